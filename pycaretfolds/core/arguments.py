@@ -1,0 +1,78 @@
+"""Checks for scalar arguments. Each error names the argument, the rule and what arrived."""
+
+import functools
+import inspect
+import math
+import numbers
+import reprlib
+from collections.abc import Callable, Collection, Iterable
+from typing import ParamSpec, TypeVar
+
+import numpy as np
+
+from pycaretfolds.core.errors import InputError, listing, suggestion
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+LARGEST_INTEGER = 2**31 - 1
+
+
+def refusal(name: str, rule: str, value: object, advice: str = "") -> InputError:
+    """Build the error for an argument that breaks a rule."""
+    shown = reprlib.repr(value.item() if isinstance(value, np.generic) else value)
+    return InputError(f"`{name}` must be {rule}, but it is {shown}.{advice}")
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """Check for a finite number from `low` to `high`."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        result = float(value)
+        if math.isfinite(result) and low <= result <= high:
+            return result
+    if high < math.inf:
+        raise refusal(name, f"a number from {low:.10g} to {high:.10g}", value)
+    raise refusal(name, f"a number of at least {low:g}" if low > -math.inf else "a number", value)
+
+
+def whole_number(name: str, value: object, low: int = 1, high: int = LARGEST_INTEGER) -> int:
+    """Check for a whole number from `low` to `high`; 5.0 counts, as it does in R."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        if float(value) > high:
+            raise refusal(name, f"at most {high:,}", value)
+        if float(value) >= low and float(value).is_integer():
+            return int(float(value))
+    raise refusal(name, f"a whole number of at least {low}", value)
+
+
+def flag(name: str, value: object) -> bool:
+    """Check for True or False."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise refusal(name, "True or False", value)
+
+
+def one_of(name: str, value: object, options: Collection[str]) -> str:
+    """Check for one of a few words."""
+    if isinstance(value, str) and value in options:
+        return value
+    raise refusal(name, f"one of {listing(options, most=20)}", value, suggestion(value, options))
+
+
+def reject_unknown(function: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse keyword arguments that `function` lacks, suggesting the nearest it has."""
+    for name in given:
+        if name not in known:
+            raise TypeError(f"{function}() has no argument {name!r}.{suggestion(name, known)}")
+
+
+def public(function: Callable[P, T]) -> Callable[P, T]:
+    """Mark a public function, so that an unknown argument suggests the nearest."""
+    known = frozenset(inspect.signature(function).parameters)
+
+    @functools.wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        reject_unknown(function.__name__, kwargs, known)
+        return function(*args, **kwargs)
+
+    return checked

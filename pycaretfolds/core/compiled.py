@@ -1,0 +1,57 @@
+"""Hot loops that are interpreted while the work is small and compiled by numba once it is not.
+
+Loading numba takes a third of a second and compiling takes longer, so a small job skips both.
+The same function runs either way, and must give the same bits either way.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# About a fifth of a second in the interpreter, per kernel and process.
+INTERPRETED_STEPS = 100_000
+
+_unregistered: list[Callable[..., Any]] = []
+
+
+def subroutine(function: Callable[P, T]) -> Callable[P, T]:
+    """Let kernels call this function. Keep it in their file: numba's cache watches that alone."""
+    _unregistered.append(function)
+    return function
+
+
+class Kernel(Generic[P, T]):
+    """Decorate a loop. Call it as `loop.sized(steps)(...)`, with about its innermost step count."""
+
+    def __init__(self, function: Callable[P, T]) -> None:
+        self._function = function
+        self._steps = 0.0
+
+    def sized(self, steps: float) -> Callable[P, T]:
+        """Return the form of the loop that suits this much more work."""
+        self._steps += steps
+        return self.interpreted if self._steps < INTERPRETED_STEPS else self.compiled
+
+    def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        with np.errstate(all="ignore"):  # compiled arithmetic is silent too
+            return self._function(*args, **kwargs)
+
+    @functools.cached_property
+    def compiled(self) -> Callable[P, T]:
+        import numba
+        from numba.extending import register_jitable
+
+        while _unregistered:
+            register_jitable(error_model="numpy")(_unregistered.pop())
+        jit = functools.partial(numba.njit, self._function, nogil=True, error_model="numpy")
+        loop: Callable[P, T]
+        try:
+            loop = jit(cache=True)
+        except RuntimeError:  # neither the package nor the home folder is writable
+            loop = jit(cache=False)
+        return loop

@@ -1,0 +1,15 @@
+"""How far our floats may be from R's, and why. Gaps are absolute up to 1 and relative above.
+
+Rows, names and the random stream have no tolerance.
+"""
+
+#: The same arithmetic in another order, or through another BLAS.
+EXACT = 1e-8
+
+#: Yeo-Johnson's lambda comes from a search that stops within about 1e-4 of the optimum.
+YEO_JOHNSON = 1e-4
+
+#: kernlab and libsvm both stop at an optimality gap of 1e-3, by different routes. That bounds
+#: resampled scores; a single prediction can move ten times as far.
+SOLVER = 1e-3
+SOLVER_PREDICTION = 1e-2

@@ -1,0 +1,1 @@
+"""Base R's behaviour: the random stream, quantiles, bins, factors, text order and numbers."""

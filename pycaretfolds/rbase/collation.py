@@ -1,0 +1,76 @@
+"""The order of text, which decides factor levels and which class gets which random numbers."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pycaretfolds.core.arguments import public, refusal
+
+Collation = str | Callable[[str], Any]
+
+_current: Collation = "ICU"
+
+
+@dataclass(frozen=True)
+class _Restorer:
+    previous: Collation
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, *exception: object) -> None:
+        set_collation(self.previous)
+
+
+@public
+def set_collation(collation: Collation = "ICU") -> _Restorer:
+    """Choose the text order of the R session to match. As a ``with`` block, it is temporary.
+
+    Parameters
+    ----------
+    collation : str or callable
+        "ICU" (R on Linux in an English or C.UTF-8 locale), an ICU locale such as "sv_SE", "C"
+        (code points), or a sort key such as ``locale.strxfrm``.
+
+    Examples
+    --------
+    >>> with set_collation("C"):
+    ...     get_collation()
+    'C'
+    """
+    global _current
+    _sort_key(collation)
+    restorer, _current = _Restorer(_current), collation
+    return restorer
+
+
+def get_collation() -> str:
+    """Name the text order in force, as results record it."""
+    if callable(_current):
+        return f"key {getattr(_current, '__name__', type(_current).__name__)}"
+    return _current
+
+
+def text_order(labels: Sequence[str]) -> list[int]:
+    """R's `order(labels)`, from 0. Labels that tie keep their order."""
+    keys = list(map(_sort_key(_current), labels))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _sort_key(collation: Collation) -> Callable[[str], Any]:
+    if callable(collation):
+        return collation
+    return str if collation == "C" else _icu_key(str(collation))
+
+
+@functools.cache
+def _icu_key(name: str) -> Callable[[str], Any]:
+    import icu
+
+    locale = icu.Locale("root" if name == "ICU" else name.partition(".")[0])
+    # ICU would quietly use the root order for a misspelt locale.
+    if name != "ICU" and locale.getLanguage() not in icu.Locale.getISOLanguages():
+        raise refusal("collation", '"ICU", "C", a locale such as "sv_SE", or a sort key', name)
+    key: Callable[[str], Any] = icu.Collator.createInstance(locale).getSortKey
+    return key

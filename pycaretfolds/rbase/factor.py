@@ -1,0 +1,83 @@
+"""R's factors: integer codes into ordered, named levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.tables import kind_of
+from pycaretfolds.rbase.collation import text_order
+from pycaretfolds.rbase.spelling import as_character
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """`codes` index `levels`, with -1 for missing. `values` are the levels as Python had them."""
+
+    codes: IntArray
+    levels: tuple[str, ...]
+    values: tuple[Any, ...]
+    ordered: bool = False
+
+    def counts(self) -> IntArray:
+        """Count the rows of each level."""
+        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.levels) + 1)[1:]
+
+    def with_levels(self, kept: Sequence[int] | IntArray) -> "Factor":
+        """Keep the levels at these positions, in this order. Rows of other levels go missing."""
+        recode = np.full(len(self.levels) + 1, -1, np.int32)
+        recode[np.asarray(kept, np.intp)] = np.arange(len(kept))
+        return Factor(
+            recode[self.codes],
+            tuple(self.levels[position] for position in kept),
+            tuple(self.values[position] for position in kept),
+            self.ordered,
+        )
+
+    def without_unused(self) -> "Factor":
+        """R's `droplevels`."""
+        return self.with_levels(np.flatnonzero(self.counts()))
+
+    def to_pandas(self, codes: IntArray | None = None) -> pd.Categorical:
+        """Return these rows, or other codes into the same levels, as a Categorical."""
+        chosen: Any = self.codes if codes is None else codes
+        return pd.Categorical.from_codes(chosen, pd.Index(self.values), ordered=self.ordered)
+
+
+def as_factor(column: pd.Series, name: str) -> Factor:
+    """R's `as.factor`: a Categorical keeps its levels, text is collated and numbers ascend."""
+    kind = kind_of(column, name)
+    if kind == "factor":
+        labels = column.array if isinstance(column.array, pd.Categorical) else None
+        labels = pd.Categorical(column.astype(object)) if labels is None else labels
+        return _spelt(labels.codes, labels.categories.tolist(), bool(labels.ordered), name)
+    if kind == "text":
+        found = labels_as_found(column, name)
+        return found.with_levels(text_order(found.levels))
+    codes, values = pd.factorize(column, sort=True)
+    if kind != "number":
+        return _spelt(codes, values.tolist(), False, name)
+    # Numbers that agree to 15 digits share a level.
+    merged, levels = pd.factorize(np.array([as_character(value) for value in values], object))
+    first = np.unique(merged, return_index=True)[1]
+    return Factor(np.append(merged, -1)[codes], tuple(levels), tuple(values[first].tolist()))
+
+
+def labels_as_found(column: pd.Series, name: str) -> Factor:
+    """Code a column's distinct values in order of first appearance."""
+    codes, values = pd.factorize(column)
+    return _spelt(codes, values.tolist(), False, name)
+
+
+def _spelt(codes: IntArray, values: list[Any], ordered: bool, name: str) -> Factor:
+    levels = tuple(map(as_character, values))
+    if len(set(levels)) < len(levels):
+        clashes = pd.Index(levels)[pd.Index(levels).duplicated()]
+        raise InputError(
+            f"`{name}` has different labels that R spells alike: {listing(clashes)}. Rename them."
+        )
+    return Factor(codes, levels, tuple(values), ordered)

@@ -1,0 +1,1 @@
+"""caret's splitters, the containers they return, and their scikit-learn forms."""

@@ -1,0 +1,1 @@
+"""kfoldLM, train and the comparison of their results."""
