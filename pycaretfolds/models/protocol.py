@@ -1,0 +1,118 @@
+"""What `train` asks of a model: a `Model` that proposes and fits candidates, and its `Fit`."""
+
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.rbase.stream import Stream
+
+Candidate = Mapping[str, Any]
+Task = Literal["regression", "classification"]
+
+
+class Parity(enum.Enum):
+    """How closely a model follows caret's. The resamples are R's at every level."""
+
+    EXACT = "exact"
+    SOLVER = "solver tolerance"
+    STATISTICAL = "statistical"
+    NONE = "no R counterpart"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Training rows.
+
+    `x` is a finite float64 matrix with no intercept column; never write to it. `y` holds floats
+    for regression, or codes into `classes`, of which a resample may lack some. `factors` gives
+    the levels of any column that holds factor codes (see `Model.takes`).
+    """
+
+    x: Any
+    y: Array
+    names: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    weights: FloatArray | None = None
+    factors: Mapping[int, tuple[str, ...]] | None = None
+
+    def take(self, rows: IntArray) -> "Sample":
+        """Return these rows, which may repeat."""
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, x=self.x.take(rows, axis=0), y=self.y[rows], weights=weights)
+
+
+class Fit(ABC):
+    """One fit, which serves all the candidates it was fitted for. It must pickle.
+
+    `streams[i]` is the random stream as R has it when it predicts for candidate `i`.
+    """
+
+    @abstractmethod
+    def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
+        """Return values or class codes, shaped (candidates, rows)."""
+
+    def probabilities(self, x: Any) -> FloatArray:
+        """Return probabilities shaped (candidates, rows, classes), 0 for a class never seen."""
+        raise NotImplementedError
+
+    def predict_with_probabilities(
+        self, x: Any, streams: Sequence[Stream]
+    ) -> tuple[Array, FloatArray]:
+        """Return both; override it where they share their work."""
+        return self.predict(x, streams), self.probabilities(x)
+
+    def importance(self, sample: Sample) -> pd.DataFrame | None:
+        """Return caret's unscaled `varImp` table, or None to rank each predictor on its own."""
+        return None
+
+    def final_model(self, sample: Sample) -> Any:
+        """Return what users see as `finalModel`."""
+        return self
+
+
+class Model(ABC):
+    """A method for `train`. As a dataclass, its fields are the extra arguments `train` accepts."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    parameters: ClassVar[tuple[str, ...]] = ()
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    parity: ClassVar[Parity] = Parity.NONE
+    has_probabilities: ClassVar[bool] = True
+    uses_weights: ClassVar[bool] = False
+    #: The parameter along which one fit serves every value.
+    shared_axis: ClassVar[str | None] = None
+    #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes
+    #: listed in `Sample.factors`, or nothing new (`Sample.x` is then the caller's DataFrame).
+    takes: ClassVar[Literal["numbers", "dummies", "codes", "frame"]] = "numbers"
+
+    @abstractmethod
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        """Fit candidates that differ only along `shared_axis`. Raise to report a failed fit."""
+
+    def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
+        """Return the default candidates for `tuneLength`, drawing from `stream` as caret does."""
+        return pd.DataFrame(index=range(1))
+
+    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> "Model":
+        """Check the whole data and grid once, raising InputError, and return the model to fit."""
+        return self
+
+    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
+        """Order the grid's rows from simplest to most complex. Ties in score go to the first."""
+        return np.arange(len(grid))
+
+    def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
+        """Say, for each row, which of caret's fits on a resample serves it, counting from 0.
+
+        caret draws one seed per fit, so this decides the random stream.
+        """
+        return np.arange(len(grid))
