@@ -1,0 +1,3 @@
+from .errors import RError as RError
+from .errors import RUnavailableError as RUnavailableError
+from .errors import RWarning as RWarning

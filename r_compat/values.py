@@ -1,0 +1,185 @@
+"""Values to and from R, built explicitly: rpy2's own rules lose NA and factor levels."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.errors import InputError
+
+_NA_INTEGER = -(2**31)
+_NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(np.float64)[0]
+_NUMBERS = ("floating", "mixed-integer-float", "decimal", "integer-na", "empty")
+
+
+@dataclass(frozen=True)
+class RObject:
+    """An R value with no Python form, such as a function or a fitted model."""
+
+    sexp: Any
+
+
+class Converter:
+    """Converts with rpy2's low-level interface, which needs no per-thread set-up."""
+
+    def __init__(self, rinterface: Any, functions: Any) -> None:
+        self._r = rinterface
+        self._functions = functions
+
+    def to_r(self, value: Any) -> Any:
+        """Convert a scalar, vector, matrix, table, dict (a named list) or list of those."""
+        if value is None:
+            return self._r.NULL
+        if isinstance(value, RObject):
+            return value.sexp
+        if hasattr(value, "to_pandas"):
+            value = _from_polars(value)
+        if isinstance(value, pd.DataFrame):
+            columns = [column for _, column in value.items()]
+            table = self.to_list(columns, [str(label) for label in value.columns])
+            return self._functions["as_table"](table, len(value))
+        if isinstance(value, Mapping):
+            return self.to_list(list(value.values()), [str(key) for key in value])
+        if isinstance(value, np.ndarray) and value.ndim == 2:
+            return self._r.baseenv["matrix"](self.to_r(value.ravel("F")), *value.shape)
+        if isinstance(value, list | tuple) and not all(map(pd.api.types.is_scalar, value)):
+            return self.to_list(value)
+        if pd.api.types.is_scalar(value):
+            value = [value]
+        if not pd.api.types.is_list_like(value):
+            raise InputError(f"A {type(value).__name__} cannot be passed to R.")
+        return self._vector(pd.Series(value))
+
+    def to_list(self, items: Sequence[Any], names: Sequence[str] | None = None) -> Any:
+        """Build an R list, with names if any are given."""
+        result = self._r.ListSexpVector([self.to_r(item) for item in items])
+        if names is not None and any(names):
+            result.do_slot_assign("names", self._strings(names))
+        return result
+
+    def _vector(self, column: pd.Series) -> Any:
+        if isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("dictionary"):
+            column = column.astype(object).astype("category")
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = column.cat.categories
+            if isinstance(levels, pd.IntervalIndex):
+                levels = levels.astype(str)
+            codes = self._positions(column.cat.codes.to_numpy())
+            return self._functions["as_factor"](codes, self.to_r(levels), bool(column.cat.ordered))
+        contents = pd.api.types.infer_dtype(column, skipna=True)
+        if contents == "string":
+            positions, distinct = pd.factorize(column)
+            return self._r.baseenv["["](self._strings(list(distinct)), self._positions(positions))
+        if contents == "boolean":
+            return self._r.baseenv["as.logical"](self._reals(column))
+        if contents == "integer" and not (column.dropna().astype(float).abs() >= 2**31).any():
+            return self._r.baseenv["as.integer"](self._reals(column))
+        if contents in ("integer", *_NUMBERS):
+            return self._reals(column)
+        if contents in ("timedelta", "timedelta64"):
+            seconds = self._reals(pd.to_timedelta(column).dt.total_seconds())
+            return self._r.baseenv[".difftime"](seconds, "secs")
+        if contents in ("date", "datetime", "datetime64"):
+            epoch = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+            elapsed = (pd.to_datetime(column, utc=True) - epoch).dt.total_seconds()
+            if contents == "date":
+                return self._r.baseenv[".Date"](self._reals(elapsed / 86400))
+            return self._r.baseenv[".POSIXct"](self._reals(elapsed), "UTC")
+        raise InputError(f"A vector of {contents} values cannot be passed to R. Convert it first.")
+
+    def _reals(self, column: pd.Series) -> Any:
+        values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+        values = np.where(np.isnan(values), _NA_REAL, values)
+        return self._r.FloatSexpVector.from_memoryview(values.data)
+
+    def _positions(self, codes: Any) -> Any:
+        positions = np.where(codes < 0, _NA_INTEGER, codes.astype(np.int32) + 1).astype(np.intc)
+        return self._r.IntSexpVector.from_memoryview(positions.data)
+
+    def _strings(self, texts: Sequence[str]) -> Any:
+        if any("\0" in text for text in texts):
+            raise InputError("R cannot hold text with a NUL character. Remove it first.")
+        return self._r.StrSexpVector(texts)
+
+    def to_python(self, value: Any) -> Any:
+        """Convert to arrays (Series if named), DataFrames, dicts and lists, or an `RObject`."""
+        kind = value.typeof.name
+        if kind == "NILSXP":
+            return None
+        if kind not in ("VECSXP", "REALSXP", "INTSXP", "LGLSXP", "STRSXP"):
+            return RObject(value)
+        attributes = {name: value.do_slot(name) for name in value.list_attrs()}
+        classes = list(attributes.get("class", ()))
+        names = list(attributes["names"]) if "names" in attributes else None
+        if kind == "VECSXP":
+            items = [self.to_python(item) for item in value]
+            if "data.frame" in classes:
+                return self._table(value, items, names or [])
+            return items if names is None else dict(zip(names, items, strict=True))
+        vector = self._plain_vector(value, kind)
+        if "dim" in attributes:
+            return self._array(vector, attributes)
+        vector = self._classed_vector(vector, classes, attributes)
+        return vector if names is None else pd.Series(vector, index=names)
+
+    def _plain_vector(self, value: Any, kind: str) -> Any:
+        if kind == "STRSXP":
+            # rpy2 reads the two letters "NA" and a missing string alike, so R is asked.
+            missing = self._plain_vector(self._r.baseenv["is.na"](value), "LGLSXP")
+            texts = np.array(list(self._r.baseenv["enc2utf8"](value)), object)
+            return np.where(missing, None, texts)  # type: ignore[call-overload]
+        stored = np.float64 if kind == "REALSXP" else np.int32
+        values = np.array(value.memoryview(), stored).ravel("F") if len(value) else np.zeros(0)
+        if kind == "REALSXP":
+            return np.where(np.isnan(values), np.nan, values)  # R's NA is a signalling NaN
+        missing = values == _NA_INTEGER
+        if kind == "LGLSXP":
+            return pd.arrays.BooleanArray(values != 0, missing) if missing.any() else values != 0
+        values = values.astype(np.int64)
+        return pd.arrays.IntegerArray(values, missing) if missing.any() else values
+
+    def _classed_vector(self, vector: Any, classes: list[str], attributes: dict[str, Any]) -> Any:
+        if "factor" in classes:
+            codes: Any = pd.Series(vector).fillna(0).to_numpy(np.int64) - 1
+            levels = self._plain_vector(attributes["levels"], "STRSXP")
+            return pd.Categorical.from_codes(codes, pd.Index(levels), "ordered" in classes)
+        if "Date" in classes or "POSIXct" in classes:
+            return pd.to_datetime(vector, unit="D" if "Date" in classes else "s").array
+        if "difftime" in classes:
+            unit = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+            return pd.to_timedelta(vector * unit[attributes["units"][0]], unit="s").array
+        return vector
+
+    def _array(self, vector: Any, attributes: dict[str, Any]) -> Any:
+        shape = tuple(attributes["dim"])
+        array = np.asarray(vector).reshape(shape, order="F")
+        if "dimnames" not in attributes or len(shape) > 2:
+            return array
+        labels = [self.to_python(names) for names in attributes["dimnames"]]
+        if len(shape) == 1:
+            return pd.Series(array, index=labels[0])
+        return pd.DataFrame(array, index=labels[0], columns=labels[1])
+
+    def _table(self, value: Any, columns: list[Any], names: list[str]) -> pd.DataFrame:
+        labels = self.to_python(self._r.baseenv["attr"](value, "row.names"))
+        table = pd.DataFrame(
+            {
+                position: getattr(column, "values", column)
+                for position, column in enumerate(columns)
+            },
+            index=labels if labels.dtype == object else range(len(labels)),
+        )
+        return table.set_axis(names, axis=1)
+
+
+def _from_polars(data: Any) -> Any:
+    """An Enum is an unordered factor. A Categorical, which has no level order, is text."""
+    if hasattr(data, "get_columns"):
+        return pd.DataFrame({column.name: _from_polars(column) for column in data.get_columns()})
+    converted, dtype = data.to_pandas(), str(getattr(data, "dtype", ""))
+    if dtype.startswith("Enum"):
+        return converted.cat.as_unordered()
+    return converted.astype(object) if dtype.startswith("Categorical") else converted

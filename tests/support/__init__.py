@@ -1,0 +1,1 @@
+"""Helpers for the tests: recorded and live R, data sets and comparisons."""

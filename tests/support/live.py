@@ -1,0 +1,35 @@
+"""Run the tests' own R code in the embedded R."""
+
+import functools
+import warnings
+
+from r_compat import RUnavailableError, RWarning, session
+
+
+@functools.cache
+def why_no_r():
+    """Return the reason R cannot be used, or None."""
+    try:
+        session.call("invisible")
+    except RUnavailableError as error:
+        return str(error)
+    return None
+
+
+def evaluate(code):
+    return session.call("eval", session.call("str2lang", code), session.call("globalenv"))
+
+
+def run_r(code, *args, **kwargs):
+    """Call the R function written in `code`, under ICU collation and the default sample kind."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RWarning)
+        evaluate('{RNGkind(sample.kind = "Rejection"); icuSetCollate(locale = "root")}')
+        return session.call(evaluate(code), *args, **kwargs)
+
+
+def describe_r():
+    code = """function() c(
+        R = as.character(getRversion()), caret = as.character(packageVersion("caret")),
+        generator = paste(RNGkind(), collapse = ", "), collation = paste("ICU", icuGetCollate()))"""
+    return run_r(code).to_dict()
