@@ -1,0 +1,1 @@
+"""How good predictions are: summary functions and confusion matrices."""

@@ -1,0 +1,100 @@
+"""Predictions and observations as callers give them, paired up as numbers or as classes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_other_length
+from pycaretfolds.rbase.collation import text_order
+from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+
+Names = tuple[str, str]
+
+
+def paired(pred: Any, obs: Any, names: Names) -> tuple[pd.Series, pd.Series]:
+    """Return two vectors of one length. They pair by position, as in R, never by index."""
+    predicted, observed = as_column(pred, names[0]), as_column(obs, names[1])
+    reject_other_length(predicted, names[0], len(observed), names[1])
+    return predicted, observed
+
+
+def as_numbers(column: pd.Series, name: str) -> FloatArray:
+    """Return a numeric or boolean vector as floats."""
+    kind = kind_of(column, name)
+    if kind not in ("number", "logical"):
+        raise InputError(
+            f"`{name}` must hold numbers, but it holds {kind} values. "
+            "To score classes, give classes on both sides to postResample or confusionMatrix."
+        )
+    return as_floats(column)
+
+
+def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, Factor]:
+    """Code both vectors by one set of levels.
+
+    A Categorical's levels are declared, so the observations' rule, or else the predictions'.
+    A plain vector only shows the classes that happen to occur in it, so it takes the other's too.
+    """
+    predicted, observed = _classes(pred, names[0]), _classes(obs, names[1])
+    if predicted.levels == observed.levels:
+        return predicted, observed
+    if predicted.levels and observed.levels and set(predicted.levels).isdisjoint(observed.levels):
+        raise InputError(
+            f"`{names[0]}` and `{names[1]}` must use the same labels, but one has "
+            f"{listing(predicted.levels)} and the other {listing(observed.levels)}. Recode one."
+        )
+    if kind_of(obs, names[1]) == "factor":
+        return recoded(predicted, observed, names), observed
+    if kind_of(pred, names[0]) == "factor":
+        return predicted, recoded(observed, predicted, names[::-1])
+    both = _union(predicted, observed)
+    return recoded(predicted, both, names), recoded(observed, both, names)
+
+
+def _classes(column: pd.Series, name: str) -> Factor:
+    if column.dtype.kind not in "iu" and kind_of(column, name) == "number":
+        values = as_floats(column)
+        fractional = np.abs(values - np.rint(values)) > 0
+        if fractional.any():
+            raise InputError(
+                f"`{name}` must hold classes, but it holds numbers such as "
+                f"{values[fractional.argmax()]:.4g}. Turn probabilities into classes first, "
+                'for example with np.where(p > 0.5, "yes", "no").'
+            )
+    return as_factor(column, name)
+
+
+def _union(first: Factor, second: Factor) -> Factor:
+    values = dict(zip(first.levels + second.levels, first.values + second.values, strict=True))
+    levels = list(values)
+    if any(isinstance(value, str) for value in values.values()):
+        levels = [levels[position] for position in text_order(levels)]
+    else:
+        levels.sort(key=values.__getitem__)
+    return Factor(np.empty(0, np.intp), tuple(levels), tuple(map(values.get, levels)))
+
+
+def recoded(factor: Factor, target: Factor, names: Names) -> Factor:
+    """Code `factor` by the levels of `target`, which must cover its values."""
+    if factor.levels == target.levels:
+        return factor
+    positions = {level: position for position, level in enumerate(target.levels)}
+    strangers = [level for level in factor.without_unused().levels if level not in positions]
+    if strangers:
+        raise InputError(
+            f"`{names[0]}` must hold only levels of `{names[1]}` ({listing(target.levels)}), but "
+            f"it also holds {listing(strangers)}. Give both the same categories."
+        )
+    recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1])
+    return Factor(recode[factor.codes], target.levels, target.values)
+
+
+def as_levels(levels: Any, name: str) -> Factor:
+    """Return a list of distinct labels as a factor with the levels in that order."""
+    named = labels_as_found(as_column(levels, name), name)
+    if len(named.levels) < len(named.codes):
+        raise InputError(f"`{name}` must name each class once, but it is {listing(levels)}.")
+    return named

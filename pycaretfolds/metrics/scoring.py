@@ -1,0 +1,134 @@
+"""Scoring every candidate on every resample, as `train` does after its loop."""
+
+import numbers
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.metrics import classification, summaries
+from pycaretfolds.metrics.classification import area_under_roc
+from pycaretfolds.metrics.regression import regression_scores
+from pycaretfolds.rbase.factor import Factor
+
+__all__ = [
+    "HeldOut",
+    "Summary",
+    "area_under_roc",
+    "needs_probabilities",
+    "regression_scores",
+    "score",
+]
+
+Summary = Callable[..., Any]
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Held-out predictions, with the resamples laid end to end between `offsets`.
+
+    `obs` holds floats, or codes into the levels of `outcome`. `pred` is (candidates, rows), NaN
+    or -1 where a fit failed. `rows` are positions in the data. `prob` is (candidates, rows,
+    classes).
+    """
+
+    obs: Array
+    pred: Array
+    offsets: IntArray
+    rows: IntArray
+    outcome: Factor | None = None
+    prob: FloatArray | None = None
+    weights: FloatArray | None = None
+
+
+def needs_probabilities(summary: Summary) -> bool:
+    """Say whether this summary function is known to need `classProbs=True`."""
+    return summary is summaries.twoClassSummary or summary is summaries.mnLogLoss
+
+
+def score(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatArray]:
+    """Return each of the summary function's metrics, shaped (candidates, resamples)."""
+    if summary is summaries.defaultSummary:
+        return _default_scores(held)
+    if not needs_probabilities(summary):
+        return _own_scores(summary, held, model)
+    if held.outcome is None or held.prob is None:
+        raise InputError(
+            f"{summary.__name__} needs class probabilities. Use it with an outcome of classes "
+            "and trainControl(classProbs=True)."
+        )
+    if summary is summaries.mnLogLoss:
+        return {"logLoss": classification.log_loss(held.pred, held.obs, held.prob, held.offsets)}
+    summaries.reject_other_than_two(held.outcome.levels)
+    return classification.two_class_scores(held.pred, held.obs, held.prob[..., 0], held.offsets)
+
+
+def _default_scores(held: HeldOut) -> dict[str, FloatArray]:
+    if held.outcome is None:
+        scores = regression_scores(held.pred, held.obs, held.offsets)
+        del scores["RsquaredTraditional"]
+        return scores
+    n_classes = len(held.outcome.levels)
+    return classification.agreement(
+        classification.class_margins(held.pred, held.obs, held.offsets, n_classes)
+    )
+
+
+def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatArray]:
+    shape = (len(held.pred), len(held.offsets) - 1)
+    scores: dict[str, FloatArray] = {}
+    for candidate in range(shape[0]):
+        frame = _frame(held, candidate)
+        for resample, rows in enumerate(map(slice, held.offsets[:-1], held.offsets[1:])):
+            lev = None if held.outcome is None else list(held.outcome.values)
+            metrics = _named_numbers(summary(frame[rows].reset_index(drop=True), lev, model))
+            scores = scores or {name: np.empty(shape) for name in metrics}
+            if metrics.keys() != scores.keys():
+                raise InputError(
+                    "`summaryFunction` must return the same metrics every time, but it returned "
+                    f"{listing(scores)} and then {listing(metrics)}. Use NaN for an undefined one."
+                )
+            for name, value in metrics.items():
+                scores[name][candidate, resample] = value
+    return scores
+
+
+def _frame(held: HeldOut, candidate: int) -> pd.DataFrame:
+    """Lay out one candidate's predictions as caret hands them to a summary function."""
+    columns: list[tuple[Any, Any]] = [("pred", held.pred[candidate]), ("obs", held.obs)]
+    if held.outcome is not None:
+        columns = [(name, held.outcome.to_pandas(codes)) for name, codes in columns]
+        if held.prob is not None:
+            columns += zip(held.outcome.values, held.prob[candidate].T, strict=True)
+    if held.weights is not None:
+        columns.append(("weights", held.weights))
+    columns.append(("rowIndex", np.asarray(held.rows)))
+    if len(dict(columns)) < len(columns):
+        raise InputError(
+            "A class must not be named 'pred', 'obs', 'weights' or 'rowIndex', which are other "
+            "columns of the table that `summaryFunction` gets. Rename it."
+        )
+    return pd.DataFrame(dict(columns))
+
+
+def _named_numbers(result: object) -> dict[str, float]:
+    if isinstance(result, Mapping | pd.Series):
+        metrics = {
+            name: np.nan if value is None or value is pd.NA else value
+            for name, value in result.items()
+            if isinstance(name, str)
+        }
+        are_numbers = all(isinstance(value, numbers.Real) for value in metrics.values())
+        if are_numbers and 0 < len(metrics) == len(result):
+            return metrics
+    raise refusal(
+        "summaryFunction(data, lev, model)",
+        "a dict or Series of numbers with distinct names",
+        result,
+        ' For example, return {"MedianError": value}.',
+    )

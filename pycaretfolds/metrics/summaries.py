@@ -1,0 +1,284 @@
+"""caret's performance measures, and the summary functions that `trainControl` takes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import flag, one_of, public
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.tables import as_frame, kind_of
+from pycaretfolds.metrics import classification
+from pycaretfolds.metrics.labels import as_classes, as_levels, as_numbers, paired, recoded
+from pycaretfolds.metrics.regression import regression_scores
+from pycaretfolds.rbase.factor import Factor
+
+_NAMES = ("pred", "obs")
+_ROUNDING = 1e-6
+
+
+@public
+def postResample(pred: Any, obs: Any) -> pd.Series:
+    """Score predictions: RMSE, Rsquared and MAE for numbers, Accuracy and Kappa for classes.
+
+    Rsquared is the squared correlation, not 1 - SSE/SST; `R2` gives either. Rows with a missing
+    prediction are left out. Text, booleans and Categoricals are classes, but 0 and 1 are numbers.
+
+    Parameters
+    ----------
+    pred, obs : array-like
+        Predicted and observed values, paired by position.
+
+    Examples
+    --------
+    >>> postResample([3, 2, 1], [1, 2, 3]).round(3).to_dict()
+    {'RMSE': 1.633, 'Rsquared': 1.0, 'MAE': 1.333}
+    >>> postResample(["a", "a", "b", "b"], ["a", "b", "b", "b"]).to_dict()
+    {'Accuracy': 0.75, 'Kappa': 0.5}
+    """
+    pred, obs = paired(pred, obs, _NAMES)
+    kinds = {kind_of(pred, "pred"), kind_of(obs, "obs")}
+    if "number" in kinds and kinds <= {"number", "logical"}:
+        predicted, observed = as_numbers(pred, "pred"), as_numbers(obs, "obs")
+        scores = _scores_of_known(predicted, observed)
+        if np.isnan(observed.min()) and not np.isnan(predicted[np.isnan(observed)]).all():
+            scores["RMSE"] = scores["MAE"] = np.nan
+        return _series({name: scores[name] for name in ("RMSE", "Rsquared", "MAE")})
+    classes = as_classes(pred, obs, _NAMES)
+    margins = classification.class_margins(*_codes(*classes), len(classes[1].levels))
+    return _series(classification.agreement(margins))
+
+
+@public
+def RMSE(pred: Any, obs: Any, na_rm: bool = False) -> float:
+    """Return the root mean squared error.
+
+    Parameters
+    ----------
+    pred, obs : array-like
+        Predicted and observed numbers, paired by position.
+    na_rm : bool, default False
+        Leave out pairs with a missing value, which otherwise make the result NaN.
+
+    Examples
+    --------
+    >>> RMSE([1, 2, 3, 8], [1, 2, 3, 4])
+    2.0
+    """
+    errors = _errors(*_number_pair(pred, obs), na_rm)
+    with np.errstate(all="ignore"):
+        return float(np.sqrt(errors @ errors / len(errors)))
+
+
+@public
+def MAE(pred: Any, obs: Any, na_rm: bool = False) -> float:
+    """Return the mean absolute error.
+
+    Parameters
+    ----------
+    pred, obs : array-like
+        Predicted and observed numbers, paired by position.
+    na_rm : bool, default False
+        Leave out pairs with a missing value, which otherwise make the result NaN.
+
+    Examples
+    --------
+    >>> MAE([1, 2, 3, 8], [1, 2, 3, 4])
+    1.0
+    """
+    errors = _errors(*_number_pair(pred, obs), na_rm)
+    with np.errstate(all="ignore"):
+        return float(np.abs(errors, out=errors).sum() / len(errors))
+
+
+@public
+def R2(pred: Any, obs: Any, formula: str = "corr", na_rm: bool = False) -> float:
+    """Return R squared.
+
+    The default ignores bias and even direction, unlike scikit-learn's ``r2_score``.
+
+    Parameters
+    ----------
+    pred, obs : array-like
+        Predicted and observed numbers, paired by position.
+    formula : {"corr", "traditional"}, default "corr"
+        The squared correlation, or 1 - SSE/SST.
+    na_rm : bool, default False
+        Leave out pairs with a missing value, which otherwise make the result NaN.
+
+    Examples
+    --------
+    >>> R2([3, 2, 1], [1, 2, 3]), R2([3, 2, 1], [1, 2, 3], formula="traditional")
+    (1.0, -3.0)
+    """
+    traditional = one_of("formula", formula, ("corr", "traditional")) == "traditional"
+    drop_missing = flag("na_rm", na_rm)
+    predicted, observed = _number_pair(pred, obs)
+    incomplete = np.isnan(predicted.min()) or np.isnan(observed.min())
+    if incomplete and not drop_missing:
+        return np.nan
+    if incomplete and traditional and (np.isnan(predicted) != np.isnan(observed)).any():
+        return _traditional_on_unequal_rows(predicted, observed)
+    scores = _scores_of_known(predicted, observed)
+    return scores["RsquaredTraditional" if traditional else "Rsquared"]
+
+
+@public
+def defaultSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> pd.Series:
+    """Apply `postResample` to a table of predictions. `train` does this unless told otherwise.
+
+    Parameters
+    ----------
+    data : DataFrame
+        Has the columns ``pred`` and ``obs``.
+    lev, model : optional
+        Not needed here; `train` passes the classes and the method to every summary function.
+
+    Examples
+    --------
+    >>> defaultSummary({"pred": [1, 2, 3, 8], "obs": [1, 2, 3, 4]}).round(3).to_dict()
+    {'RMSE': 2.0, 'Rsquared': 0.834, 'MAE': 1.0}
+    """
+    return postResample(*_predictions(as_frame(data, "data")))
+
+
+@public
+def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> pd.Series:
+    """Return the area under the ROC curve, the sensitivity and the specificity.
+
+    The event is the first class, where scikit-learn takes the second.
+
+    Parameters
+    ----------
+    data : DataFrame
+        Has the columns ``pred`` and ``obs``, and the event's probabilities under its name.
+    lev : sequence, optional
+        The two classes, event first. By default, the levels of ``obs``.
+    model : optional
+        Not needed here; `train` passes the method to every summary function.
+
+    Examples
+    --------
+    >>> held_out = {"obs": list("aabb"), "pred": list("abbb"), "a": [0.9, 0.3, 0.4, 0.1]}
+    >>> twoClassSummary(held_out, lev=["a", "b"]).to_dict()
+    {'ROC': 0.75, 'Sens': 0.5, 'Spec': 1.0}
+    """
+    frame = as_frame(data, "data")
+    pred, obs = _classes_in_order(frame, lev)
+    reject_other_than_two(obs.levels)
+    event = _probabilities(frame, obs, 1)[..., 0]
+    predicted, observed, offsets = _codes(pred, obs)
+    return _series(classification.two_class_scores(predicted, observed, event, offsets))
+
+
+@public
+def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> pd.Series:
+    """Return the mean of minus the log probability given to the observed class.
+
+    Smaller is better. A probability counts as at least 1e-15, and incomplete rows are left out.
+
+    Parameters
+    ----------
+    data : DataFrame
+        Has the columns ``pred`` and ``obs``, and each class's probabilities under its name.
+    lev : sequence, optional
+        The classes. By default, the levels of ``obs``.
+    model : optional
+        Not needed here; `train` passes the method to every summary function.
+
+    Examples
+    --------
+    >>> held_out = {"obs": ["a", "b"], "pred": ["a", "b"], "a": [0.9, 0.2], "b": [0.1, 0.8]}
+    >>> mnLogLoss(held_out, lev=["a", "b"]).round(4).to_dict()
+    {'logLoss': 0.1643}
+    """
+    frame = as_frame(data, "data")
+    pred, obs = _classes_in_order(frame, lev)
+    prob = _probabilities(frame, obs, len(obs.levels))
+    if (prob < -_ROUNDING).any() or (prob > 1 + _ROUNDING).any():
+        raise InputError(
+            f"`data` must hold probabilities from 0 to 1, but they run from {np.nanmin(prob):.4g} "
+            f"to {np.nanmax(prob):.4g}. Convert percentages or scores first."
+        )
+    predicted, observed, offsets = _codes(pred, obs)
+    return _series({"logLoss": classification.log_loss(predicted, observed, prob, offsets)})
+
+
+def reject_other_than_two(levels: Sequence[str]) -> None:
+    """Refuse an outcome that `twoClassSummary` cannot score."""
+    if len(levels) != 2:
+        raise InputError(
+            f"twoClassSummary needs two classes, but the outcome has {len(levels)}: "
+            f"{listing(levels)}. Drop unused categories, or use defaultSummary or mnLogLoss."
+        )
+
+
+def _series(scores: Mapping[str, Any]) -> pd.Series:
+    return pd.Series(np.array(list(scores.values())).ravel(), list(scores), copy=False)
+
+
+def _number_pair(pred: Any, obs: Any) -> tuple[FloatArray, FloatArray]:
+    pred, obs = paired(pred, obs, _NAMES)
+    return as_numbers(pred, "pred"), as_numbers(obs, "obs")
+
+
+def _errors(pred: FloatArray, obs: FloatArray, na_rm: bool) -> FloatArray:
+    with np.errstate(all="ignore"):
+        errors = pred - obs
+    return errors[~np.isnan(errors)] if flag("na_rm", na_rm) else errors
+
+
+def _scores_of_known(pred: FloatArray, obs: FloatArray) -> dict[str, float]:
+    if np.isnan(obs.min()):
+        pred, obs = pred[~np.isnan(obs)], obs[~np.isnan(obs)]
+    scores = regression_scores(pred[None], obs, np.array([0, len(obs)]))
+    return {name: value.item() for name, value in scores.items()}
+
+
+def _traditional_on_unequal_rows(pred: FloatArray, obs: FloatArray) -> float:
+    warn(
+        "As in caret, SSE leaves out the incomplete pairs, but SST uses the variance of every "
+        "observation and the count of every prediction. Drop incomplete pairs first to avoid that."
+    )
+    errors = _errors(pred, obs, na_rm=True)
+    total = (np.count_nonzero(~np.isnan(pred)) - 1) * pd.Series(obs).var()
+    return float(1 - classification.ratio(errors @ errors, total))
+
+
+def _predictions(frame: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    if absent := [name for name in _NAMES if name not in frame.columns]:
+        raise InputError(
+            f"`data` must have the columns 'pred' and 'obs', but it lacks {listing(absent)}. "
+            f"Its columns are {listing(frame.columns)}."
+        )
+    return frame["pred"], frame["obs"]
+
+
+def _classes_in_order(frame: pd.DataFrame, lev: Sequence[Any] | None) -> tuple[Factor, Factor]:
+    pred, obs = as_classes(*_predictions(frame), _NAMES)
+    if lev is None:
+        return pred, obs
+    named = as_levels(lev, "lev")
+    return recoded(pred, named, ("pred", "lev")), recoded(obs, named, ("obs", "lev"))
+
+
+def _codes(pred: Factor, obs: Factor) -> tuple[IntArray, IntArray, IntArray]:
+    """Return one candidate and one resample, in which a missing observation has no prediction."""
+    known = obs.codes >= 0
+    return pred.codes[known][None], obs.codes[known], np.array([0, np.count_nonzero(known)])
+
+
+def _probabilities(frame: pd.DataFrame, obs: Factor, n_classes: int) -> FloatArray:
+    """Return the first classes' columns for the rows that have an observation."""
+    columns = []
+    for level, value in zip(obs.levels[:n_classes], obs.values, strict=False):
+        label = level if level in frame.columns else str(value)
+        if label not in frame.columns:
+            raise InputError(
+                f"`data` must have a column of probabilities named {level!r}, but its columns are "
+                f"{listing(frame.columns)}. In trainControl, set classProbs=True."
+            )
+        columns.append(as_numbers(frame[label], label)[obs.codes >= 0])
+    return np.array(columns).T[None]
