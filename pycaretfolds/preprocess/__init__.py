@@ -1,0 +1,1 @@
+"""Transformations and filters of predictors, learnt from training rows alone."""
