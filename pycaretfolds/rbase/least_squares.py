@@ -1,0 +1,47 @@
+"""Least squares with R's treatment of aliased columns."""
+
+import numpy as np
+
+from pycaretfolds.core.arrays import FloatArray, IntArray
+
+ALIASING_TOLERANCE = 1e-7
+
+
+def independent_columns(x: FloatArray, tolerance: float = ALIASING_TOLERANCE) -> IntArray:
+    """Return the columns that R's `lm` keeps.
+
+    From left to right, a column is dropped when what the kept ones leave of it is below
+    `tolerance` times its own length.
+    """
+    return _triangle(x, x.shape[1], tolerance)[0]
+
+
+def solve_least_squares(
+    x: FloatArray, y: FloatArray, tolerance: float = ALIASING_TOLERANCE
+) -> FloatArray:
+    """Return `lm.fit(x, y)$coefficients`, with NaN for each aliased column."""
+    kept, triangle = _triangle(np.column_stack([x, y]), x.shape[1], tolerance)
+    rank = len(kept)
+    coefficients = np.full(x.shape[1], np.nan)
+    coefficients[kept] = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, -1])
+    return coefficients
+
+
+def _triangle(x: FloatArray, judged: int, tolerance: float) -> tuple[IntArray, FloatArray]:
+    """Return the kept ones of the first `judged` columns, and R of the QR without the others."""
+    triangle = np.linalg.qr(x, mode="r")
+    floors = tolerance * np.hypot.reduce(triangle[:, :judged], axis=0, initial=0.0)
+    kept = np.flatnonzero(floors > 0)
+    start = 0
+    if len(kept) < judged:
+        triangle = np.linalg.qr(np.delete(triangle, np.flatnonzero(floors == 0), axis=1), mode="r")
+    while True:
+        size = min(len(kept), len(triangle))
+        weak = np.abs(np.diagonal(triangle)[start:size]) < floors[kept[start:size]]
+        if not weak.any():
+            return kept[:size], triangle
+        start += int(weak.argmax())
+        kept, triangle = np.delete(kept, start), np.delete(triangle, start, axis=1)
+        corner = np.linalg.qr(triangle[start:, start:], mode="r")
+        triangle = triangle[: start + len(corner)]
+        triangle[start:, start:] = corner

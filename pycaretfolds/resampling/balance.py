@@ -1,0 +1,97 @@
+"""Sampling that makes classes equally frequent."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.tables import (
+    as_column,
+    as_frame,
+    kind_of,
+    reject_missing,
+    reject_other_length,
+)
+from pycaretfolds.rbase.factor import as_factor
+from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
+from pycaretfolds.resampling.row_sets import Listed
+
+Balancer = Callable[[IntArray, tuple[str, ...], Stream], IntArray]
+
+
+@public
+def upSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+    """Repeat random rows until every class is as large as the largest, as caret does.
+
+    Split first: rows copied before a split end up on both sides of it. Inside ``train``, use
+    ``trainControl(sampling="up")``. The classes are returned in column ``yname``.
+
+    Examples
+    --------
+    >>> upSample({"row": range(4)}, list("abbb"), seed=1)["row"].tolist()
+    [0, 0, 0, 1, 2, 3]
+    """
+    return _balanced(x, y, yname, up_sampled_rows, seed)
+
+
+@public
+def downSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+    """Keep a random sample of each class, as large as the smallest class, as caret does.
+
+    The classes are returned in column ``yname``.
+
+    Examples
+    --------
+    >>> downSample({"row": range(4)}, list("abbb"), seed=1)["Class"].tolist()
+    ['a', 'b']
+    """
+    return _balanced(x, y, yname, down_sampled_rows, seed)
+
+
+def up_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:
+    """Return, class by class, its rows and then the copies that fill it up."""
+    classes = Listed.grouped(codes, len(levels)).without_empty()
+    largest = int(classes.sizes().max())
+    parts = []
+    for rows in classes:
+        parts += [rows, rows[stream.indices(len(rows), largest - len(rows), replace=True)]]
+    return np.concatenate(parts)
+
+
+def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:
+    """Return, class by class, a sample as large as the smallest class."""
+    classes = Listed.grouped(codes, len(levels))
+    counts = classes.sizes()
+    if not counts.all():
+        raise InputError(
+            f"Class {listing(np.array(levels)[counts == 0])} has no rows, so down-sampling would "
+            "keep none. Drop it first: y.cat.remove_unused_categories()."
+        )
+    sizes = np.full(len(counts), counts.min())
+    return classes.rows[np.repeat(classes.offsets[:-1], sizes) + stream.samples(counts, sizes)]
+
+
+def _balanced(x: object, y: object, yname: str, pick: Balancer, seed: Seed) -> pd.DataFrame:
+    is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
+    table = as_column(x, "x").to_frame("x") if is_vector else as_frame(x, "x")
+    column = as_column(y, "y")
+    reject_other_length(column, "y", len(table), "x")
+    if kind_of(column, "y") in ("number", "time"):
+        raise InputError(
+            "`y` must hold classes, but it holds numbers or dates. "
+            'If they are classes, convert with .astype("category").'
+        )
+    classes = as_factor(column, "y")
+    reject_missing(classes.codes < 0, "y")
+    if yname in table.columns:
+        raise InputError(f"`x` already has a column {yname!r}. Drop it, or choose another `yname`.")
+    if "y" in table.columns:
+        warn("caret would balance on the predictor named 'y'. The outcome is used here instead.")
+    with drawing_from(seed) as stream:
+        rows = pick(classes.codes, classes.levels, stream)
+    balanced = table.reset_index(drop=True).take(rows).reset_index(drop=True)
+    balanced[yname] = classes.to_pandas(classes.codes[rows])
+    return balanced

@@ -1,0 +1,44 @@
+"""Bootstrap samples."""
+
+from typing import Literal, overload
+
+import numpy as np
+
+from pycaretfolds.core.arguments import flag, public, whole_number
+from pycaretfolds.core.tables import as_column
+from pycaretfolds.rbase.provenance import Provenance
+from pycaretfolds.rbase.stream import Seed, drawing_from
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.resampling.partition import equal_resamples
+from pycaretfolds.resampling.row_sets import Listed, offsets_of
+from pycaretfolds.resampling.rows import Rows
+
+
+@overload
+def createResample(
+    y: object, times: int = 10, list: Literal[True] = True, *, seed: Seed = None
+) -> Folds: ...
+@overload
+def createResample(
+    y: object, times: int = 10, *, list: Literal[False], seed: Seed = None
+) -> Rows: ...
+@public
+def createResample(
+    y: object, times: int = 10, list: bool = True, *, seed: Seed = None
+) -> Folds | Rows:
+    """Draw ``times`` sorted bootstrap samples of the rows. Only the length of ``y`` matters.
+
+    With ``list=False``, return ``Rows``, with one column per sample when there are several.
+
+    Examples
+    --------
+    >>> createResample(range(5), times=2, seed=1)["Resample1"].tolist()  # R: 1 1 2 4 5
+    [0, 0, 1, 3, 4]
+    """
+    n_rows, times = len(as_column(y, "y")), whole_number("times", times)
+    as_list = flag("list", list)
+    with drawing_from(seed) as stream:
+        rows = stream.samples([n_rows] * times, [n_rows] * times, replace=True)
+    rows.reshape(times, n_rows).sort()
+    sets = Listed(rows, offsets_of(np.full(times, n_rows)), may_repeat=True)
+    return equal_resamples(sets, n_rows, as_list, Provenance(stream.sample_kind))

@@ -1,0 +1,141 @@
+"""Sequences of row sets, stored so that leave-one-out and time slices cost linear memory."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.compiled import Kernel
+from pycaretfolds.resampling.rows import other_rows
+
+
+class RowSets(ABC):
+    """One array of row positions per resample."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, position: int) -> IntArray: ...
+
+    @abstractmethod
+    def sizes(self) -> IntArray:
+        """Count the rows in each set."""
+
+    def __iter__(self) -> Iterator[IntArray]:
+        return (self[position] for position in range(len(self)))
+
+    def listed(self) -> "Listed":
+        """Return all the sets end to end."""
+        return Listed.of(list(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(RowSets):
+    """Sets laid end to end: set `i` is `rows[offsets[i]:offsets[i + 1]]`."""
+
+    rows: IntArray
+    offsets: IntArray
+    may_repeat: bool = False
+
+    @classmethod
+    def of(cls, sets: Sequence[IntArray], may_repeat: bool = False) -> "Listed":
+        return cls(np.concatenate(sets), offsets_of([len(rows) for rows in sets]), may_repeat)
+
+    @classmethod
+    def singles(cls, n_rows: int) -> "Listed":
+        """Each row on its own."""
+        return cls(np.arange(n_rows), np.arange(n_rows + 1))
+
+    @classmethod
+    def grouped(cls, codes: IntArray, groups: int) -> "Listed":
+        """The rows of each code from 0 to `groups - 1`, ascending."""
+        offsets = offsets_of(count_codes(codes, groups))
+        rows = np.empty(len(codes), np.intp)
+        _distribute.sized(len(codes))(codes, offsets[:-1].copy(), rows)
+        return cls(rows, offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, position: int) -> IntArray:
+        return self.rows[self.offsets[position] : self.offsets[position + 1]]
+
+    def sizes(self) -> IntArray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def listed(self) -> "Listed":
+        return self
+
+    def without_empty(self) -> "Listed":
+        offsets = self.offsets[np.concatenate(([True], self.sizes() > 0))]
+        return Listed(self.rows, offsets, self.may_repeat)
+
+    def renumbered(self, numbers: IntArray) -> "Listed":
+        """Replace each row by its entry in `numbers`, dropping those whose entry is -1."""
+        rows = numbers[self.rows]
+        kept = rows >= 0
+        return Listed(rows[kept], offsets_of(kept)[self.offsets], self.may_repeat)
+
+
+@dataclass(frozen=True, eq=False)
+class Complements(RowSets):
+    """The rows that each of `others` leaves out."""
+
+    others: RowSets
+    n_rows: int
+
+    def __len__(self) -> int:
+        return len(self.others)
+
+    def __getitem__(self, position: int) -> IntArray:
+        return other_rows(self.others[position], self.n_rows)
+
+    def sizes(self) -> IntArray:
+        if isinstance(self.others, Listed) and self.others.may_repeat:
+            return np.array([len(rows) for rows in self])
+        return self.n_rows - self.others.sizes()
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges(RowSets):
+    """Runs of consecutive rows."""
+
+    starts: IntArray
+    stops: IntArray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, position: int) -> IntArray:
+        return np.arange(self.starts[position], self.stops[position])
+
+    def sizes(self) -> IntArray:
+        return self.stops - self.starts
+
+
+def complements(sets: RowSets, n_rows: int) -> RowSets:
+    """Return the other side of each set."""
+    return sets.others if isinstance(sets, Complements) else Complements(sets, n_rows)
+
+
+def offsets_of(sizes: Sequence[int] | np.ndarray) -> IntArray:
+    """Return the bounds of pieces of these sizes laid end to end."""
+    offsets = np.zeros(len(sizes) + 1, np.intp)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def count_codes(codes: IntArray, groups: int) -> IntArray:
+    """Count each code from 0 to `groups - 1`."""
+    return np.bincount(codes, minlength=groups)
+
+
+@Kernel
+def _distribute(codes: IntArray, cursors: IntArray, out: IntArray) -> None:
+    for row in range(len(codes)):
+        code = np.uint64(codes[row])
+        out[np.uint64(cursors[code])] = row
+        cursors[code] += 1

@@ -1,0 +1,180 @@
+"""caret's resampling schemes as scikit-learn splitters, for ``cv=``.
+
+An integer ``random_state`` is R's ``set.seed`` and gives the same splits on every call. With
+None (the shared stream) or a ``Stream``, each call to ``split`` draws on, as calls do in R.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import BaseCrossValidator
+
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import CaretWarning, InputError, warn
+from pycaretfolds.core.tables import as_column, reject_other_length
+from pycaretfolds.rbase.stream import Seed, stream_for
+from pycaretfolds.resampling.bootstrap import createResample
+from pycaretfolds.resampling.folds import Folds, count_rows
+from pycaretfolds.resampling.k_fold import createFolds, createMultiFolds, groupKFold
+from pycaretfolds.resampling.partition import createDataPartition
+from pycaretfolds.resampling.time_slices import createTimeSlices
+
+
+class _Splitter(BaseEstimator, BaseCrossValidator):  # type: ignore[misc]
+    _splits_on = "y"
+    random_state: Seed = None
+    as_classes = False
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[IntArray, IntArray]]:
+        """Yield ``(train, test)`` row positions."""
+        if groups is not None and self._splits_on != "groups":
+            warn(f"{type(self).__name__} ignores `groups`. CaretGroupKFold keeps them together.")
+        return self._folds(self._vector(X, y, groups), self.random_state).splits()
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the splits that ``split`` will give. With no data, count those asked for."""
+        asked = self._asked_for()
+        if asked is not None and {"X": X, "y": y, "groups": groups}[self._splits_on] is None:
+            return asked
+        with warnings.catch_warnings(category=CaretWarning, action="ignore"):
+            return len(
+                self._folds(self._vector(X, y, groups), stream_for(self.random_state).copy())
+            )
+
+    def _vector(self, X: Any, y: Any, groups: Any) -> Any:
+        name = self._splits_on
+        given = {"X": X, "y": y, "groups": groups}[name]
+        if given is None:
+            raise InputError(f"{type(self).__name__} needs `{name}` to split on, but it is None.")
+        if name == "X":
+            return pd.RangeIndex(count_rows(X))
+        column = as_column(given, name)
+        if X is not None:
+            reject_other_length(column, name, count_rows(X), "X")
+        return column.astype("category") if self.as_classes else column
+
+    def _asked_for(self) -> int | None:
+        return getattr(self, "n_splits", None)
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        raise NotImplementedError
+
+
+class CaretKFold(_Splitter):
+    """``createFolds``: k folds stratified on ``y``, for regression as well as classification.
+
+    Numbers are binned by quantile, as in R. If they stand for classes, set ``as_classes=True``.
+
+    Examples
+    --------
+    >>> y = ["a", "b"] * 6
+    >>> train, test = next(CaretKFold(3, random_state=1).split(y, y))
+    >>> test.tolist()  # R: 1 3 8 10
+    [0, 2, 7, 9]
+    """
+
+    def __init__(
+        self, n_splits: int = 10, random_state: Seed = None, *, as_classes: bool = False
+    ) -> None:
+        self.n_splits = n_splits
+        self.random_state = random_state
+        self.as_classes = as_classes
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        return createFolds(vector, self.n_splits, seed=seed)
+
+
+class CaretRepeatedKFold(_Splitter):
+    """``createMultiFolds``: ``CaretKFold`` repeated ``n_repeats`` times on one stream."""
+
+    def __init__(
+        self,
+        n_splits: int = 10,
+        n_repeats: int = 5,
+        random_state: Seed = None,
+        *,
+        as_classes: bool = False,
+    ) -> None:
+        self.n_splits = n_splits
+        self.n_repeats = n_repeats
+        self.random_state = random_state
+        self.as_classes = as_classes
+
+    def _asked_for(self) -> int:
+        return self.n_splits * self.n_repeats
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        return createMultiFolds(vector, self.n_splits, self.n_repeats, seed=seed)
+
+
+class CaretPartition(_Splitter):
+    """``createDataPartition``: stratified splits that train on a share ``train_size``."""
+
+    def __init__(
+        self,
+        n_splits: int = 1,
+        train_size: float = 0.5,
+        random_state: Seed = None,
+        *,
+        n_breaks: int | None = None,
+        as_classes: bool = False,
+    ) -> None:
+        self.n_splits = n_splits
+        self.train_size = train_size
+        self.random_state = random_state
+        self.n_breaks = n_breaks
+        self.as_classes = as_classes
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        share, breaks = self.train_size, self.n_breaks
+        return createDataPartition(vector, self.n_splits, share, groups=breaks, seed=seed)
+
+
+class CaretBootstrap(_Splitter):
+    """``createResample``: train on a bootstrap sample, and test on the rows it missed."""
+
+    _splits_on = "X"
+
+    def __init__(self, n_splits: int = 10, random_state: Seed = None) -> None:
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        return createResample(vector, self.n_splits, seed=seed)
+
+
+class CaretGroupKFold(_Splitter):
+    """``groupKFold``: each group draws one of ``n_splits`` folds, so some may stay empty."""
+
+    _splits_on = "groups"
+    __metadata_request__split = {"groups": True}  # noqa: RUF012
+
+    def __init__(self, n_splits: int | None = None, random_state: Seed = None) -> None:
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        return groupKFold(vector, self.n_splits, seed=seed)
+
+
+class CaretTimeSlices(_Splitter):
+    """``createTimeSlices``: train on a window of rows, and test on the next ``horizon``."""
+
+    _splits_on = "X"
+
+    def __init__(
+        self, initial_window: int, horizon: int = 1, *, fixed_window: bool = True, skip: int = 0
+    ) -> None:
+        self.initial_window = initial_window
+        self.horizon = horizon
+        self.fixed_window = fixed_window
+        self.skip = skip
+
+    def _folds(self, vector: Any, seed: Seed) -> Folds:
+        window, fixed = self.initial_window, self.fixed_window
+        return createTimeSlices(vector, window, self.horizon, fixed, self.skip).train
