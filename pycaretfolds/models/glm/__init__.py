@@ -1,0 +1,5 @@
+"""caret's "glm": generalized linear models."""
+
+from pycaretfolds.models.glm.model import GeneralizedLinear
+
+__all__ = ["GeneralizedLinear"]

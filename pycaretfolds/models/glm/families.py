@@ -1,0 +1,130 @@
+"""R's error distributions, and the `family` option that picks one and its link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pycaretfolds.core.arguments import one_of, refusal
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.models.glm.links import LINKS, Curve, Link
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """What iterative reweighting needs to know about an outcome."""
+
+    statsmodels: str
+    default_link: str
+    variance: Curve
+    #: Each row's deviance, from outcomes and means.
+    deviance: Callable[[FloatArray, FloatArray], Any]
+    #: The means to start from, from outcomes and weights.
+    start: Callable[[FloatArray, FloatArray], Any] = lambda y, weights: y
+    outcomes: str = "numbers"
+    allows_outcome: Curve = np.isfinite
+    allows_mean: Curve = np.isfinite
+    estimates_dispersion: bool = True
+
+
+def _y_log_ratio(y: FloatArray, mu: FloatArray) -> Any:
+    return y * np.log(np.where(y > 0, y / mu, 1))
+
+
+_BINOMIAL = Distribution(
+    "Binomial",
+    "logit",
+    variance=lambda mu: mu * (1 - mu),
+    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu)),
+    start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
+    outcomes="two classes, or numbers from 0 to 1",
+    allows_outcome=lambda y: (y >= 0) & (y <= 1),
+    allows_mean=lambda mu: (mu > 0) & (mu < 1),
+    estimates_dispersion=False,
+)
+_POISSON = Distribution(
+    "Poisson",
+    "log",
+    variance=lambda mu: mu,
+    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
+    start=lambda y, weights: y + 0.1,
+    outcomes="numbers of at least 0",
+    allows_outcome=lambda y: y >= 0,
+    allows_mean=lambda mu: mu > 0,
+    estimates_dispersion=False,
+)
+DISTRIBUTIONS = {
+    "gaussian": Distribution("Gaussian", "identity", np.ones_like, lambda y, mu: (y - mu) ** 2),
+    "binomial": _BINOMIAL,
+    "poisson": _POISSON,
+    "Gamma": Distribution(
+        "Gamma",
+        "inverse",
+        variance=np.square,
+        deviance=lambda y, mu: -2 * (np.log(y / mu) - (y - mu) / mu),
+        outcomes="numbers above 0",
+        allows_outcome=lambda y: y > 0,
+        allows_mean=lambda mu: mu > 0,
+    ),
+    "inverse.gaussian": Distribution(
+        "InverseGaussian",
+        "1/mu^2",
+        variance=lambda mu: mu**3,
+        deviance=lambda y, mu: (y - mu) ** 2 / (y * mu**2),
+        outcomes="numbers above 0",
+        allows_outcome=lambda y: y > 0,
+    ),
+    "quasibinomial": replace(_BINOMIAL, estimates_dispersion=True),
+    "quasipoisson": replace(_POISSON, estimates_dispersion=True),
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    """A distribution and a link, held by R's names so that it pickles."""
+
+    name: str
+    link_name: str
+
+    @property
+    def distribution(self) -> Distribution:
+        return DISTRIBUTIONS[self.name]
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.link_name]
+
+
+def as_family(family: object) -> Family:
+    """Read R's name for a family, or a statsmodels family or family class."""
+    if isinstance(family, str):
+        name = one_of("family", family.replace("_", "."), DISTRIBUTIONS)
+        return Family(name, DISTRIBUTIONS[name].default_link)
+
+    from statsmodels.genmod import families
+
+    for name, distribution in DISTRIBUTIONS.items():
+        twin = getattr(families, distribution.statsmodels)
+        if family is twin:
+            return as_family(name)
+        if type(family) is twin:
+            return Family(name, _link_name(getattr(family, "link", None), families.links))
+    rule = f"one of {listing(DISTRIBUTIONS)}, or statsmodels' family of that kind"
+    raise refusal("family", rule, family)
+
+
+def _link_name(link: Any, links: Any) -> str:
+    # Most of statsmodels' links inherit from Logit, so only the nearest named class counts.
+    # Its older lower-case spellings inherit from the class they stand for.
+    nearest = next(
+        kind for kind in type(link).__mro__ if not kind.__name__.islower() or kind is object
+    )
+    for name, known in LINKS.items():
+        if nearest is getattr(links, known.statsmodels):
+            return name
+    raise InputError(
+        f"`family` must have a link that R has, but it has {type(link).__name__}. Use one of "
+        f"statsmodels' {listing((known.statsmodels for known in LINKS.values()), len(LINKS))}."
+    )

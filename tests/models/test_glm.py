@@ -1,0 +1,174 @@
+"""One glm fit against R's `glm` and `summary.glm`."""
+
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from statsmodels.genmod import families
+from statsmodels.genmod.families import links
+from statsmodels.genmod.generalized_linear_model import GLMResultsWrapper
+
+from pycaretfolds.core.errors import CaretWarning, InputError
+from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.models.glm import GeneralizedLinear
+from pycaretfolds.models.protocol import Sample
+from support.checks import assert_close
+from support.datasets import dataset
+
+# Under separation 1 - mu keeps about four digits, and merely reordering the rows moves R's own
+# coefficients by more than EXACT. Fitted means and deviance still meet it.
+SEPARATED = 1e-6
+
+GLM = """function(x, y, family, link, weights, control) {
+    said <- character()
+    family <- if (is.null(link)) get(family)() else get(family)(link = link)
+    fit <- withCallingHandlers(
+        glm(y ~ ., family, cbind(x, y = y), weights = weights, control = as.list(control)),
+        warning = function(w) said <<- c(said, conditionMessage(w)))
+    table <- coef(summary(fit))
+    list(table = data.frame(unname(table), row.names = rownames(table)),
+         means = unname(fitted(fit)), said = as.list(said),
+         scalars = c(fit$deviance, fit$df.residual, fit$iter, fit$converged))
+}"""
+
+
+def sample_of(x, y, weights=None):
+    classes = tuple(y.cat.categories) if y.dtype == "category" else ()
+    outcome = y.cat.codes.to_numpy(int) if classes else y.to_numpy(float)
+    return Sample(x.to_numpy(float), outcome, tuple(x.columns), classes, weights)
+
+
+def columns(name, outcome):
+    table = dataset(name)
+    return table.drop(columns=outcome).select_dtypes("number"), table[outcome]
+
+
+def fitted(sample, **options):
+    return GeneralizedLinear(**options).prepared(sample, pd.DataFrame(), True).fit(sample, [{}], [])
+
+
+def assert_as_r(r, x, y, name, family=None, link=None, weights=None, gap=EXACT, **control):
+    """Compare everything R reports, and return our warnings and R's."""
+    theirs = r(GLM, x, y, name, link, weights, control or None)
+    sample = sample_of(x, y, weights)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CaretWarning)
+        fit = pickle.loads(pickle.dumps(fitted(sample, family=family or name, control=control)))
+    result = fit.final_model(sample)
+
+    assert isinstance(result, GLMResultsWrapper)
+    assert result.params.index.tolist() == theirs["table"].index.tolist()
+    table = np.column_stack([result.params, result.bse, result.tvalues, result.pvalues])
+    assert_close(table, theirs["table"], gap)
+    scalars = [result.deviance, result.df_resid, result.fit_history["iteration"], result.converged]
+    assert_close(scalars, theirs["scalars"])
+    means = fit.probabilities(sample.x)[0, :, 1] if sample.classes else fit.predict(sample.x, [])[0]
+    assert_close(means, theirs["means"])
+    assert_close(fit.importance(sample)["Overall"], theirs["table"].iloc[1:, 2].abs())
+    return [str(warning.message) for warning in caught], [
+        str(np.ravel(s)[0]) for s in theirs["said"]
+    ]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    ("data", "outcome", "name", "family", "link"),
+    [
+        ("mtcars", "mpg", "gaussian", None, None),
+        ("longley", "Employed", "gaussian", families.Gaussian, None),
+        ("mtcars", "mpg", "gaussian", families.Gaussian(links.Log()), "log"),
+        ("mtcars", "mpg", "Gamma", None, None),
+        ("swiss", "Fertility", "Gamma", families.Gamma(links.Log()), "log"),
+        ("swiss", "Fertility", "inverse.gaussian", "inverse_gaussian", None),
+        ("mtcars", "carb", "poisson", None, None),
+        ("mtcars", "carb", "quasipoisson", None, None),
+        ("mtcars", "hp", "poisson", families.Poisson(links.Sqrt()), "sqrt"),
+        ("PimaIndiansDiabetes", "diabetes", "binomial", None, None),
+        ("tips", "sex", "quasibinomial", None, None),
+        ("tips", "sex", "binomial", families.Binomial(links.Probit()), "probit"),
+        ("tips", "sex", "binomial", families.Binomial(links.CLogLog()), "cloglog"),
+        ("tips", "sex", "binomial", families.Binomial(links.Cauchy()), "cauchit"),
+    ],
+)
+def test_families_match_r(r, data, outcome, name, family, link, weighted):
+    x, y = columns(data, outcome)
+    weights = (np.arange(len(y)) % 5).astype(float) if weighted else None
+    assert assert_as_r(r, x, y, name, family, link, weights) == ([], [])
+
+
+def test_aliased_columns_are_dropped_left_to_right(r):
+    x, y = columns("mtcars", "carb")
+    x = pd.DataFrame({"one": 1.0, "double": 2 * x.wt, "wt": x.wt, "hp": x.hp, "sum": x.wt + x.hp})
+    assert assert_as_r(r, x, y, "poisson") == ([], [])
+
+
+def test_separation_stops_where_r_stops_with_its_warnings(r):
+    x, y = columns("iris", "Species")
+    x, y = x[:100], y[:100].cat.remove_unused_categories()
+    ours, theirs = assert_as_r(r, x, y, "binomial", gap=SEPARATED)
+    assert ours == theirs
+    assert len(ours) == 2
+
+
+@pytest.mark.parametrize("control", [{"maxit": 2}, {"epsilon": 1e-2}, {"epsilon": 1e-12}])
+def test_control_moves_the_stopping_point(r, control):
+    ours, theirs = assert_as_r(r, *columns("tips", "sex"), "binomial", **control)
+    assert ours == theirs
+
+
+def test_a_step_that_leaves_the_range_is_halved(r):
+    x, y = pd.DataFrame({"x": np.arange(8.0)}), pd.Series([0.0, 1, 2, 3, 3, 3, 10, 5])
+    family = families.Poisson(links.Identity())
+    ours, theirs = assert_as_r(r, x, y, "poisson", family, "identity")
+    assert "step size truncated" in ours[0]
+    assert len(ours) == len(theirs)
+
+
+def test_final_model_summarises_and_predicts():
+    sample = sample_of(*columns("PimaIndiansDiabetes", "diabetes"))
+    fit = fitted(sample)
+    result = pickle.loads(pickle.dumps(fit.final_model(sample)))
+    assert "(Intercept)" in str(result.summary())
+    assert_close(result.predict(), fit.probabilities(sample.x)[0, :, 1])
+    assert round(result.aic, 1) == 741.4  # R prints: AIC: 741.4
+    assert round(result.null_deviance, 1) == 993.5
+
+
+@given(st.integers(0, 2**31))
+def test_whole_weights_equal_repeated_rows(seed):
+    random = np.random.RandomState(seed)
+    x, y, counts = random.randn(30, 2), random.poisson(3, 30) * 1.0, random.randint(0, 4, 30)
+    weighted = Sample(x, y, ("a", "b"), weights=counts * 1.0)
+    repeated = Sample(x, y, ("a", "b")).take(np.repeat(np.arange(30), counts))
+    assert_close(*(fitted(s, family="poisson").predict(x, []) for s in (weighted, repeated)))
+
+
+@pytest.mark.parametrize(
+    ("data", "outcome", "options", "message"),
+    [
+        ("iris", "Species", {}, "two classes, but it has 3"),
+        ("tips", "sex", {"family": "gaussian"}, '"binomial" for two classes'),
+        ("mtcars", "mpg", {"family": "binomial"}, "from 0 to 1, but position 0 holds 21"),
+        ("mtcars", "am", {"family": "Gamma"}, "above 0, but position 3 holds 0"),
+        ("mtcars", "mpg", {"family": "gamma"}, "Did you mean 'Gamma'"),
+        ("mtcars", "mpg", {"family": 3}, "or statsmodels' family"),
+        ("mtcars", "mpg", {"family": families.Tweedie()}, "or statsmodels' family"),
+        ("tips", "sex", {"family": families.Binomial(links.LogLog())}, "it has LogLog"),
+        ("mtcars", "am", {"family": families.Gaussian(links.Log())}, "no valid coefficients"),
+        ("mtcars", "mpg", {"maxit": 0}, "`maxit` must be"),
+        ("mtcars", "mpg", {"epsilon": 0}, "`epsilon` must be above 0"),
+        ("mtcars", "mpg", {"control": 50}, "`control` must be a dict"),
+    ],
+)
+def test_bad_input_is_refused(data, outcome, options, message):
+    with pytest.raises(InputError, match=message):
+        fitted(sample_of(*columns(data, outcome)), **options)
+
+
+def test_fractional_successes_warn_as_in_r():
+    with pytest.warns(CaretWarning, match="non-integer #successes"):
+        fitted(sample_of(*columns("tips", "sex"), weights=np.full(244, 1.5)))
