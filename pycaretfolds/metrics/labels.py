@@ -41,7 +41,7 @@ def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, F
     predicted, observed = _classes(pred, names[0]), _classes(obs, names[1])
     if predicted.levels == observed.levels:
         return predicted, observed
-    if predicted.levels and observed.levels and set(predicted.levels).isdisjoint(observed.levels):
+    if _unrelated(predicted, observed):
         raise InputError(
             f"`{names[0]}` and `{names[1]}` must use the same labels, but one has "
             f"{listing(predicted.levels)} and the other {listing(observed.levels)}. Recode one."
@@ -57,7 +57,7 @@ def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, F
 def _classes(column: pd.Series, name: str) -> Factor:
     if column.dtype.kind not in "iu" and kind_of(column, name) == "number":
         values = as_floats(column)
-        fractional = np.abs(values - np.rint(values)) > 0
+        fractional = (np.floor(values) < values) | np.isinf(values)
         if fractional.any():
             raise InputError(
                 f"`{name}` must hold classes, but it holds numbers such as "
@@ -65,6 +65,14 @@ def _classes(column: pd.Series, name: str) -> Factor:
                 'for example with np.where(p > 0.5, "yes", "no").'
             )
     return as_factor(column, name)
+
+
+def _unrelated(first: Factor, second: Factor) -> bool:
+    """Spot two codings, such as 0 and 1 against "no" and "yes". A lone class may just be wrong."""
+    if not (first.levels and second.levels and set(first.levels).isdisjoint(second.levels)):
+        return False
+    types = {(isinstance(f.values[0], str), isinstance(f.values[0], bool)) for f in (first, second)}
+    return len(types) > 1 or min(len(first.levels), len(second.levels)) > 1
 
 
 def _union(first: Factor, second: Factor) -> Factor:

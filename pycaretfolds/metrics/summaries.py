@@ -39,8 +39,7 @@ def postResample(pred: Any, obs: Any) -> pd.Series:
     {'Accuracy': 0.75, 'Kappa': 0.5}
     """
     pred, obs = paired(pred, obs, _NAMES)
-    kinds = {kind_of(pred, "pred"), kind_of(obs, "obs")}
-    if "number" in kinds and kinds <= {"number", "logical"}:
+    if kind_of(obs, "obs") == "number" and kind_of(pred, "pred") in ("number", "logical"):
         predicted, observed = as_numbers(pred, "pred"), as_numbers(obs, "obs")
         scores = _scores_of_known(predicted, observed)
         if np.isnan(observed.min()) and not np.isnan(predicted[np.isnan(observed)]).all():

@@ -1,0 +1,73 @@
+"""The statistics that caret reports for a table of counts with predictions in rows."""
+
+import numpy as np
+
+from pycaretfolds.core.arrays import Array, FloatArray
+from pycaretfolds.metrics.classification import Margins, agreement, ratio
+
+# Each tail of the 95% interval.
+_TAIL = 0.025
+
+
+def overall_statistics(counts: Array) -> dict[str, float]:
+    """Return accuracy and kappa, the exact binomial interval and test, and McNemar's test."""
+    margins = _margins(counts)
+    scores = {name: float(value) for name, value in agreement(margins).items()}
+    names = ("AccuracyLower", "AccuracyUpper", "AccuracyNull", "AccuracyPValue")
+    binomial = _binomial(margins.correct.sum(), margins.observed.sum(), margins.observed.max())
+    return scores | dict(zip(names, binomial, strict=True)) | {"McnemarPValue": _mcnemar(counts)}
+
+
+def class_statistics(counts: Array, prevalence: FloatArray | None) -> dict[str, FloatArray]:
+    """Score each class against all the others."""
+    correct, predicted, observed = _margins(counts)
+    total = observed.sum()
+    share = observed / total if prevalence is None else prevalence
+    sensitivity, precision = ratio(correct, observed), ratio(correct, predicted)
+    negatives = total - observed
+    specificity = ratio(negatives - (predicted - correct), negatives)
+    hits, rejections = sensitivity * share, specificity * (1 - share)
+    return {
+        "Sensitivity": sensitivity,
+        "Specificity": specificity,
+        "Pos Pred Value": ratio(hits, hits + (1 - specificity) * (1 - share)),
+        "Neg Pred Value": ratio(rejections, (1 - sensitivity) * share + rejections),
+        "Precision": precision,
+        "Recall": sensitivity,
+        "F1": ratio(2 * precision * sensitivity, precision + sensitivity),
+        "Prevalence": share,
+        "Detection Rate": correct / total,
+        "Detection Prevalence": predicted / total,
+        "Balanced Accuracy": (sensitivity + specificity) / 2,
+    }
+
+
+def _margins(counts: Array) -> Margins:
+    return Margins(counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0))
+
+
+def _binomial(correct: float, total: float, largest_class: float) -> tuple[float, ...]:
+    """Return Clopper and Pearson's interval, the no-information rate and the p-value above it."""
+    from scipy.special import betainc, betaincinv
+
+    if max(abs(correct - round(correct)), abs(total - round(total))) > 1e-7:
+        return (np.nan,) * 4  # weighted counts
+    wrong, null = total - correct, largest_class / total
+    return (
+        betaincinv(correct, wrong + 1, _TAIL) if correct else 0.0,
+        betaincinv(correct + 1, wrong, 1 - _TAIL) if wrong else 1.0,
+        null,
+        betainc(correct, wrong + 1, null) if correct else 1.0,
+    )
+
+
+def _mcnemar(counts: Array) -> float:
+    """Test for symmetry, with a continuity correction for two classes and as Bowker's for more."""
+    from scipy.special import chdtrc
+
+    upper = ~np.tri(len(counts), dtype=bool)
+    above, below = counts[upper], counts.T[upper]
+    gaps = np.abs(above - below).astype(np.float64)
+    if len(counts) == 2 and gaps[0]:
+        gaps -= 1
+    return float(chdtrc(len(gaps), ratio(gaps * gaps, above + below).sum()))

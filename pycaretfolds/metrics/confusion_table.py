@@ -1,0 +1,89 @@
+"""The square table of counts behind a confusion matrix, from two vectors or as given."""
+
+import string
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import Array
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.metrics.labels import as_classes, as_levels, paired
+from pycaretfolds.rbase.factor import Factor
+
+#: The table grows with the square of this.
+MOST_CLASSES = 5000
+_NAMES = ("data", "reference")
+
+
+def counts_from_vectors(data: Any, reference: Any) -> tuple[Array, Factor]:
+    """Count each (predicted, observed) pair of classes, leaving out incomplete pairs."""
+    vectors = paired(data, reference, _NAMES)
+    for vector in vectors:
+        if len(vector) > MOST_CLASSES:  # refuse a continuous vector before spelling its values
+            _reject_too_many(vector.iloc[: 4 * MOST_CLASSES].nunique())
+    pred, obs = as_classes(*vectors, _NAMES)
+    _reject_too_many(len(obs.levels))
+    # One more row and column take the missing values, whose code is -1.
+    side = len(obs.levels) + 1
+    cells = pred.codes.astype(np.intp)
+    cells *= side
+    cells += obs.codes
+    cells += side + 1
+    counts = np.bincount(cells, minlength=side * side).reshape(side, side)[1:, 1:]
+    return _checked(counts, obs), obs
+
+
+def counts_from_table(data: Any) -> tuple[Array, Factor]:
+    """Check a table of counts. Without labels its classes are A, B and so on, as in R."""
+    try:
+        counts = np.array(data, np.float64)
+    except (TypeError, ValueError):
+        counts = np.empty(0)
+    if counts.ndim != 2:
+        raise InputError(
+            "`reference` must hold the observed classes, unless `data` is a square table of "
+            "counts or a trained model. Call confusionMatrix(predicted, observed)."
+        )
+    if counts.shape[0] != counts.shape[1]:
+        raise InputError(
+            "`data` must be a square table, but it has {} rows and {} columns. Give the two "
+            "vectors instead: confusionMatrix(predicted, observed).".format(*counts.shape)
+        )
+    if not (np.isfinite(counts) & (counts >= 0)).all():
+        raise InputError("`data` must hold counts, but it has negative or missing entries.")
+    classes = _classes_of(data, len(counts))
+    return _checked(counts if (counts % 1).any() else counts.astype(np.int64), classes), classes
+
+
+def _classes_of(table: Any, size: int) -> Factor:
+    if not isinstance(table, pd.DataFrame):
+        letters = [f"{string.ascii_uppercase[n % 26]}{n // 26 or ''}" for n in range(size)]
+        return as_levels(letters, "data")
+    rows, columns = (as_levels(axis.tolist(), "data") for axis in table.axes)
+    if rows.levels != columns.levels:
+        raise InputError(
+            "`data` must have the same classes in the same order on both sides, but its rows are "
+            f"{listing(rows.levels)} and its columns {listing(columns.levels)}. Reindex it."
+        )
+    return columns
+
+
+def _reject_too_many(n_classes: int) -> None:
+    if n_classes > MOST_CLASSES:
+        raise InputError(
+            f"A confusion matrix takes at most {MOST_CLASSES:,} classes, but there are more. "
+            "To score a numeric outcome, use postResample."
+        )
+
+
+def _checked(counts: Array, classes: Factor) -> Array:
+    if len(counts) < 2:
+        raise InputError(
+            f"A confusion matrix needs at least 2 classes, but there is only "
+            f"{listing(classes.levels) or 'missing data'}. Declare them all with "
+            "pd.Categorical(reference, categories=[...])."
+        )
+    if not counts.any():
+        raise InputError("A confusion matrix needs a complete pair of classes, but there is none.")
+    return counts

@@ -1,0 +1,142 @@
+"""Statistics of a matrix's columns that skip missing values, and tables as such matrices."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.tables import kind_of
+
+# Temporaries of this many numbers stay in the processor's cache.
+_BLOCK = 2**15
+
+
+def row_blocks(x: FloatArray, at_least: int = 16) -> Iterator[FloatArray]:
+    """Yield views of a few rows at a time."""
+    height = max(_BLOCK // max(x.shape[1], 1), at_least)
+    return (x[start : start + height] for start in range(0, len(x), height))
+
+
+def known(column: FloatArray) -> FloatArray:
+    """Return a contiguous copy of the values that are not missing."""
+    values = column.copy()
+    missing = np.isnan(values)
+    return values[~missing] if missing.any() else values
+
+
+def complete_rows(x: FloatArray) -> BoolArray:
+    """Flag the rows with nothing missing."""
+    complete: BoolArray = ~np.isnan(x).any(axis=1)
+    return complete
+
+
+def moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return each column's mean and standard deviation, which is exactly 0 for a constant."""
+    mean, std = _complete_moments(x)
+    for position in np.isnan(mean).nonzero()[0]:
+        mean[position], std[position] = np.ravel(_complete_moments(known(x[:, position])[:, None]))
+    return mean, std
+
+
+def _complete_moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    ones = np.ones(len(x))
+    rough = ones @ x / len(x)
+    drift, squares = np.zeros((2, x.shape[1]))
+    for block in row_blocks(x):
+        gaps = block - rough
+        drift += ones[: len(gaps)] @ gaps
+        squares += np.einsum("ij,ij->j", gaps, gaps)
+    correction = drift / len(x)
+    spread = squares - drift * correction
+    spread[spread < squares * 1e-9] = 0  # all that varied was the rough mean's rounding
+    return rough + correction, np.sqrt(spread / (len(x) - 1 if len(x) else np.nan))
+
+
+def extended_moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return `moments` to R's last bit, by summing in extended precision as R does."""
+    mean, std = np.full((2, x.shape[1]), np.nan)
+    for position, column in enumerate(x.T):
+        values = known(column)
+        if len(values):
+            mean[position] = _extended_mean(values)
+            centred = values - mean[position]
+            gaps = centred.astype(np.longdouble) - _extended_mean(centred)
+            std[position] = np.sqrt(np.float64(gaps @ gaps / (len(values) - 1)))
+    return mean, std
+
+
+def _extended_mean(values: FloatArray) -> float:
+    rough = values.mean(dtype=np.longdouble)
+    return float(rough + (values - rough).mean())
+
+
+def ranges(x: FloatArray) -> FloatArray:
+    """Return the columns' minima above their maxima."""
+    return np.array([np.fmin.reduce(x), np.fmax.reduce(x)])
+
+
+def medians(x: FloatArray) -> FloatArray:
+    """Return each column's median."""
+    result = np.full(x.shape[1], np.nan)
+    for position, column in enumerate(x.T):
+        values = known(column)
+        if len(values):
+            middle = len(values) // 2
+            values.partition(middle)
+            below = values[middle] if len(values) % 2 else values[:middle].max()
+            result[position] = below / 2 + values[middle] / 2
+    return result
+
+
+def correlations(x: FloatArray) -> FloatArray:
+    """Correlate each pair of columns on the rows that have both. A constant gives NaN."""
+    mean, std = moments(x)
+    products, counts, sums, squares = np.zeros((4, x.shape[1], x.shape[1]))
+    incomplete = np.isnan(x.min())
+    for block in row_blocks(x, at_least=512):
+        gaps = block - mean
+        if incomplete:
+            present = ~np.isnan(gaps)
+            gaps[~present] = 0
+            weights = present.astype(np.float64)
+            counts += weights.T @ weights
+            sums += gaps.T @ weights
+            squares += np.square(gaps).T @ weights
+        products += gaps.T @ gaps
+    if not incomplete:
+        return np.clip(products / np.outer(std, std) / (len(x) - 1), -1, 1)
+    products -= sums * sums.T / counts
+    spread = squares - sums * sums / counts
+    scale = np.sqrt(spread)
+    result: FloatArray = products / (scale * scale.T)
+    # Shared rows that lie far from a column's mean leave few digits, so do those pairs again.
+    for first, second in np.argwhere(spread < squares * 1e-3):
+        pair = x[:, [first, second]]
+        again = correlations(pair[complete_rows(pair)])[0, 1]
+        result[first, second] = result[second, first] = again
+    return np.clip(result, -1, 1)
+
+
+def as_matrix(frame: pd.DataFrame, names: Sequence[str]) -> FloatArray:
+    """Return these numeric columns as floats. It may be a view: do not write."""
+    chosen = frame if list(names) == frame.columns.tolist() else frame[list(names)]
+    try:
+        return chosen.to_numpy(np.float64)
+    except (TypeError, ValueError):  # pd.NA has no float value
+        return chosen.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+
+
+def numeric_names(frame: pd.DataFrame) -> tuple[str, ...]:
+    """Name the columns that hold numbers, which booleans and factors do not."""
+    return tuple(
+        name
+        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
+        if dtype.kind in "fiu" or kind_of(frame[name], name) == "number"
+    )
+
+
+def flagged(names: tuple[str, ...], flags: BoolArray) -> tuple[str, ...]:
+    """Return the names whose flag is set."""
+    return tuple(itertools.compress(names, flags.tolist()))

@@ -1,0 +1,125 @@
+"""The linear steps: centring and scaling, ranges, and principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.preprocess import columns
+from pycaretfolds.preprocess.columns import flagged
+
+# From this many rows, and this many rows per column, a cross-product pays for itself.
+_TALL, _TALL_PER_COLUMN = 2000, 4
+# A cross-product squares the condition number, so it is trusted only this far.
+_SMALLEST_EIGENVALUE_RATIO = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Standardise:
+    """Subtract `mean` and divide by `std`, or do just one of the two."""
+
+    mean: FloatArray | None
+    std: FloatArray | None
+
+    @classmethod
+    def fit(
+        cls, x: FloatArray, names: tuple[str, ...], center: bool, scale: bool, last_bit: bool
+    ) -> "Standardise":
+        """Learn the moments. A column with no spread is divided by 1."""
+        mean, std = columns.extended_moments(x) if last_bit else columns.moments(x)
+        if scale and not std.min() > 0:
+            warn(
+                f"These predictors have no variance, so they are not scaled: "
+                f'{listing(flagged(names, ~(std > 0)))}. The step "zv" removes them.'
+            )
+            std = np.where(std > 0, std, 1.0)
+        return cls(mean if center else None, std if scale else None)
+
+    def apply(self, x: FloatArray) -> FloatArray:
+        """Transform a copy of `x`."""
+        result = x.copy("K") if self.mean is None else x - self.mean
+        if self.std is not None:
+            result /= self.std
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Rescale:
+    """Map each column's training range onto `bounds`, unless it is `constant`."""
+
+    ranges: FloatArray
+    constant: BoolArray
+    bounds: tuple[float, float]
+
+    @classmethod
+    def fit(cls, x: FloatArray, names: tuple[str, ...], bounds: tuple[float, float]) -> "Rescale":
+        """Learn the ranges."""
+        ranges = columns.ranges(x)
+        constant = ranges[0] == ranges[1]
+        if constant.any():
+            warn(
+                f"These predictors are constant, so they are not rescaled: "
+                f'{listing(flagged(names, constant))}. The step "zv" removes them.'
+            )
+        return cls(ranges, constant, bounds)
+
+    def apply(self, x: FloatArray) -> FloatArray:
+        """Transform a copy of `x`."""
+        result: FloatArray = x - self.ranges[0]
+        result /= self.ranges[1] - self.ranges[0]
+        if self.bounds != (0, 1):
+            result *= self.bounds[1] - self.bounds[0]
+            result += self.bounds[0]
+        result[:, self.constant] = x[:, self.constant]
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Rotate:
+    """Project onto principal components. As in caret, it does no centring of its own."""
+
+    rotation: FloatArray
+
+    @classmethod
+    def fit(
+        cls, complete: FloatArray, names: tuple[str, ...], thresh: float, wanted: int | None
+    ) -> "Rotate":
+        """Keep the `wanted` components, or at least two and enough to explain `thresh`."""
+        if min(complete.shape) < 2:
+            raise InputError(
+                f'"pca" needs at least 2 numeric predictors and 2 complete rows, but it has '
+                f"{complete.shape[1]} and {len(complete)}. Leave the step out."
+            )
+        mean, std = columns.moments(complete)
+        if not std.all():
+            raise InputError(
+                f'"pca" cannot scale predictors that are constant on the complete rows: '
+                f'{listing(flagged(names, std == 0))}. Add the step "zv", or drop them.'
+            )
+        _, singular, axes = np.linalg.svd(_condensed(complete, mean, std), full_matrices=False)
+        explained = np.cumsum(singular**2) / (singular @ singular)
+        enough = len(axes) if thresh == 1 else max(2, int(explained.searchsorted(thresh)) + 1)
+        return cls(axes[: wanted or enough].T.copy())
+
+    def apply(self, x: FloatArray) -> FloatArray:
+        """Return the scores of the rows of `x`."""
+        return x @ self.rotation
+
+
+def _condensed(x: FloatArray, mean: FloatArray, std: FloatArray) -> FloatArray:
+    """Standardise `x`, or return a short matrix with the same singular values and right vectors.
+
+    LAPACK starts a tall SVD with Householder's QR, whose signs depend on the first p rows and on
+    the cross-product of the rest. Keeping both keeps R's signs.
+    """
+    n_rows, width = x.shape
+    if n_rows >= max(_TALL, _TALL_PER_COLUMN * width):
+        product = np.zeros((width, width))
+        for block in columns.row_blocks(x[width:], at_least=512):
+            gaps = block - mean
+            product += gaps.T @ gaps
+        values, vectors = np.linalg.eigh(product / np.outer(std, std))
+        if values[0] > values[-1] * _SMALLEST_EIGENVALUE_RATIO:
+            return np.vstack([(x[:width] - mean) / std, (vectors * np.sqrt(values)).T])
+    return Standardise(mean, std).apply(x)
