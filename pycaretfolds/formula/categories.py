@@ -1,0 +1,192 @@
+"""The functions that make factors in a formula, and those that turn them back."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import listing
+from pycaretfolds.core.tables import as_floats
+from pycaretfolds.formula.calls import Call, Function, wrong_kind
+from pycaretfolds.formula.limits import MOST_LEVELS
+from pycaretfolds.formula.operators import booleans
+from pycaretfolds.formula.values import (
+    Numbers,
+    Text,
+    Value,
+    is_per_row,
+    missing_in,
+    recoded,
+    to_factor,
+    to_labels,
+    to_text,
+)
+from pycaretfolds.rbase.bins import cut
+from pycaretfolds.rbase.factor import Factor
+
+_MOST_LABEL_DIGITS = 22
+
+
+def _column(call: Call) -> Numbers | Text | Factor:
+    x = call.vector()
+    if not is_per_row(x):
+        raise call.error("needs a column, but it is given a constant.")
+    return x
+
+
+def _as_factor(call: Call) -> Factor:
+    return to_factor(_column(call), call.node.label)
+
+
+def _words(call: Call, name: str) -> list[str]:
+    words = to_text(call.vector(name), call.node.label)
+    if words.per_row or missing_in(words).any():
+        raise call.error(f"needs constants for `{name}`, with none missing.")
+    return words.values.tolist()
+
+
+def _factor(call: Call, always_ordered: bool = False) -> Value:
+    x = _column(call)
+    if call.has("levels"):
+        levels = tuple(_words(call, "levels"))
+        if len(set(levels)) < len(levels):
+            raise call.error("needs distinct `levels`.")
+        result = recoded(to_factor(x, call.node.label), Factor(np.zeros(0, int), levels, levels))
+    else:
+        result = to_factor(x, call.node.label).without_unused()
+    if call.has("labels"):
+        if not call.has("levels"):
+            call.forgotten(lambda: result.levels)
+        labels = _words(call, "labels")
+        if len(labels) == 1 and len(result.levels) > 1:
+            labels = [f"{labels[0]}{number + 1}" for number in range(len(result.levels))]
+        result = _relabelled(call, result, labels)
+    was_ordered = isinstance(x, Factor) and x.ordered
+    return replace(result, ordered=always_ordered or call.flag("ordered", was_ordered))
+
+
+def _relabelled(call: Call, factor: Factor, labels: list[str]) -> Factor:
+    """Rename the levels. Those given the same label merge."""
+    if len(labels) != len(factor.levels):
+        raise call.error(f"has {len(labels)} `labels` for {len(factor.levels)} levels.")
+    distinct = tuple(dict.fromkeys(labels))
+    merged = replace(factor, levels=distinct, values=distinct)
+    return recoded(replace(factor, levels=tuple(labels)), merged)
+
+
+def _relevel(call: Call) -> Value:
+    x = call.vector()
+    if not isinstance(x, Factor) or x.ordered:
+        raise call.error('needs an unordered factor, as in relevel(factor(x), ref = "b").')
+    if isinstance(call.vector("ref"), Text):
+        wanted = _words(call, "ref")
+        first = x.levels.index(wanted[0]) if len(wanted) == 1 and wanted[0] in x.levels else -1
+    else:
+        first = call.whole("ref", 1) - 1
+    if 0 <= first < len(x.levels):
+        return x.with_levels([first, *(at for at in range(len(x.levels)) if at != first)])
+    if call.scope.learning:
+        raise call.error(f"needs one level as `ref`. The levels are {listing(x.levels)}.")
+    return x  # new rows may lack the level; they are matched by label anyway
+
+
+def _droplevels(call: Call) -> Value:
+    x = call.vector()
+    if not isinstance(x, Factor):
+        raise wrong_kind(call.node, x, "a factor")
+    return x.without_unused()
+
+
+def _cut(call: Call) -> Value:
+    x = call.numbers()
+    if not x.per_row:
+        raise call.error("needs a column, but it is given a constant.")
+    breaks = np.sort(call.constants("breaks"))
+    if len(breaks) == 1:
+        breaks = call.forgotten(lambda: _even_breaks(call))
+    if (breaks[1:] == breaks[:-1]).any():
+        raise call.error("needs distinct `breaks`.")
+    bins = cut(
+        x.values,
+        breaks,
+        right=call.flag("right", True),
+        include_lowest=call.flag("include.lowest"),
+        digits=min(call.whole("dig.lab", 1, 3), _MOST_LABEL_DIGITS),
+    )
+    if call.has("labels"):
+        if call.arguments["labels"].label in ("FALSE", "F"):
+            return _codes(bins)
+        bins = _relabelled(call, bins, _words(call, "labels"))
+    return replace(bins, ordered=call.flag("ordered_result"))
+
+
+def _even_breaks(call: Call) -> FloatArray:
+    """Split the range evenly, then widen it by a thousandth so that both ends fall inside."""
+    count, values = call.whole("breaks", 2), call.rows()
+    if count > MOST_LEVELS or np.isnan(values).all():
+        raise call.error(f"needs values to split, into at most {MOST_LEVELS:,} intervals.")
+    low, high = np.nanmin(values), np.nanmax(values)
+    margin = (high - low or abs(low) or 1) / 1000
+    if low == high:
+        return np.linspace(low - margin, high + margin, count + 1)
+    return np.concatenate(
+        [[low - margin], np.linspace(low, high, count + 1)[1:-1], [high + margin]]
+    )
+
+
+def _codes(factor: Factor) -> Numbers:
+    return Numbers(np.where(factor.codes < 0, np.nan, factor.codes + 1.0))
+
+
+def _as_numeric(call: Call) -> Numbers:
+    x = call.vector()
+    if isinstance(x, Numbers):
+        return Numbers(x.values, per_row=x.per_row)
+    if isinstance(x, Factor):
+        call.forgotten(lambda: x.levels)
+        return _codes(x)
+    labels = to_labels(x, call.node.label)
+    read = pd.to_numeric(pd.Series([*labels.levels, None], dtype=object), errors="coerce")
+    return Numbers(as_floats(read)[labels.codes], per_row=x.per_row)
+
+
+def _as_integer(call: Call) -> Value:
+    x = _as_numeric(call)
+    return replace(x, values=np.where(np.abs(x.values) < 2**31, np.trunc(x.values), np.nan))
+
+
+def _as_logical(call: Call) -> Value:
+    x = call.numbers()
+    return booleans(x.values != 0, np.isnan(x.values), x.per_row)
+
+
+def _as_character(call: Call) -> Value:
+    x = call.vector()
+    is_time = isinstance(x, Numbers) and x.meaning in ("dates", "date-times")
+    return to_text(_as_factor(call) if is_time else x, call.node.label)
+
+
+def _as_ordered(call: Call) -> Value:
+    x = _column(call)
+    is_ordered = isinstance(x, Factor) and x.ordered
+    return (
+        x if is_ordered else replace(to_factor(x, call.node.label).without_unused(), ordered=True)
+    )
+
+
+FUNCTIONS = {
+    "factor": Function(_factor, "x levels labels | ordered"),
+    "ordered": Function(functools.partial(_factor, always_ordered=True), "x levels labels"),
+    "as.factor": Function(_as_factor),
+    "as.ordered": Function(_as_ordered),
+    "relevel": Function(_relevel, "x ref", "stats"),
+    "droplevels": Function(_droplevels),
+    "cut": Function(_cut, "x breaks labels include.lowest right dig.lab ordered_result"),
+    "as.numeric": Function(_as_numeric),
+    "as.double": Function(_as_numeric),
+    "as.integer": Function(_as_integer),
+    "as.logical": Function(_as_logical),
+    "as.character": Function(_as_character),
+}

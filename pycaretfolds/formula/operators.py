@@ -1,0 +1,135 @@
+"""R's arithmetic, comparisons and logic, in float64, with missing values carried through."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pycaretfolds.core.arrays import Array, FloatArray
+from pycaretfolds.core.errors import listing
+from pycaretfolds.formula.calls import aligned, numeric, wrong_kind
+from pycaretfolds.formula.limits import MOST_LEVELS
+from pycaretfolds.formula.syntax import Node
+from pycaretfolds.formula.values import (
+    Meaning,
+    Numbers,
+    Text,
+    is_per_row,
+    missing_in,
+    recoded,
+    to_labels,
+)
+from pycaretfolds.rbase.factor import Factor
+
+_Vector = Numbers | Text | Factor
+
+_ARITHMETIC: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": lambda base, power: base ** (float(power[0]) if len(power) == 1 else power),
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+}
+_COMPARISONS = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
+# R picks the unit of a difference of date-times from the rows at hand, so that is left out.
+_TIME_ARITHMETIC: dict[tuple[Meaning, str, Meaning], Meaning] = {
+    ("dates", "-", "dates"): "numbers",
+    ("dates", "+", "numbers"): "dates",
+    ("dates", "-", "numbers"): "dates",
+    ("date-times", "+", "numbers"): "date-times",
+    ("date-times", "-", "numbers"): "date-times",
+}
+
+
+def booleans(true: Array, missing: Array, per_row: bool) -> Numbers:
+    """Build R's logical vector."""
+    return Numbers(np.where(missing, np.nan, true), "booleans", per_row)
+
+
+def prefixed(node: Node, operand: Numbers) -> Numbers:
+    """Apply `-`, `+` or `!`."""
+    if node.name == "!":
+        return booleans(operand.values == 0, np.isnan(operand.values), operand.per_row)
+    return Numbers(-operand.values if node.name == "-" else operand.values, per_row=operand.per_row)
+
+
+def combined(node: Node, operator: str, left: _Vector, right: _Vector) -> Numbers:
+    """Apply one of the operators of the chain `node`."""
+    if operator == "%in%":
+        return _membership(node, left, right)
+    per_row = aligned(node, left, right)
+    if operator in _COMPARISONS:
+        first, second = _comparable(node, left, right, by_order=operator not in ("==", "!="))
+        missing = missing_in(left) | missing_in(right)
+        return booleans(_COMPARISONS[operator](first, second), missing, per_row)
+    meaning = None
+    if isinstance(left, Numbers) and isinstance(right, Numbers):
+        meaning = _TIME_ARITHMETIC.get((left.meaning, operator, right.meaning))
+    first, second = (numeric(node, side, times=bool(meaning)).values for side in (left, right))
+    if operator == ":":
+        if per_row or len(first) * len(second) != 1:
+            raise node.span.error(
+                "Inside a call, : makes a sequence between two numbers. For a product, use *."
+            )
+        return sequence(node, first[0], second[0], 1 if first[0] <= second[0] else -1)
+    if operator in _ARITHMETIC:
+        return Numbers(_ARITHMETIC[operator](first, second), meaning or "numbers", per_row)
+    # One side can settle the answer although the other is missing.
+    missing = np.isnan(first) | np.isnan(second)
+    if operator == "|":
+        true = (np.abs(first) > 0) | (np.abs(second) > 0)
+        return booleans(true, missing & ~true, per_row)
+    false = (first == 0) | (second == 0)
+    return booleans(~false, missing & ~false, per_row)
+
+
+def sequence(node: Node, start: float, stop: float, step: float) -> Numbers:
+    """R's `seq(start, stop, by = step)`."""
+    steps = np.divide(stop - start, step) + 1e-10
+    if not 0 <= steps <= MOST_LEVELS:
+        raise node.span.error(
+            f"A sequence in `formula` must reach its end within {MOST_LEVELS:,} steps."
+        )
+    values = start + np.arange(int(steps) + 1.0) * step
+    return Numbers(
+        np.minimum(values, stop) if step > 0 else np.maximum(values, stop), per_row=False
+    )
+
+
+def _membership(node: Node, left: _Vector, right: _Vector) -> Numbers:
+    if is_per_row(right):
+        raise node.span.error("`formula` needs constants after %in%, as in x %in% c(1, 2).")
+    first, second = _comparable(node, left, right, by_order=False)
+    found = np.where(missing_in(left), missing_in(right).any(), np.isin(first, second))
+    return Numbers(found.astype(np.float64), "booleans", is_per_row(left))
+
+
+def _comparable(node: Node, left: _Vector, right: _Vector, by_order: bool) -> tuple[Array, Array]:
+    """Return numbers that compare as the two sides do, wherever neither is missing."""
+    if isinstance(left, Numbers) and isinstance(right, Numbers):
+        times = left.meaning == right.meaning or "numbers" in (left.meaning, right.meaning)
+        return numeric(node, left, times=times).values, numeric(node, right, times=times).values
+    for side in (left, right):
+        if isinstance(side, Numbers):
+            numeric(node, side)
+    first, second = to_labels(left, node.label), to_labels(right, node.label)
+    if not by_order:
+        return first.codes, recoded(second, first).codes
+    scale = first if first.ordered else second
+    if not scale.ordered:
+        unordered = right if isinstance(left, Numbers) else left
+        raise wrong_kind(node, unordered, "numbers or an ordered factor")
+    if unknown := [level for level in first.levels + second.levels if level not in scale.levels]:
+        raise node.span.error(
+            f"`formula` compares with {listing(unknown)}, "
+            f"but the levels are {listing(scale.levels)}."
+        )
+    return recoded(first, scale).codes, recoded(second, scale).codes

@@ -1,0 +1,127 @@
+"""R's `scale` and `poly`, and the orthogonal polynomials that ordered factors use too."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.formula.calls import Call, Function
+from pycaretfolds.formula.limits import MOST_COLUMNS
+from pycaretfolds.formula.values import Basis, Numbers, Value, is_per_row
+
+
+class Recurrence(NamedTuple):
+    """Polynomials of unit length over some points, by Forsythe's three-term recurrence (1957).
+
+    With x centred, `lengths[k + 1] p[k + 1] = (x - shifts[k]) p[k] - lengths[k] p[k - 1]`.
+    """
+
+    centre: float
+    shifts: FloatArray
+    lengths: FloatArray
+
+    @classmethod
+    def over(cls, points: FloatArray, degree: int) -> "Recurrence":
+        """Find the polynomials up to `degree`, which must be below the number of distinct points."""
+        centre = float(points.mean())
+        x = points - centre
+        shifts, lengths = np.zeros(degree), np.full(degree + 1, math.sqrt(len(x)))
+        previous, current = np.zeros(len(x)), np.full(len(x), 1 / lengths[0])
+        for k in range(degree):
+            following = x * current - lengths[k] * previous
+            shifts[k] = following @ current
+            following -= shifts[k] * current
+            lengths[k + 1] = np.linalg.norm(following)
+            previous, current = current, following / lengths[k + 1]
+        return cls(centre, shifts, lengths)
+
+    def at(self, points: FloatArray) -> list[FloatArray]:
+        """Evaluate the polynomials from the linear one up."""
+        x = points - self.centre
+        found = [np.zeros(1), 1 / self.lengths[:1]]
+        for k, shift in enumerate(self.shifts):
+            following = (x - shift) * found[-1] - self.lengths[k] * found[-2]
+            found.append(following / self.lengths[k + 1])
+        return found[2:]
+
+
+def basis(columns: list[FloatArray], suffixes: list[str] | None = None) -> Value:
+    """Bundle columns, numbered from 1 unless named. R gives a lone column no suffix."""
+    if len(columns) == 1:
+        return Numbers(columns[0])
+    return Basis(tuple(columns), tuple(suffixes or map(str, range(1, len(columns) + 1))))
+
+
+def _poly(call: Call) -> Value:
+    if len(call.dots) == 1 and not is_per_row(call.scope.evaluate(call.dots[0])):
+        call.arguments["degree"] = call.dots.pop()
+    variables = [call.rows(), *map(call.rows, call.dots)]
+    degree = call.whole("degree", 1, 1)
+    bounded = min(degree, MOST_COLUMNS + 1)
+    call.scope.check_room(math.comb(len(variables) + bounded, bounded) - 1, call.node)
+    if call.flag("raw"):
+        powers = [[x**power for power in range(1, degree + 1)] for x in variables]
+    else:
+        recurrences = call.kept(lambda: tuple(_recurrence(call, x, degree) for x in variables))
+        powers = [found.at(x) for found, x in zip(recurrences, variables, strict=True)]
+    mixes = sorted(_exponents(len(variables), degree), key=lambda mix: mix[::-1])[1:]
+    columns = [
+        functools.reduce(np.multiply, (powers[at][k - 1] for at, k in enumerate(mix) if k))
+        for mix in mixes
+    ]
+    return basis(columns, [".".join(map(str, mix)) for mix in mixes])
+
+
+def _exponents(count: int, degree: int) -> Iterator[tuple[int, ...]]:
+    """Yield every choice of `count` exponents that sum to at most `degree`."""
+    mixes: list[tuple[int, ...]] = [()]
+    for _ in range(count):
+        mixes = [(*mix, power) for mix in mixes for power in range(degree - sum(mix) + 1)]
+    return iter(mixes)
+
+
+def _recurrence(call: Call, x: FloatArray, degree: int) -> Recurrence:
+    if np.isnan(x).any():
+        raise call.error("cannot take missing values. Drop those rows first, or add raw = TRUE.")
+    # The first rows nearly always settle it, which spares sorting them all.
+    if len(np.unique(x[: 20 * degree])) <= degree and (distinct := len(np.unique(x))) <= degree:
+        raise call.error(
+            f"needs more distinct values than its degree, {degree}, but it has {distinct}. "
+            "Lower the degree."
+        )
+    return Recurrence.over(x, degree)
+
+
+def _scale(call: Call) -> Value:
+    x = call.rows()
+
+    def setting(name: str) -> float | None:
+        """Return the number given, or the one that FALSE stands for, or None for TRUE."""
+        if call.has(name) and call.numbers(name, times=True).meaning != "booleans":
+            return call.number(name)
+        return None if call.flag(name, True) else float(name == "scale")
+
+    def learn() -> tuple[float, float]:
+        present = x[~np.isnan(x)]
+        centre, spread = setting("center"), setting("scale")
+        if centre is None:
+            is_constant = len(present) and present.min() == present.max()
+            centre = float(present[0] if is_constant else present.sum() / len(present))
+        if spread is None:
+            spread = float(np.linalg.norm(present - centre) / math.sqrt(max(len(present) - 1, 1)))
+        if spread == 0:
+            raise call.error("would divide by zero, as the values do not vary. Remove the term.")
+        return centre, spread
+
+    centre, spread = call.kept(learn)
+    return Numbers((x - centre) / spread)
+
+
+FUNCTIONS = {
+    "poly": Function(_poly, "x ... degree raw", "stats"),
+    "polym": Function(_poly, "x ... degree raw", "stats"),
+    "scale": Function(_scale, "x center scale"),
+}

@@ -1,0 +1,155 @@
+"""The values that expressions in a formula have, and how a table's columns become them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import as_floats, kind_of
+from pycaretfolds.formula.limits import MOST_LEVELS, too_many_levels
+from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+
+Meaning = Literal["numbers", "booleans", "dates", "date-times", "durations"]
+
+SECONDS_PER_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Anything R stores as numbers, as float64 with NaN for missing.
+
+    Dates are days and date-times seconds, both since 1970. Unless `per_row`, it is a constant.
+    """
+
+    values: FloatArray
+    meaning: Meaning = "numbers"
+    per_row: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Strings, which become a factor only when a term needs one."""
+
+    values: pd.Series
+    per_row: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Columns that act as one variable. Each is named by the variable's label and its suffix."""
+
+    columns: tuple[FloatArray, ...]
+    suffixes: tuple[str, ...]
+
+
+Value = Numbers | Text | Factor | Basis
+
+
+def described(value: Value) -> str:
+    """Name a value's kind, for messages."""
+    if isinstance(value, Numbers):
+        return value.meaning
+    return {Text: "text", Factor: "a factor", Basis: "several columns"}[type(value)]
+
+
+def is_per_row(value: Value) -> bool:
+    """Tell a value with one element for each row from a constant."""
+    return value.per_row if isinstance(value, Numbers | Text) else True
+
+
+def missing_in(value: Value) -> BoolArray:
+    """Flag the missing elements."""
+    if isinstance(value, Factor):
+        return value.codes < 0
+    if isinstance(value, Text):
+        return value.values.isna().to_numpy()
+    return np.isnan(value.values if isinstance(value, Numbers) else value.columns[0])
+
+
+def from_column(column: pd.Series, name: str) -> Value:
+    """Read a column. Plain float64 is not copied."""
+    kind = kind_of(column, name)
+    if kind == "factor":
+        return as_factor(column, name)
+    if kind == "text":
+        return Text(column)
+    if kind == "time":
+        return _from_times(column, name)
+    return Numbers(as_floats(column), "booleans" if kind == "logical" else "numbers")
+
+
+def _from_times(column: pd.Series, name: str) -> Numbers:
+    contents = pd.api.types.infer_dtype(column, skipna=True)
+    if column.dtype.kind == "m" or contents.startswith("timedelta"):
+        return Numbers(as_floats(pd.to_timedelta(column).dt.total_seconds()), "durations")
+    if contents not in ("date", "datetime", "datetime64"):
+        raise InputError(
+            f"`{name}` holds {contents} values, which R has no numbers for. "
+            "Convert them to dates, numbers or text."
+        )
+    moments = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy()
+    seconds = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    if contents == "date":
+        return Numbers(seconds / SECONDS_PER_DAY, "dates")
+    return Numbers(seconds, "date-times")
+
+
+def to_column(value: Numbers | Text | Factor) -> pd.Series:
+    """Return a value as pandas holds its kind. Times stay numbers."""
+    if isinstance(value, Factor):
+        return pd.Series(value.to_pandas())
+    if isinstance(value, Text):
+        return value.values
+    if value.meaning != "booleans":
+        return pd.Series(value.values, copy=False)
+    missing, true = np.isnan(value.values), value.values == 1
+    return pd.Series(pd.arrays.BooleanArray(true, missing) if missing.any() else true)
+
+
+def to_factor(value: Numbers | Text | Factor, label: str) -> Factor:
+    """R's `as.factor`. Too many levels are refused before the slow work of sorting them."""
+    if isinstance(value, Factor):
+        return value
+    codes, distinct = pd.factorize(to_column(value))
+    if len(distinct) > MOST_LEVELS:
+        raise InputError(
+            f"A factor may have at most {MOST_LEVELS:,} levels, but "
+            + too_many_levels(label, len(distinct))
+        )
+    found = pd.Series(distinct)
+    if isinstance(value, Numbers) and value.meaning in ("dates", "date-times"):
+        moments = pd.to_datetime(found, unit="D" if value.meaning == "dates" else "s")
+        found = moments.map(str).str.removesuffix(" 00:00:00")
+    ranked = as_factor(found, label)
+    return replace(ranked, codes=np.append(ranked.codes, -1).astype(np.int32)[codes])
+
+
+def to_labels(value: Numbers | Text | Factor, label: str) -> Factor:
+    """Code a value by its spelling, where the order of levels does not matter."""
+    if isinstance(value, Text):
+        return labels_as_found(value.values, label)
+    return value if isinstance(value, Factor) else as_factor(to_column(value), label)
+
+
+def to_text(value: Numbers | Text | Factor, label: str) -> Text:
+    """R's `as.character`."""
+    if isinstance(value, Text):
+        return value
+    labels = to_labels(value, label)
+    spelt = np.array([*labels.levels, None], object)[labels.codes]
+    return Text(pd.Series(spelt, dtype=object), is_per_row(value))
+
+
+def recoded(factor: Factor, like: Factor) -> Factor:
+    """Match rows to another factor's levels by label. Rows with any other label go missing."""
+    positions = {level: position for position, level in enumerate(like.levels)}
+    recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1], np.int32)
+    return replace(like, codes=recode[factor.codes])
+
+
+def without_rows(factor: Factor) -> Factor:
+    """Keep a factor's levels and none of its data."""
+    return replace(factor, codes=np.zeros(0, np.int32))
