@@ -1,0 +1,116 @@
+"""caret's `filterVarImp`: each predictor scored on its own, for models with no importance."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.metrics.classification import area_under_roc
+from pycaretfolds.models import loess
+from pycaretfolds.models.compact import centred
+from pycaretfolds.models.protocol import Sample
+from pycaretfolds.rbase.spelling import format_numbers
+
+_Smoother = Callable[[FloatArray, FloatArray], FloatArray]
+
+_LEAST_PERCENT_DISTINCT = 20
+_MOST_CLASSES = 3
+_RESERVED = re.compile(
+    "if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN"
+    "|NA(_(integer|real|character|complex)_)?"
+)
+
+
+def filter_importance(sample: Sample) -> pd.DataFrame:
+    """Return caret's unscaled table, one row per predictor. A factor counts as its level codes.
+
+    For classes, each column holds that class's best area under the ROC curve against any one
+    other class. For regression, `Overall` is the R squared of a loess curve, or of a line when
+    under a fifth of the predictor's values are distinct; a constant predictor gets NaN.
+    """
+    columns = np.asarray(sample.x, np.float64).T
+    if sample.classes:
+        return pd.DataFrame(_areas(columns, sample), list(sample.names), _syntactic(sample.classes))
+    factors = sample.factors or {}
+    if len(factors) == 1 and len(columns) > 1:
+        warn(
+            "With exactly one factor among the predictors, caret reads them all as text, and so "
+            "scores any with few distinct values as a factor too. These are caret's numbers. "
+            "To score by lines instead, convert the factor to numbers."
+        )
+        scores = [
+            _r_squared(_through_text(column, factors.get(position)), sample.y, _group_means)
+            for position, column in enumerate(columns)
+        ]
+    else:
+        scores = [_r_squared(column, sample.y, _line) for column in columns]
+    return pd.DataFrame({"Overall": scores}, list(sample.names))
+
+
+def _areas(columns: FloatArray, sample: Sample) -> FloatArray:
+    count = len(sample.classes)
+    if count > _MOST_CLASSES:
+        raise InputError(
+            f"This model has no importance of its own, and with {count} classes caret's fallback "
+            "silently scores each class by the ROC areas of other classes. Train on two or three "
+            'classes at a time, or use a method with its own importance, such as "pls" or "rpart".'
+        )
+    best = np.zeros((len(columns), count))
+    for pair in itertools.combinations(range(count), 2):
+        rows = np.isin(sample.y, pair)
+        is_first = sample.y[rows] == pair[0]
+        areas = np.array([[area_under_roc(column[rows], is_first)] for column in columns])
+        best[:, pair] = np.maximum(best[:, pair], np.maximum(areas, 1 - areas))
+    return best
+
+
+def _r_squared(column: FloatArray, outcome: FloatArray, fallback: _Smoother) -> float:
+    order = column.argsort()
+    x, y = column[order], centred(outcome[order])[0]
+    distinct = 1 + np.count_nonzero(np.diff(x))
+    if distinct == 1:
+        return np.nan
+    is_smooth = 100 * distinct / len(x) >= _LEAST_PERCENT_DISTINCT
+    fitted = loess.fitted_values(x, y) if is_smooth else None
+    errors = y - (fallback(x, y) if fitted is None else fitted)
+    return max(float(1 - errors @ errors / (y @ y)), 0.0) if y.any() else 0.0
+
+
+def _line(x: FloatArray, y: FloatArray) -> FloatArray:
+    x = centred(x)[0]
+    return x * float(x @ y / (x @ x))
+
+
+def _group_means(x: FloatArray, y: FloatArray) -> FloatArray:
+    group = np.unique(x, return_inverse=True)[1]
+    means: FloatArray = np.bincount(group, y) / np.bincount(group)
+    return means[group]
+
+
+def _through_text(column: FloatArray, levels: Sequence[str] | None) -> FloatArray:
+    """Return what R reads back after printing a column. Labels that are words stay as codes."""
+    if levels is None:
+        values, positions = np.unique(column, return_inverse=True)
+        return np.array(format_numbers(values), float)[positions]
+    values = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
+    return values[column.astype(np.intp)] if np.isfinite(values).all() else column
+
+
+def _syntactic(labels: tuple[str, ...]) -> list[str]:
+    """R's `make.names(labels, unique=TRUE)`, which caret's table passes the classes through."""
+    names = []
+    for label in labels:
+        name = label if re.match(r"[^\W\d_]|\.(?!\d)", label) else f"X{label}"
+        names.append(re.sub(r"[^\w.]", ".", name) + "." * bool(_RESERVED.fullmatch(name)))
+    taken, claimed = set(names), set()
+    for position in sorted(range(len(names)), key=lambda i: names[i] != labels[i]):
+        if (name := names[position]) in claimed:
+            numbered = (f"{name}.{number}" for number in itertools.count(1))
+            names[position] = next(free for free in numbered if free not in taken)
+            taken.add(names[position])
+        claimed.add(name)
+    return names

@@ -1,0 +1,141 @@
+"""`method="knn"`: its grid, its fit and how tied votes are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.models.counts import check_counts
+from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.rbase.stream import Stream
+
+_LARGEST_VALUE = 1e150
+
+
+@dataclass(frozen=True)
+class NearestNeighbours(Model):
+    """The mean or the vote of the `k` nearest training rows, as caret's `knnreg` and `knn3`.
+
+    Distances are Euclidean on the columns as they are, so most data want
+    `preProcess=["center", "scale"]`. Rows tied with the k-th count too, and tied votes are drawn
+    from the stream. As in R, a prediction fails if `k` is 500 or more, if about 1,000 rows tie, or
+    if the training rows lack a class other than the last.
+    """
+
+    name = "knn"
+    label = "k-Nearest Neighbors"
+    parameters = ("k",)
+    parity = Parity.EXACT
+    shared_axis = "k"
+
+    def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
+        if not random:
+            return pd.DataFrame({"k": 5 + 2 * np.arange(length)})
+        choices = np.arange(1, max(len(sample.y) // 3, 1) + 1, len(sample.classes) or 1)
+        return pd.DataFrame({"k": choices[stream.indices(len(choices), length, replace=True)]})
+
+    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+        check_counts(grid, "k")
+        return self
+
+    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
+        return np.argsort(-grid["k"].to_numpy(float), kind="stable")
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        ks = np.array([int(candidate["k"]) for candidate in candidates])
+        if ks.max() > len(sample.y):
+            warn(f"k = {ks.max()} exceeds the training rows, so all of them count, as in R.")
+        return Neighbours(_measurable(sample.x), sample.y.copy(), sample.classes, ks)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighbours(Fit, Printable):
+    """The training rows `x`, their outcomes `y` (codes into any `classes`), and each `k`."""
+
+    x: FloatArray
+    y: Array
+    classes: tuple[str, ...]
+    k: IntArray
+
+    def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
+        if self.classes:
+            return self.predict_with_probabilities(x, streams)[0]
+        return self._means(x, np.zeros(len(self.y), np.intp), self.y.astype(float))[:, :, 0]
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        if not (counts := np.bincount(self.y)).all():
+            raise InputError(
+                f"The training rows lack the class {self.classes[counts.argmin()]!r}, so knn "
+                "cannot predict, as in R. Merge rare classes, or resample so that none is left out."
+            )
+        return self._means(x, self.y.astype(np.intp), np.ones(len(self.y)))
+
+    def predict_with_probabilities(
+        self, x: FloatArray, streams: Sequence[Stream]
+    ) -> tuple[Array, FloatArray]:
+        shares = self.probabilities(x)
+        return np.array(list(map(_winners, shares, streams))), shares
+
+    def _means(self, x: FloatArray, columns: IntArray, values: FloatArray) -> FloatArray:
+        ks = np.minimum(self.k, len(self.y))
+        means = np.zeros((len(ks), len(x), len(self.classes) or 1))
+        fill_means(self.x, columns, values, _measurable(x), ks, means)
+        failed = np.isnan(means).any(axis=(1, 2))
+        if failed.any():
+            message = (
+                f"There are too many ties in knn for k = {listing(self.k[failed])}. As in R, k "
+                f"must be under 500 and at most {MOST_KEPT} rows may tie. Lower k or add columns."
+            )
+            if failed.all():
+                raise InputError(message)
+            warn(message)
+            means[failed] = np.nan
+        return means
+
+    def __str__(self) -> str:
+        title = f"{', '.join(map(str, self.k))}-nearest neighbor"
+        if not self.classes:
+            return f"{title} regression model"
+        counts = pd.DataFrame([np.bincount(self.y, minlength=len(self.classes))])
+        table = counts.set_axis(list(self.classes), axis=1).to_string(index=False)
+        return f"{title} model\nTraining set outcome distribution:\n\n{table}"
+
+
+def _measurable(x: FloatArray) -> FloatArray:
+    """Return a copy in the one layout that the kernels are compiled for."""
+    x = np.array(x, np.float64, order="C")
+    if (largest := max(x.max(initial=0), -x.min(initial=0))) > _LARGEST_VALUE:
+        raise InputError(
+            f"knn needs predictors within ±{_LARGEST_VALUE:g}, or squared distances overflow, "
+            f"but one reaches {largest:g}. Rescale it."
+        )
+    return x
+
+
+def _winners(shares: FloatArray, stream: Stream) -> IntArray:
+    """Return each row's most voted class, drawing among ties as R does."""
+    if np.isnan(shares).any():
+        return np.full(len(shares), -1)
+    by_class = np.ascontiguousarray(shares.T)
+    leading = np.zeros(len(shares))
+    discarded = 0
+    # R first holds a vote whose result it discards. That draws whenever a class equals the
+    # leader so far, even at no votes.
+    for share in by_class:
+        discarded += int(np.count_nonzero(share == leading))
+        np.maximum(leading, share, out=leading)
+    stream.uniforms(discarded)
+    is_best = by_class == leading
+    winners: IntArray = is_best.argmax(axis=0)
+    ties = is_best.sum(axis=0)
+    if len(tied := np.flatnonzero(ties > 1)):
+        drawn = stream.samples(ties[tied], np.ones(len(tied)), replace=True)
+        winners[tied] = (is_best[:, tied].cumsum(axis=0) > drawn).argmax(axis=0)
+    return winners
