@@ -1,13 +1,18 @@
 """The package's one error and one warning, and the phrases their messages share."""
 
+import contextlib
+import contextvars
 import difflib
 import importlib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 
 _OUR_PACKAGES = ("pycaretfolds", "r_compat")
+
+# warnings.catch_warnings is shared between threads, so it cannot tell one fit from another.
+_gathered: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("w", default=None)
 
 
 class InputError(ValueError):
@@ -20,10 +25,24 @@ class CaretWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = CaretWarning) -> None:
     """Warn, pointing at the caller's own line."""
+    if (gathered := _gathered.get()) is not None:
+        gathered.append(message)
+        return
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in _OUR_PACKAGES:
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, stacklevel=level)
+
+
+@contextlib.contextmanager
+def gathering_warnings() -> Iterator[list[str]]:
+    """Collect what `warn` is given in this block, instead of issuing it."""
+    messages: list[str] = []
+    token = _gathered.set(messages)
+    try:
+        yield messages
+    finally:
+        _gathered.reset(token)
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.resampling.folds import Folds
 
 Candidate = Mapping[str, Any]
 Task = Literal["regression", "classification"]
@@ -45,6 +46,18 @@ class Sample:
         """Return these rows, which may repeat."""
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, x=self.x.take(rows, axis=0), y=self.y[rows], weights=weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Shortcut:
+    """Held-out predictions for all resamples, end to end, found without refitting each.
+
+    `pred` is (candidates, rows). Resamples that are not `trusted` are refitted.
+    """
+
+    pred: FloatArray
+    trusted: BoolArray
+    train_rsquared: FloatArray
 
 
 class Fit(ABC):
@@ -105,6 +118,12 @@ class Model(ABC):
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> "Model":
         """Check the whole data and grid once, raising InputError, and return the model to fit."""
         return self
+
+    def shortcut(
+        self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
+    ) -> Shortcut | None:
+        """Predict for all resamples at once, where algebra allows it."""
+        return None
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         """Order the grid's rows from simplest to most complex. Ties in score go to the first."""

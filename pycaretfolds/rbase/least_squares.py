@@ -1,10 +1,14 @@
 """Least squares with R's treatment of aliased columns."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 
 ALIASING_TOLERANCE = 1e-7
+
+_CELLS_IN_CACHE = 2**16
 
 
 def independent_columns(x: FloatArray, tolerance: float = ALIASING_TOLERANCE) -> IntArray:
@@ -27,9 +31,19 @@ def solve_least_squares(
     return coefficients
 
 
+def stacked_triangle(blocks: Iterable[FloatArray]) -> FloatArray:
+    """Return R of the QR of a matrix that comes in blocks of rows."""
+    triangle = None
+    for block in blocks:
+        triangle = np.linalg.qr(block if triangle is None else np.vstack([triangle, block]), "r")
+    assert triangle is not None
+    return triangle
+
+
 def _triangle(x: FloatArray, judged: int, tolerance: float) -> tuple[IntArray, FloatArray]:
     """Return the kept ones of the first `judged` columns, and R of the QR without the others."""
-    triangle = np.linalg.qr(x, mode="r")
+    step = max(_CELLS_IN_CACHE // max(x.shape[1], 1), 8 * x.shape[1])
+    triangle = stacked_triangle(x[start : start + step] for start in range(0, len(x) or 1, step))
     floors = tolerance * np.hypot.reduce(triangle[:, :judged], axis=0, initial=0.0)
     kept = np.flatnonzero(floors > 0)
     start = 0

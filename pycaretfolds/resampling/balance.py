@@ -55,10 +55,10 @@ def up_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) ->
     """Return, class by class, its rows and then the copies that fill it up."""
     classes = Listed.grouped(codes, len(levels)).without_empty()
     largest = int(classes.sizes().max())
-    parts = []
+    parts: list[IntArray] = []
     for rows in classes:
         parts += [rows, rows[stream.indices(len(rows), largest - len(rows), replace=True)]]
-    return np.concatenate(parts)
+    return Listed.of(parts).rows
 
 
 def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:

@@ -163,8 +163,14 @@ class Folds(Printable, Mapping[str, Rows]):
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Folds)
-            and (self.side, self.n_rows) == (other.side, other.n_rows)
-            and list(self.names) == list(other.names)
+            and (self.side, list(self.names)) == (other.side, list(other.names))
+            and self.has_splits_of(other)
+        )
+
+    def has_splits_of(self, other: "Folds") -> bool:
+        """Say whether both train and test on the same rows, whatever their names and sides."""
+        return (
+            (len(self), self.n_rows) == (len(other), other.n_rows)
             and all(map(np.array_equal, self.train_sets, other.train_sets))
             and all(map(np.array_equal, self.test_sets, other.test_sets))
         )

@@ -98,7 +98,7 @@ def createDataPartition(
             chosen[lone_rows] = True
             chosen[strata.rows[starts + stream.samples(counts, draws)]] = True
             partitions.append(np.flatnonzero(chosen))
-    sets = Listed(np.concatenate(partitions), offsets_of([size] * times))
+    sets = Listed(np.concatenate(partitions), offsets_of(np.full(times, size)))
     return equal_resamples(sets, n_rows, as_list, Provenance(stream.sample_kind))
 
 

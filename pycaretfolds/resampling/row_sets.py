@@ -29,7 +29,11 @@ class RowSets(ABC):
 
     def listed(self) -> "Listed":
         """Return all the sets end to end."""
-        return Listed.of(list(self))
+        return self.between(0, len(self))
+
+    def between(self, start: int, stop: int) -> "Listed":
+        """Return the sets from `start` up to `stop`, end to end."""
+        return Listed.of([self[position] for position in range(start, stop)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +70,13 @@ class Listed(RowSets):
     def sizes(self) -> IntArray:
         return self.offsets[1:] - self.offsets[:-1]
 
-    def listed(self) -> "Listed":
-        return self
+    def between(self, start: int, stop: int) -> "Listed":
+        offsets = self.offsets[start : stop + 1]
+        return Listed(self.rows[offsets[0] : offsets[-1]], offsets - offsets[0], self.may_repeat)
 
     def without_empty(self) -> "Listed":
         offsets = self.offsets[np.concatenate(([True], self.sizes() > 0))]
         return Listed(self.rows, offsets, self.may_repeat)
-
-    def renumbered(self, numbers: IntArray) -> "Listed":
-        """Replace each row by its entry in `numbers`, dropping those whose entry is -1."""
-        rows = numbers[self.rows]
-        kept = rows >= 0
-        return Listed(rows[kept], offsets_of(kept)[self.offsets], self.may_repeat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,3 +138,16 @@ def _distribute(codes: IntArray, cursors: IntArray, out: IntArray) -> None:
         code = np.uint64(codes[row])
         out[np.uint64(cursors[code])] = row
         cursors[code] += 1
+
+
+def partition_bounds(sets: Listed, n_rows: int) -> IntArray | None:
+    """If the sets are one partition of the rows after another, return which set starts each."""
+    repeats, extra = divmod(len(sets.rows), n_rows)
+    if extra or not repeats:
+        return None
+    ends = np.arange(repeats + 1) * n_rows
+    bounds = np.searchsorted(sets.offsets, ends)
+    covered = np.zeros((repeats, n_rows), bool)
+    for seen, rows in zip(covered, sets.rows.reshape(repeats, n_rows), strict=True):
+        seen[rows] = True
+    return bounds if covered.all() and (sets.offsets[bounds] == ends).all() else None

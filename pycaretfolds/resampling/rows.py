@@ -77,10 +77,10 @@ class Rows(np.ndarray[Any, np.dtype[np.intp]]):
         """Return R's row numbers, which count from 1."""
         return np.asarray(self) + 1
 
-    def __neg__(self) -> "Rows":  # type: ignore[override]
+    def __neg__(self) -> "Rows":
         return self.complement()
 
-    def __invert__(self) -> "Rows":  # type: ignore[override]
+    def __invert__(self) -> "Rows":
         return self.complement()
 
     def __getitem__(self, key: Any) -> Any:

@@ -4,7 +4,6 @@ An integer ``random_state`` is R's ``set.seed`` and gives the same splits on eve
 None (the shared stream) or a ``Stream``, each call to ``split`` draws on, as calls do in R.
 """
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator
 
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import CaretWarning, InputError, warn
+from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.core.tables import as_column, reject_other_length
 from pycaretfolds.rbase.stream import Seed, stream_for
 from pycaretfolds.resampling.bootstrap import createResample
@@ -32,16 +31,21 @@ class _Splitter(BaseEstimator, BaseCrossValidator):  # type: ignore[misc]
         self, X: Any, y: Any = None, groups: Any = None
     ) -> Iterator[tuple[IntArray, IntArray]]:
         """Yield ``(train, test)`` row positions."""
+        return self.caret_folds(X, y, groups).splits()
+
+    def caret_folds(self, X: Any, y: Any = None, groups: Any = None, seed: Seed = None) -> Folds:
+        """Return the splits as ``Folds``. ``seed`` stands in for a ``random_state`` of None."""
         if groups is not None and self._splits_on != "groups":
             warn(f"{type(self).__name__} ignores `groups`. CaretGroupKFold keeps them together.")
-        return self._folds(self._vector(X, y, groups), self.random_state).splits()
+        seed = seed if self.random_state is None else self.random_state
+        return self._folds(self._vector(X, y, groups), seed)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Count the splits that ``split`` will give. With no data, count those asked for."""
         asked = self._asked_for()
         if asked is not None and {"X": X, "y": y, "groups": groups}[self._splits_on] is None:
             return asked
-        with warnings.catch_warnings(category=CaretWarning, action="ignore"):
+        with gathering_warnings():  # split gives them
             return len(
                 self._folds(self._vector(X, y, groups), stream_for(self.random_state).copy())
             )

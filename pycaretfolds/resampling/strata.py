@@ -35,8 +35,8 @@ def quantile_bins(y: pd.Series, break_count: int, name: str) -> Factor:
         return Factor(np.zeros(len(values), np.int8), ("constant",), ("constant",))
     if len(breaks) == 2 and ((values == breaks[0]) | (values == breaks[1])).all():
         warn(
-            f"`{name}` holds two numbers, which caret puts in one bin, so the split is not balanced "
-            'on them. If they are classes (a factor in R), convert with .astype("category").'
+            f"`{name}` holds two numbers, which caret puts in one bin, so the split is not "
+            'balanced on them. If they are classes (a factor in R), use .astype("category").'
         )
     return cut(values, np.array(breaks), include_lowest=True)
 

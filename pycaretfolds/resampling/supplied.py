@@ -9,9 +9,16 @@ import pandas as pd
 from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_column, kind_of, reject_missing, reject_other_length
+from pycaretfolds.core.tables import (
+    as_column,
+    column_named,
+    kind_of,
+    reject_missing,
+    reject_other_length,
+)
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
+from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices, has_repeats, numbered
 from pycaretfolds.resampling.row_sets import Complements, Listed
 from pycaretfolds.resampling.rows import checked_positions, other_rows
@@ -20,9 +27,9 @@ _FORMS = "Folds, a scikit-learn splitter, one fold number per row, or (train, te
 
 
 def as_folds(
-    folds: Any, name: str, table: pd.DataFrame, y: pd.Series, groups: object = None
+    folds: Any, name: str, table: pd.DataFrame, y: pd.Series, groups: object, stream: Stream
 ) -> Folds:
-    """Read argument `name` as splits of the rows of `table`."""
+    """Read argument `name` as splits of `table`. Our unseeded splitters draw from `stream`."""
     n_rows = len(table)
     if isinstance(folds, TimeSlices):
         folds = folds.train
@@ -37,6 +44,9 @@ def as_folds(
     if type(folds).__name__ == "LeaveOneOut":  # its own splits would take n² time
         return leave_one_out(n_rows)
     if hasattr(folds, "get_n_splits"):
+        groups = column_named(table, groups, "groups") if isinstance(groups, str) else groups
+        if hasattr(folds, "caret_folds"):
+            return folds.caret_folds(table, y, groups, stream)  # type: ignore[no-any-return]
         return from_pairs(folds.split(table, y, groups), n_rows)
     if isinstance(folds, str) or not isinstance(folds, Iterable):
         raise refusal(name, _FORMS, folds)
@@ -111,3 +121,9 @@ def reject_empty_training(folds: Folds) -> None:
     sizes = folds.train_sets.sizes()
     if not sizes.all():
         raise InputError(f"{folds.names[int(sizes.argmin())]} has no rows to train on.")
+
+
+def reject_stray_groups(folds: object, groups: object) -> None:
+    """Refuse groups that nothing would keep together."""
+    if groups is not None and (isinstance(folds, Folds) or not hasattr(folds, "get_n_splits")):
+        raise InputError("`groups` is for a splitter. Add one: folds=CaretGroupKFold(5).")

@@ -1,0 +1,225 @@
+"""Least squares on every resample from one pass over the data.
+
+A training set's cross-products are the whole table's less the held-out rows', and leave-one-out
+follows from the leverages. Both lose digits when the problem is ill-conditioned, so each resample
+gets an error bound, and is trusted only where the bound says that it equals a refit to 1e-9.
+"""
+
+import contextlib
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import listing, warn
+from pycaretfolds.models.linear_rows import LinearRows
+from pycaretfolds.models.protocol import Shortcut
+from pycaretfolds.rbase.least_squares import (
+    ALIASING_TOLERANCE,
+    independent_columns,
+    stacked_triangle,
+)
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.resampling.row_sets import Complements, Listed, RowSets, partition_bounds
+
+# Rounding error may grow this much: 2e-16 becomes 1e-10, a tenth of what is promised.
+_MOST_GROWTH = 5e5
+# Stay this many times clear of the point where R would drop a column.
+_ALIASING_MARGIN = 3
+_EXACTLY_ALIASED = 1e-11
+_BATCH_CELLS = 2**22
+
+
+def warn_aliased(terms: Sequence[str]) -> None:
+    """Say which columns a fit dropped."""
+    if terms:
+        warn(f"Dropped {listing(terms)}, which the other predictors already determine, as R does.")
+
+
+def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Shortcut | None:
+    """Try the predictors as they are, then made orthogonal, and return the better attempt."""
+    if not 1 < rows.width <= len(rows.y):
+        return None
+    with np.errstate(all="ignore"):
+        plain = _solve(rows, folds, None)
+        if plain.trusted.mean() > 0.9 or (orthogonal := _orthogonalised(rows)) is None:
+            return plain
+        basis, lengths, kept = orthogonal
+        second = _solve(replace(rows, basis=basis), folds, lengths)
+    if second.trusted.sum() <= plain.trusted.sum():
+        return plain
+    terms = ["(Intercept)"] * rows.intercept + list(names)
+    warn_aliased([term for term, is_kept in zip(terms, kept, strict=True) if not is_kept])
+    return second
+
+
+def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray] | None:
+    """Return an orthonormal basis, the kept columns' lengths in its units, and which were kept."""
+    blocks = (rows.weighted_block(part)[:-1].T for part in rows.slices(len(rows.y)))
+    shifted = stacked_triangle(blocks)
+    whole = shifted + np.outer(shifted[:, 0], _shifts(rows))
+    kept = independent_columns(whole)
+    # A column that is only nearly aliased may be kept in some training sets.
+    if not len(kept) or not np.array_equal(kept, independent_columns(whole, _EXACTLY_ALIASED)):
+        return None
+    triangle = np.linalg.qr(shifted[:, kept], mode="r")
+    lengths = np.linalg.norm(whole[:, kept], axis=0)
+    inverse = np.linalg.inv(triangle)
+    if not np.linalg.norm(inverse * lengths[:, np.newaxis]) < _MOST_GROWTH * 10:
+        return None
+    basis = np.zeros((len(kept), rows.width - 1))
+    basis[:, kept] = inverse.T
+    return basis, lengths / np.abs(np.diagonal(triangle)), basis.any(axis=0)
+
+
+def _shifts(rows: LinearRows) -> FloatArray:
+    return np.concatenate([[0.0] * rows.intercept, rows.shifts[:-1]])
+
+
+def _solve(rows: LinearRows, folds: Folds, lengths: FloatArray | None) -> Shortcut:
+    tests = folds.test_sets.listed()
+    trains_on_rest = isinstance(folds.train_sets, Complements)
+    if trains_on_rest and len(tests) == len(tests.rows) and (tests.sizes() == 1).all():
+        return _leave_one_out(rows, tests, lengths)
+    result = Shortcut(
+        np.empty((1, len(tests.rows))), np.empty(len(tests), bool), np.empty(len(tests))
+    )
+    whole = functools.cache(lambda: _whole_products(rows))
+    for part in _batches(tests if trains_on_rest else folds.train_sets, rows):
+        held_out = tests.between(part.start, part.stop)
+        if trains_on_rest:
+            removed = _products(rows, held_out)
+            bounds = partition_bounds(held_out, len(rows.y))
+            summed = whole() if bounds is None else removed[: bounds[1]].sum(axis=0)
+            products, summed = summed - removed, summed[np.newaxis]
+        else:
+            products = summed = _products(rows, folds.train_sets.between(part.start, part.stop))
+        solution = _Solution.of(rows, products, summed, lengths)
+        result.trusted[part] = solution.is_sound(solution.residual, solution.total)
+        result.train_rsquared[part] = 1 - solution.residual / solution.total
+        out = result.pred[0, tests.offsets[part.start] : tests.offsets[part.stop]]
+        _predict(rows, held_out, solution.coefficients, out)
+    return result
+
+
+def _batches(sets: RowSets, rows: LinearRows) -> Iterator[slice]:
+    """Group resamples so that their cross-products and row lists stay small."""
+    ends = np.cumsum(sets.sizes() + rows.width**2)
+    numbers = ends // max(_BATCH_CELLS, 2 * len(rows.y))
+    starts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist()]
+    return map(slice, starts, [*starts[1:], len(sets)])
+
+
+def _whole_products(rows: LinearRows) -> FloatArray:
+    products = np.zeros((rows.width, rows.width))
+    for part in rows.slices(len(rows.y)):
+        block = rows.weighted_block(part)
+        products += block @ block.T
+    return products
+
+
+def _products(rows: LinearRows, sets: Listed) -> FloatArray:
+    products = np.zeros((len(sets), rows.width, rows.width))
+    for entries, runs in rows.visits(sets):
+        block = rows.weighted_block(sets.rows[entries])
+        for resample, span in runs:
+            run = block[:, span]
+            products[resample] += run @ run.T
+    return products
+
+
+def _predict(rows: LinearRows, sets: Listed, coefficients: FloatArray, out: FloatArray) -> None:
+    for entries, runs in rows.visits(sets):
+        block, values = rows.block(sets.rows[entries]), np.empty(len(entries))
+        for resample, span in runs:
+            np.matmul(coefficients[resample], block[:-1, span], out=values[span])
+        out[entries] = values + rows.shifts[-1]
+
+
+def _leave_one_out(rows: LinearRows, tests: Listed, lengths: FloatArray | None) -> Shortcut:
+    products = _whole_products(rows)[np.newaxis]
+    whole = _Solution.of(rows, products, products, lengths)
+    count = len(tests)
+    result = Shortcut(np.empty((1, count)), np.empty(count, bool), np.empty(count))
+    for part in rows.slices(count):
+        left_out = tests.rows[part]
+        block = rows.block(left_out)
+        x, y = block[:-1], block[-1]
+        weights = 1.0 if rows.weights is None else rows.weights[left_out]
+        remainder = 1 - weights * np.einsum("ij,ij->j", whole.inverse[0] @ x, x)
+        errors = (y - whole.coefficients[0] @ x) / remainder
+        residual = whole.residual - weights * errors**2 * remainder
+        total = whole.total - weights * y**2
+        if rows.intercept:
+            mass, moment = products[0, 0, 0], products[0, 0, -1]
+            rest = (moment - weights * x[0] * y) ** 2 / (mass - weights * x[0] ** 2)
+            total += moment**2 / mass - rest
+        result.pred[0, part] = y - errors + rows.shifts[-1]
+        result.trusted[part] = whole.is_sound(residual, total, remainder)
+        result.train_rsquared[part] = 1 - residual / total
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    """The normal equations of several training sets, solved, with what bounds their error."""
+
+    coefficients: FloatArray
+    inverse: FloatArray
+    residual: FloatArray
+    total: FloatArray
+    coefficient_size: FloatArray
+    inverse_size: FloatArray
+    clearance: FloatArray
+
+    @classmethod
+    def of(
+        cls, rows: LinearRows, products: FloatArray, summed: FloatArray, lengths: FloatArray | None
+    ) -> "_Solution":
+        """Solve `products`, whose rounding errors are relative to the sums in `summed`."""
+        squares = np.diagonal(summed, axis1=1, axis2=2)
+        scales = np.sqrt(squares[:, :-1])
+        outer = scales[:, :, np.newaxis] * scales[:, np.newaxis, :]
+        scaled_inverse = _inverses(products[:, :-1, :-1] / outer)
+        inverse, moments = scaled_inverse / outer, products[:, :-1, -1]
+        coefficients = (inverse @ moments[:, :, np.newaxis])[:, :, 0]
+        total = products[:, -1, -1]
+        residual = total - np.einsum("ij,ij->i", coefficients, moments)
+        if rows.intercept:
+            total = total - moments[:, 0] ** 2 / products[:, 0, 0]
+        if lengths is None:
+            lengths = scales + np.abs(_shifts(rows)) * scales[:, :1]
+        # 1 / inverse[j, j] is the square of what the other columns leave of column j.
+        closeness = np.abs(np.diagonal(inverse, axis1=1, axis2=2)) * lengths**2
+        return cls(
+            coefficients,
+            inverse,
+            residual if rows.width - 1 > rows.intercept else total,
+            total,
+            coefficient_size=((coefficients * scales) ** 2).sum(axis=1) + squares[:, -1],
+            inverse_size=np.sqrt(np.einsum("ijk,ijk->i", scaled_inverse, scaled_inverse)),
+            clearance=1 / closeness.max(axis=1),
+        )
+
+    def is_sound(
+        self, residual: FloatArray, total: FloatArray, remainder: FloatArray | float = 1.0
+    ) -> BoolArray:
+        """Judge each resample. Dropping a row leaves `remainder` of the information along it."""
+        prediction_growth = self.inverse_size * np.sqrt(self.coefficient_size / residual)
+        rsquared_growth = self.inverse_size * self.coefficient_size / total
+        return (
+            (np.maximum(prediction_growth, rsquared_growth) < _MOST_GROWTH * remainder)
+            & (self.clearance * remainder > (_ALIASING_MARGIN * ALIASING_TOLERANCE) ** 2)
+            & (total > 0)
+        )
+
+
+def _inverses(matrices: FloatArray) -> FloatArray:
+    """Invert each matrix, giving NaN for a singular one."""
+    with contextlib.suppress(np.linalg.LinAlgError):
+        return np.linalg.inv(matrices)
+    if len(matrices) == 1:
+        return np.full_like(matrices, np.nan)
+    return np.concatenate([_inverses(half) for half in np.array_split(matrices, 2)])

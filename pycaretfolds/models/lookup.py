@@ -1,0 +1,31 @@
+"""caret's `modelLookup`."""
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of, public
+from pycaretfolds.models.registry import METHODS, model_class
+
+
+@public
+def modelLookup(model: str | None = None) -> pd.DataFrame:
+    """List the methods, or one, with a row per tuning parameter and each one's parity with R.
+
+    Examples
+    --------
+    >>> modelLookup("glmnet")[["parameter", "parity"]].to_numpy().tolist()
+    [['alpha', 'exact'], ['lambda', 'exact']]
+    """
+    names = METHODS if model is None else [one_of("model", model, METHODS)]
+    return pd.DataFrame(
+        {
+            "model": kind.name,
+            "parameter": parameter,
+            "label": kind.label,
+            "forReg": "regression" in kind.tasks,
+            "forClass": "classification" in kind.tasks,
+            "probModel": kind.has_probabilities and "classification" in kind.tasks,
+            "parity": kind.parity.value,
+        }
+        for kind in map(model_class, names)
+        for parameter in kind.parameters or [None]
+    )

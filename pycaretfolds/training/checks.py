@@ -1,0 +1,43 @@
+"""Arguments that give one value per row."""
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    column_named,
+    kind_of,
+    reject_infinite,
+    reject_missing,
+    reject_other_length,
+)
+
+
+def column_or_vector(value: object, name: str, table: pd.DataFrame) -> pd.Series:
+    """Read argument `name`, which is a column's name or one value per row."""
+    column = column_named(table, value, name) if isinstance(value, str) else as_column(value, name)
+    reject_other_length(column, name, len(table), "data")
+    return column
+
+
+def case_weights(
+    weights: object, table: pd.DataFrame, rows: IntArray | None = None
+) -> FloatArray | None:
+    """Return finite weights for `rows` (by default all), none negative and not all zero."""
+    if weights is None:
+        return None
+    column = column_or_vector(weights, "weights", table)
+    if kind_of(column, "weights") != "number":
+        raise InputError("`weights` must be numbers, but they are not. Convert them first.")
+    values = np.array(as_floats(column)[slice(None) if rows is None else rows])
+    reject_missing(np.isnan(values), "weights")
+    reject_infinite(values, "weights")
+    if values.min() < 0 or not values.any():
+        raise InputError(
+            "`weights` must be zero or more, and not all zero, "
+            f"but they run from {values.min():g} to {values.max():g}."
+        )
+    return values

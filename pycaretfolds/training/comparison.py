@@ -1,0 +1,227 @@
+"""Comparing models on the same resamples."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import number, one_of, public, refusal
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.rbase.bins import quantile
+from pycaretfolds.rbase.collation import text_order
+from pycaretfolds.rbase.spelling import format_numbers, format_table
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.training.kfold_result import KFoldLM
+from pycaretfolds.training.train_result import Train
+
+_STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResamplesSummary(Printable):
+    """``statistics[metric]`` has one row per model: its quartiles, mean and count of NA."""
+
+    statistics: dict[str, pd.DataFrame]
+    n_resamples: int
+
+    def __str__(self) -> str:
+        models = next(iter(self.statistics.values())).index.tolist()
+        parts = [f"Models: {', '.join(models)}\nNumber of resamples: {self.n_resamples}"]
+        for metric, table in self.statistics.items():
+            cells = {name: format_numbers(table[name]) for name in table.columns}
+            parts.append(f"{metric}\n{format_table(cells, models)}")
+        return "\n\n".join(parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Differences(Printable):
+    """Paired t-tests between models.
+
+    ``difs[metric]`` has each resample's difference, one column per pair. ``statistics`` has one
+    row per metric and pair: ``model1`` less ``model2`` as ``estimate``, its interval from
+    ``lower`` to ``upper``, ``t``, ``df``, ``p_value`` and ``p_adjusted``.
+    """
+
+    models: tuple[str, ...]
+    difs: dict[str, pd.DataFrame]
+    statistics: pd.DataFrame
+    adjustment: str
+    confLevel: float
+
+    def summary(self) -> "Differences":
+        """Return this object, which already prints as caret's summary of differences."""
+        return self
+
+    @property
+    def table(self) -> dict[str, pd.DataFrame]:
+        """Each metric's estimates above the diagonal, and adjusted p-values below it."""
+        above = np.triu_indices(len(self.models), 1)
+        tables = {}
+        for metric, tests in self.statistics.groupby("metric", sort=False):
+            cells = np.full((len(self.models),) * 2, np.nan)
+            cells[above], cells.T[above] = tests["estimate"], tests["p_adjusted"]
+            tables[str(metric)] = pd.DataFrame(cells, list(self.models), list(self.models))
+        return tables
+
+    def __str__(self) -> str:
+        parts = [
+            f"p-value adjustment: {self.adjustment}\n"
+            "Upper diagonal: estimates of the difference\n"
+            "Lower diagonal: p-value for H0: difference = 0"
+        ]
+        above = np.triu_indices(len(self.models), 1)
+        for metric, table in self.table.items():
+            cells, values = np.full(table.shape, "", object), table.to_numpy()
+            cells[above] = format_numbers(values[above], 4)
+            cells.T[above] = format_numbers(values.T[above], 4)
+            columns = dict(zip(self.models, cells.T.tolist(), strict=True))
+            parts.append(f"{metric}\n{format_table(columns, self.models)}")
+        return "\n\n".join(parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Resamples(Printable):
+    """Several models' scores. ``values`` has ``Resample`` and a column per ``model~metric``."""
+
+    values: pd.DataFrame
+    models: tuple[str, ...]
+    metrics: tuple[str, ...]
+
+    def scores(self, metric: str) -> pd.DataFrame:
+        """Return one metric, with a row per resample and a column per model."""
+        one_of("metric", metric, self.metrics)
+        columns = {model: self.values[f"{model}~{metric}"].to_numpy() for model in self.models}
+        return pd.DataFrame(columns, pd.Index(self.values["Resample"]))
+
+    @public
+    def summary(self, metric: str | Sequence[str] | None = None) -> ResamplesSummary:
+        """Summarise each model's scores over the resamples."""
+        statistics = {
+            name: pd.DataFrame(
+                [_six_numbers(scores) for scores in self.scores(name).to_numpy().T],
+                list(self.models),
+                list(_STATISTICS),
+            )
+            for name in self._chosen(metric)
+        }
+        return ResamplesSummary(statistics, len(self.values))
+
+    @public
+    def diff(
+        self,
+        metric: str | Sequence[str] | None = None,
+        confLevel: float = 0.95,
+        adjustment: str = "bonferroni",
+    ) -> Differences:
+        """Test each pair of models with a paired t-test, as caret does.
+
+        Resamples share training rows, so these p-values are optimistic, in caret too.
+        ``adjustment`` is "bonferroni", which also widens the intervals, or "none".
+        """
+        pairs = list(itertools.combinations(self.models, 2))
+        many = (
+            len(pairs) if one_of("adjustment", adjustment, ("bonferroni", "none")) != "none" else 1
+        )
+        level = 1 - (1 - number("confLevel", confLevel, 0, 1)) / many
+        difs, tests = {}, []
+        for name in self._chosen(metric):
+            scores = self.scores(name)
+            difs[name] = pd.DataFrame({f"{a}.diff.{b}": scores[a] - scores[b] for a, b in pairs})
+            tests += [
+                {"metric": name, "model1": a, "model2": b, **_t_test(scores[a] - scores[b], level)}
+                for a, b in pairs
+            ]
+        statistics = pd.DataFrame(tests)
+        statistics["p_adjusted"] = (statistics["p_value"] * many).clip(upper=1)
+        return Differences(self.models, difs, statistics, adjustment, level)
+
+    def _chosen(self, metric: str | Sequence[str] | None) -> Sequence[str]:
+        return self.metrics if metric is None else [metric] if isinstance(metric, str) else metric
+
+    def __str__(self) -> str:
+        return (
+            f"Models: {', '.join(self.models)}\nNumber of resamples: {len(self.values)}\n"
+            f"Performance metrics: {', '.join(self.metrics)}"
+        )
+
+
+def _six_numbers(scores: Any) -> list[float]:
+    present = scores[~np.isnan(scores)]
+    if not len(present):
+        return [np.nan] * 6 + [len(scores)]
+    quartiles = quantile(present, np.linspace(0, 1, 5))
+    return [*quartiles[:3], present.mean(), *quartiles[3:], len(scores) - len(present)]
+
+
+def _t_test(differences: pd.Series, level: float) -> dict[str, float]:
+    from scipy.special import stdtr, stdtrit
+
+    mean, error, df = np.float64(differences.mean()), differences.sem(), differences.count() - 1
+    with np.errstate(all="ignore"):  # identical models differ by 0 / 0
+        t, reach = mean / error, stdtrit(df, (1 + level) / 2) * error
+    interval = {"lower": mean - reach, "upper": mean + reach}
+    return {"estimate": mean, **interval, "t": t, "df": df, "p_value": 2 * stdtr(df, -abs(t))}
+
+
+@public
+def resamples(
+    x: Mapping[str, Train | KFoldLM] | Sequence[Train | KFoldLM],
+    modelNames: Sequence[str] | None = None,
+) -> Resamples:
+    """Collect the scores of models that were fitted on the same resamples.
+
+    Give each ``train`` call the same seed, or the same ``index``. Unlike caret, this refuses
+    models whose resamples differ, since their scores are not paired.
+
+    Examples
+    --------
+    >>> from pycaretfolds import kfoldLM
+    >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
+    >>> fits = {form: kfoldLM(data, 2, form, seed=1) for form in ("y ~ x", "y ~ 1")}
+    >>> resamples(fits).scores("RMSE").shape
+    (2, 2)
+    """
+    if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
+        raise refusal("x", "a dict or list of two or more models", x)
+    fits = list(x.values() if isinstance(x, Mapping) else x)
+    default = x if isinstance(x, Mapping) else (f"Model{n + 1}" for n in range(len(fits)))
+    names = tuple(map(str, default if modelNames is None else modelNames))
+    if len(set(names)) != len(fits) or len(names) != len(fits):
+        raise refusal("modelNames", f"{len(fits)} distinct names", modelNames)
+    folds, tables = zip(*map(_scores_of, names, fits), strict=True)
+    for name, other in zip(names[1:], folds[1:], strict=True):
+        if not other.has_splits_of(folds[0]):
+            raise InputError(
+                f"{names[0]!r} and {name!r} were fitted on different resamples, so they cannot be "
+                "paired. Use the same data, trControl and seed for each, or the same `index`."
+            )
+    shared = [metric for metric in tables[0] if all(metric in table for table in tables)]
+    if not shared:
+        raise InputError("The models have no metric in common. Use one summaryFunction for all.")
+    metrics = tuple(shared[position] for position in text_order(shared))
+    columns = {
+        f"{name}~{metric}": table[metric].to_numpy()
+        for name, table in zip(names, tables, strict=True)
+        for metric in metrics
+    }
+    return Resamples(pd.DataFrame({"Resample": folds[0].names, **columns}), names, metrics)
+
+
+def _scores_of(name: str, fit: object) -> tuple[Folds, pd.DataFrame]:
+    if isinstance(fit, KFoldLM):
+        return fit.folds, fit.resample[list(fit.HELD_OUT)]
+    if not isinstance(fit, Train):
+        raise refusal(f"x[{name!r}]", "a result of train or kfoldLM", fit)
+    if fit.resample is None:
+        raise InputError(
+            f'{name!r} has no scores per resample: LOOCV, method="none" and returnResamp="none" '
+            "keep none. Train it with another scheme."
+        )
+    table, count = fit.resample, len(fit.control.index)
+    if len(table) > count:
+        table = table.iloc[fit.bestTune.index[0] * count :][:count]
+    return fit.control.index, table[list(fit.perfNames)]

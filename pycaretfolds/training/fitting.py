@@ -1,0 +1,190 @@
+"""What `train` does with one set of training rows: balance, preprocess, fit and predict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample, Shortcut
+from pycaretfolds.preprocess.pipeline import FittedSteps, Steps
+from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.resampling.balance import down_sampled_rows, up_sampled_rows
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.training.loop import Outcome, unseen_levels
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """Fitted preprocessing of the `numeric` columns. Those that stand for factors pass through."""
+
+    steps: FittedSteps
+    numeric: IntArray
+    passed: IntArray
+    order: IntArray
+    names: tuple[str, ...]
+
+    @classmethod
+    def learn(cls, steps: Steps, sample: Sample, passed: IntArray) -> "Transform":
+        numeric = np.delete(np.arange(len(sample.names)), passed)
+        x = np.asarray(sample.x, np.float64)
+        names = tuple(sample.names[position] for position in numeric)
+        fitted = steps.fit(x[:, numeric] if len(passed) else x, names)
+        joined = [*(sample.names[position] for position in passed), *fitted.names]
+        order = np.arange(len(joined))
+        if len(passed) and fitted.kept is not None:
+            order = np.argsort(np.concatenate([passed, numeric[fitted.kept]]))
+        return cls(fitted, numeric, passed, order, tuple(joined[position] for position in order))
+
+    def apply(self, x: Any) -> Any:
+        values = np.asarray(x, np.float64)
+        if len(self.passed):
+            changed = self.steps.apply(values[:, self.numeric])
+            values = np.hstack([values[:, self.passed], changed])[:, self.order]
+        else:
+            values = self.steps.apply(values)
+        return pd.DataFrame(values, columns=self.names) if isinstance(x, pd.DataFrame) else values
+
+    def apply_to(self, sample: Sample) -> Sample:
+        factors = {
+            self.names.index(sample.names[column]): levels
+            for column, levels in (sample.factors or {}).items()
+        }
+        return replace(sample, x=self.apply(sample.x), names=self.names, factors=factors or None)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The model, and what is done to training rows before it sees them."""
+
+    model: Model
+    steps: Steps | None
+    passed: IntArray
+    sampling: str | None
+    #: Rows with missing predictors reach the fit, which leaves them out, as R's lm and glm do.
+    omits_incomplete: bool
+
+    def prepare(self, sample: Sample, stream: Stream | None) -> tuple[Sample, Transform | None]:
+        """Balance the classes (given a stream), then learn and apply the preprocessing."""
+        if self.sampling is not None and stream is not None:
+            pick = up_sampled_rows if self.sampling == "up" else down_sampled_rows
+            sample = sample.take(pick(sample.y, sample.classes, stream))
+        transform = None
+        if self.steps is not None:
+            transform = Transform.learn(self.steps, sample, self.passed)
+            sample = transform.apply_to(sample)
+        if self.omits_incomplete:
+            sample = sample.take(np.flatnonzero(complete_rows(sample.x)))
+        return sample, transform
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        if self.steps is not None and not sample.names:
+            raise InputError("Preprocessing removed every predictor.")
+        return self.model.fit(sample, candidates, streams)
+
+
+def complete_rows(x: FloatArray) -> BoolArray:
+    """Flag the rows that have no missing value."""
+    return ~np.isnan(x).any(axis=1)
+
+
+def predict_finite(
+    fit: Fit, x: Any, streams: Sequence[Stream], wanted: str, gaps: bool
+) -> dict[str, Array]:
+    """Return "raw", "prob" or "both". If `x` may have `gaps`, such rows are predicted as missing."""
+    usable = np.isfinite(x).all(axis=1) if gaps and isinstance(x, np.ndarray) else None
+    if usable is None or usable.all():
+        if wanted == "both":
+            return dict(
+                zip(("raw", "prob"), fit.predict_with_probabilities(x, streams), strict=True)
+            )
+        return {wanted: fit.predict(x, streams) if wanted == "raw" else fit.probabilities(x)}
+    some = x[usable] if usable.any() else np.zeros((1, x.shape[1]))
+    spread = {}
+    for name, found in predict_finite(fit, some, streams, wanted, gaps=False).items():
+        missing = np.nan if found.dtype.kind == "f" else -1
+        spread[name] = np.full((len(found), len(x), *found.shape[2:]), missing)
+        spread[name][:, usable] = found
+    return spread
+
+
+@dataclass(frozen=True, eq=False)
+class TuningJob:
+    """Every candidate on any resample. `seeds[resample, seed_numbers[candidate]]` seeds a fit."""
+
+    recipe: Recipe
+    sample: Sample
+    candidates: Sequence[Candidate]
+    groups: Sequence[IntArray]
+    seed_numbers: IntArray
+    seeds: IntArray
+    sample_kind: str
+    probabilities: bool
+    #: The factors behind dummy columns, and whether a level unseen in training fails the fit.
+    factors: Mapping[str, Factor]
+    unseen_level_fails: bool
+
+    @property
+    def part_count(self) -> int:
+        return len(self.groups)
+
+    def shortcut(self, folds: Folds) -> Shortcut | None:
+        recipe = self.recipe
+        if recipe.steps is not None or recipe.sampling is not None or recipe.omits_incomplete:
+            return None
+        return recipe.model.shortcut(self.sample, self.candidates, folds)
+
+    def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> Outcome:
+        groups = [self.groups[part] for part in parts]
+        outcome = self._blank(np.concatenate(groups), len(test))
+        if not len(test):
+            return outcome
+        training, held_out = self.sample.take(train), self.sample.x.take(test, axis=0)
+        lacking = unseen_levels(self.factors, train, test)
+        prepared, start = None, 0
+        for group in groups:
+            lines, start = slice(start, start + len(group)), start + len(group)
+            numbers = self.seed_numbers[group].tolist()
+            by_number = {
+                n: Stream(int(self.seeds[resample, n]), self.sample_kind) for n in set(numbers)
+            }
+            streams = [by_number[number] for number in numbers]
+            try:
+                for lack in lacking:
+                    self._report(lack)
+                if prepared is None or self.recipe.sampling is not None:
+                    sample, transform = self.recipe.prepare(training, streams[0])
+                    prepared = sample, held_out if transform is None else transform.apply(held_out)
+                fit = self.recipe.fit(prepared[0], [self.candidates[i] for i in group], streams)
+                gaps = self.recipe.omits_incomplete or self.recipe.steps is not None
+                wanted = "both" if self.probabilities else "raw"
+                found = predict_finite(fit, prepared[1], streams, wanted, gaps)
+                outcome.pred[lines] = found["raw"]
+                if outcome.prob is not None:
+                    outcome.prob[lines] = found["prob"]
+            except MemoryError:
+                raise
+            except Exception as error:  # the rest of the run is kept, as in caret
+                why = (
+                    str(error)
+                    if isinstance(error, InputError)
+                    else f"{type(error).__name__}: {error}"
+                )
+                outcome.failures.update(dict.fromkeys(group.tolist(), why))
+        return outcome
+
+    def _blank(self, candidates: IntArray, rows: int) -> Outcome:
+        shape, classes = (len(candidates), rows), len(self.sample.classes)
+        prob = np.full((*shape, classes), np.nan) if self.probabilities else None
+        return Outcome(candidates, np.full(shape, -1 if classes else np.nan), prob)
+
+    def _report(self, lack: str) -> None:
+        if self.unseen_level_fails:
+            raise InputError(f"{lack} Merge rare levels, or train with a formula.")
+        warn(f"{lack} Its rows are predicted as those of another level, as caret's are.")

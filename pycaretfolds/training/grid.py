@@ -1,0 +1,120 @@
+"""The model that `train` tunes, and its candidates."""
+
+import dataclasses
+import itertools
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import public, refusal, reject_unknown
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.models.protocol import Model
+from pycaretfolds.models.registry import METHODS, model_class
+
+MOST_CANDIDATES = 100_000
+
+
+@public
+def expand_grid(values: Mapping[str, Any]) -> pd.DataFrame:
+    """Return every combination, the first varying fastest, as R's ``expand.grid`` does.
+
+    Examples
+    --------
+    >>> expand_grid({"alpha": [0, 1], "lambda": [5, 7]}).to_numpy().tolist()
+    [[0, 5], [1, 5], [0, 7], [1, 7]]
+    """
+    axes = {
+        name: list(axis) if pd.api.types.is_list_like(axis) else [axis]
+        for name, axis in values.items()
+    }
+    count = np.prod([float(len(axis)) for axis in axes.values()])
+    if count > MOST_CANDIDATES:
+        raise InputError(f"A grid may have {MOST_CANDIDATES:,} rows, but this has {count:,.0f}.")
+    rows = [row[::-1] for row in itertools.product(*reversed(axes.values()))]
+    return pd.DataFrame({name: _column([row[i] for row in rows]) for i, name in enumerate(axes)})
+
+
+def _column(values: list[Any]) -> pd.Series:
+    """Keep None and integers as they are among other values: estimators tell them apart."""
+    is_mixed = len({type(value) for value in values}) > 1
+    return pd.Series(values, dtype=object if is_mixed or not values else None)
+
+
+def given_grid(grid: object) -> pd.DataFrame | None:
+    """Read `tuneGrid`, turning the dots of R's names into underscores."""
+    if grid is None:
+        return None
+    table = expand_grid(grid) if isinstance(grid, Mapping) else grid
+    if not isinstance(table, pd.DataFrame) or not len(table):
+        raise refusal("tuneGrid", "a DataFrame or a dict of values, with at least one row", grid)
+    return table.rename(columns=lambda name: str(name).lstrip(".").replace(".", "_"))
+
+
+def chosen_model(
+    method: Any,
+    options: Mapping[str, Any],
+    grid: pd.DataFrame | None,
+    labels: tuple[Any, ...],
+    train_arguments: Collection[str],
+) -> Model:
+    """Turn `method` and the arguments that `train` does not know into a model."""
+    if isinstance(method, str):
+        if method not in METHODS:
+            raise InputError(
+                f"`method` must be one of {listing(METHODS, most=20)}, but it is {method!r}."
+                f"{suggestion(method, METHODS)} You can also pass a scikit-learn estimator, "
+                "or run any of caret's methods in R with r_compat.train."
+            )
+        kind: Any = model_class(method)
+        fields = [field.name for field in dataclasses.fields(kind)]
+        reject_unknown("train", options, [*fields, *train_arguments])
+        return kind(**options)  # type: ignore[no-any-return]
+    reject_unknown("train", options, train_arguments)
+    if isinstance(method, Model):
+        return method
+    if isinstance(method, type) or not (
+        hasattr(method, "get_params") and hasattr(method, "predict")
+    ):
+        raise refusal("method", "a name, a Model or an estimator such as Ridge()", method)
+    from pycaretfolds.models.estimator import estimator_model
+
+    return estimator_model(method, [] if grid is None else list(grid.columns), labels)
+
+
+def checked_grid(grid: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """Return the distinct candidates, with the model's parameters as columns."""
+    if not model.parameters and set(grid.columns) <= {"parameter"}:
+        return pd.DataFrame(index=range(1))
+    if sorted(grid.columns) != sorted(model.parameters):
+        raise InputError(
+            f"`tuneGrid` must have the columns {listing(model.parameters) or '(none)'} for "
+            f"{model.name}, but it has {listing(grid.columns)}."
+        )
+    if len(grid) > 1:
+        rows = [repr(row) for row in grid.to_numpy(object).tolist()]
+        grid = grid[~pd.Index(rows).duplicated()]
+    grid = grid[list(model.parameters)].reset_index(drop=True)
+    return grid.infer_objects() if model.name in METHODS else grid
+
+
+def ascending(grid: pd.DataFrame) -> IntArray:
+    """Order candidates by their parameters, as caret's results are; others keep their order."""
+    keys = [
+        column.to_numpy() if column.dtype.kind in "fiub" else pd.factorize(column.map(repr))[0]
+        for _, column in grid.items()
+    ]
+    return np.lexsort(keys[::-1]) if keys else np.arange(len(grid))
+
+
+def shared_fits(grid: pd.DataFrame, model: Model, seeds: IntArray | None) -> list[IntArray]:
+    """Group the candidates that one fit serves. With `seeds`, those must agree as well."""
+    if model.shared_axis is None:
+        return list(np.arange(len(grid)).reshape(-1, 1))
+    others = grid.drop(columns=model.shared_axis).to_numpy(object).tolist()
+    groups: dict[str, list[int]] = {}
+    for position, values in enumerate(others):
+        groups.setdefault(repr((values, seeds is None or seeds[position])), []).append(position)
+    return [np.array(group) for group in groups.values()]

@@ -1,0 +1,60 @@
+"""caret's `varImp`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import flag, public, refusal
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.rbase.spelling import format_numbers, format_table
+from pycaretfolds.training.train_result import Train
+
+_SHOWN = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VarImp(Printable):
+    """``importance`` has a row per predictor, and a column ``Overall`` or one per class."""
+
+    importance: pd.DataFrame
+    model: str
+
+    def ranked(self) -> pd.DataFrame:
+        """Return ``importance``, most important first."""
+        return self.importance.iloc[
+            np.argsort(-self.importance.max(axis=1).to_numpy(), stable=True)
+        ]
+
+    def __str__(self) -> str:
+        top, count = self.ranked().head(_SHOWN), len(self.importance)
+        cells = {str(name): format_numbers(column, 4) for name, column in top.items()}
+        cut = [f"  only {_SHOWN} most important variables shown (out of {count})"] * (
+            count > _SHOWN
+        )
+        table = format_table(cells, [str(name) for name in top.index])
+        return "\n\n".join([f"{self.model} variable importance", *cut, table])
+
+
+@public
+def varImp(object: Train, scale: bool = True) -> VarImp:
+    """Rank a trained model's predictors, as caret does; ``scale`` maps them to 0 to 100.
+
+    A model with no measure of its own ranks each predictor alone against the outcome, by the area
+    under the ROC curve or by a smoother's R².
+
+    Examples
+    --------
+    >>> from pycaretfolds import train, trainControl
+    >>> data = {"y": [1, 3, 2, 5, 4, 7], "x": range(6), "z": [1, 0, 0, 1, 1, 0]}
+    >>> model = train("y ~ .", data, method="lm", trControl=trainControl("none"))
+    >>> varImp(model).importance["Overall"].to_dict()
+    {'x': 100.0, 'z': 0.0}
+    """
+    if not isinstance(object, Train):
+        raise refusal("object", "a result of train", object)
+    table = object.predictor.importance().astype(float)
+    if flag("scale", scale):
+        table = table - table.min().min()
+        table = table / table.max().max() * 100
+    return VarImp(table, object.method)

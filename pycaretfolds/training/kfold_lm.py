@@ -1,0 +1,250 @@
+"""k-fold cross-validation of one linear model."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of, public, refusal, whole_number
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, gathering_warnings, warn
+from pycaretfolds.core.tables import as_floats, as_frame, kind_of, reject_missing, snapshot
+from pycaretfolds.formula.design import Design, build_design, design_of_columns
+from pycaretfolds.metrics.scoring import HeldOut, regression_scores
+from pycaretfolds.models.linear import LinearProblem
+from pycaretfolds.models.linear_rows import LinearRows
+from pycaretfolds.models.linear_shortcut import linear_shortcut
+from pycaretfolds.models.protocol import Sample, Shortcut
+from pycaretfolds.rbase.provenance import Provenance
+from pycaretfolds.rbase.stream import Seed, drawing_from
+from pycaretfolds.resampling.folds import Folds, numbered
+from pycaretfolds.resampling.k_fold import repeated_folds
+from pycaretfolds.resampling.supplied import as_folds, reject_empty_training, reject_stray_groups
+from pycaretfolds.training import loop
+from pycaretfolds.training.checks import case_weights, column_or_vector
+from pycaretfolds.training.kfold_result import KFoldLM
+from pycaretfolds.training.predictions import prediction_table
+
+
+@public
+def kfoldLM(
+    data: object,
+    k: int = 10,
+    formula: str | None = None,
+    *,
+    strata: object = None,
+    folds: object = None,
+    groups: object = None,
+    repeats: int = 1,
+    weights: object = None,
+    engine: str = "auto",
+    n_jobs: int | None = None,
+    seed: Seed = None,
+) -> KFoldLM:
+    """Cross-validate a linear model, as R's loop over ``createFolds``, ``lm`` and ``predict`` does.
+
+    ``Rsquared`` is measured on held-out rows. ``TrainRsquared``, which tutorials often report
+    instead, is measured on the rows each model was fitted to.
+
+    Parameters
+    ----------
+    data : table
+        Rows with a missing predictor keep their fold, but are neither fitted nor scored.
+    k : int, default 10
+        Number of folds. The number of rows gives leave-one-out, which costs one fit.
+    formula : str, optional
+        An R formula. By default the first column is regressed on the rest, as in ``lm(data)``.
+    strata : str or array-like, optional
+        What the folds are balanced on; by default the response.
+    folds : optional
+        Your own splits, in place of ``k``: ``Folds``, a scikit-learn splitter, one fold number
+        per row, or ``(train, test)`` pairs.
+    groups : str or array-like, optional
+        Passed to a scikit-learn splitter in ``folds``.
+    repeats : int, default 1
+        Repeat the k folds, as ``createMultiFolds`` does.
+    weights : str or array-like, optional
+        Case weights for the fit. As in caret, held-out scores are not weighted.
+    engine : {"auto", "statsmodels"}
+        "auto" solves all folds from one pass over the data wherever that is sure to equal a refit
+        to 1e-9. "statsmodels" refits every fold.
+    n_jobs : int, optional
+        Workers for the refits, as in joblib. The results do not depend on it.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
+    Examples
+    --------
+    >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
+    >>> kfoldLM(data, 2, "y ~ x", seed=1).resample["Resample"].tolist()
+    ['Fold1', 'Fold2']
+    """
+    table = snapshot(as_frame(data, "data"))
+    if isinstance(k, str):
+        raise refusal("k", "a number of folds", k, " Pass a formula third, or as formula=.")
+    design = _design(formula, table)
+    response = _response(design)
+    job = _LinearJob(
+        design,
+        as_floats(response),
+        case_weights(weights, table),
+        one_of("engine", engine, ("auto", "statsmodels")),
+        table,
+    )
+    repeats = whole_number("repeats", repeats)
+    if folds is not None and (k != 10 or repeats != 1 or strata is not None):
+        raise InputError("`folds` replaces `k`, `repeats` and `strata`. Give it without them.")
+    reject_stray_groups(folds, groups)
+    with drawing_from(seed) as stream:
+        if folds is None:
+            name = "strata" if strata is not None else str(design.response_name)
+            balanced = response if strata is None else column_or_vector(strata, name, table)
+            suffixes = numbered(".Rep", repeats) if repeats > 1 else [""]
+            splits = repeated_folds(balanced, k, suffixes, stream, name)
+        else:
+            splits = as_folds(folds, "folds", table, response, groups, stream)
+            reject_empty_training(splits)
+        run = loop.resample(job, loop.Target(job.y), splits, _scores, keep=True, n_jobs=n_jobs)
+        for (position, _), why in run.failures.items():
+            raise InputError(f"{splits.names[position]} cannot be fitted. {why}")
+    return _result(job, splits.showing("test"), run)
+
+
+def _design(formula: str | None, table: pd.DataFrame) -> Design:
+    if formula is None:
+        return design_of_columns(table, table.columns[0])
+    return build_design(formula, table)
+
+
+def _response(design: Design) -> pd.Series:
+    name = str(design.response_name)
+    if design.response is None:
+        raise InputError('`formula` must have a response on its left, as in "y ~ x".')
+    if kind_of(design.response, name) not in ("number", "logical"):
+        raise InputError(
+            f"The response must be numbers, but `{name}` is not. Name a numeric column in "
+            '`formula`, or use train(..., method="glm") for classes.'
+        )
+    if design.complete is not None:
+        advice = f'Drop those rows first: data.dropna(subset=["{name}"]).'
+        reject_missing(design.response.isna().to_numpy(), name, advice)
+        if not design.complete.any():
+            raise InputError("Every row of `data` has a missing predictor. Drop the empty columns.")
+    return design.response
+
+
+def _scores(held: HeldOut) -> loop.Scores:
+    return regression_scores(held.pred, held.obs, held.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class _LinearJob:
+    design: Design
+    y: FloatArray
+    weights: FloatArray | None
+    engine: str
+    # The design's columns are views of this table. While it lives, pandas copies before an edit.
+    table: pd.DataFrame | None = field(repr=False)
+
+    part_count = 1
+
+    def __reduce__(self) -> Any:
+        return _LinearJob, (self.design, self.y, self.weights, self.engine, None)
+
+    def shortcut(self, folds: Folds) -> Shortcut | None:
+        design = self.design
+        if self.engine != "auto" or design.learns_from_rows:
+            return None
+        y = self.y if design.offset is None else self.y - design.offset
+        rows = LinearRows(design.columns, y, design.intercept, self.weights, design.complete)
+        quick = linear_shortcut(rows, design.names, folds)
+        if quick is not None and (design.offset is not None or design.complete is not None):
+            _finish(quick.pred, design, folds.test_sets.listed().rows)
+        return quick
+
+    def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> loop.Outcome:
+        outcome = loop.Outcome(np.arange(1), np.full((1, len(test)), np.nan))
+        try:
+            design, problem = self.problem(train)
+            fit, outcome.train_rsquared = problem.statsmodels_fit()
+        except InputError as error:
+            outcome.failures[0] = str(error)
+            return outcome
+        for lack in loop.unseen_levels(
+            design.factors, _usable(design, train), _usable(design, test)
+        ):
+            warn(f"{lack} Its rows are predicted as those of another level, as caret's are.")
+        outcome.pred = fit.predict(design.matrix(test), ())
+        _finish(outcome.pred, design, test)
+        return outcome
+
+    def problem(self, train: IntArray) -> tuple[Design, LinearProblem]:
+        """Return the design as learnt from these rows, and their least-squares problem."""
+        design = self.design.relearned(train) if self.design.learns_from_rows else self.design
+        rows = _usable(design, train)
+        y = self.y[rows] if design.offset is None else self.y[rows] - design.offset[rows]
+        weights = None if self.weights is None else self.weights[rows]
+        sample = Sample(design.matrix(rows), y, design.names, weights=weights)
+        return design, LinearProblem.of(sample, design.intercept)
+
+    def model(self, train: IntArray | None = None) -> Any:
+        """Fit statsmodels to these rows, or to all. Its row labels are positions in the data."""
+        train = np.arange(len(self.y)) if train is None else train
+        with gathering_warnings():  # the loop has given them
+            design, problem = self.problem(train)
+        return problem.statsmodels_results(pd.Index(_usable(design, train)), design.response_name)
+
+
+def _usable(design: Design, rows: IntArray) -> IntArray:
+    return rows if design.complete is None else rows[design.complete[rows]]
+
+
+def _finish(pred: FloatArray, design: Design, rows: IntArray) -> None:
+    if design.offset is not None:
+        pred += design.offset[rows]
+    if design.complete is not None:
+        pred[:, ~design.complete[rows]] = np.nan
+
+
+class _FoldModels(Mapping[str, Any]):
+    """statsmodels results by fold name or position, each fitted when first asked for."""
+
+    def __init__(self, job: _LinearJob, folds: Folds) -> None:
+        self._job, self._training = job, folds.showing("train")
+        self._fitted: dict[str | int, Any] = {}
+
+    def __getitem__(self, key: str | int) -> Any:
+        if key not in self._fitted:
+            self._fitted[key] = self._job.model(np.asarray(self._training[key]))
+        return self._fitted[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._training)
+
+    def __len__(self) -> int:
+        return len(self._training)
+
+
+def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
+    held, complete = run.held_out, job.design.complete
+    assert held is not None
+    by_fold = {"TrainRsquared": run.train_rsquared}
+    by_fold |= {name: run.scores[name][0] for name in KFoldLM.HELD_OUT}
+    pooled = loop.pooled_scores(held, _scores, folds.n_rows)
+    means, sds = loop.mean_and_sd(np.array(list(by_fold.values())))
+    columns = [*by_fold, *(f"{name}SD" for name in by_fold)]
+    return KFoldLM(
+        formula=job.design.formula,
+        folds=folds,
+        resample=pd.DataFrame({"Resample": folds.names, **by_fold}, copy=False),
+        results=pd.DataFrame([np.concatenate([means, sds])], columns=columns),
+        pooled=pd.DataFrame({name: pooled[name] for name in KFoldLM.HELD_OUT}),
+        n_incomplete=0 if complete is None else int(np.count_nonzero(~complete)),
+        models=_FoldModels(job, folds),
+        provenance=Provenance(folds.provenance.sample_kind),
+        predictions=functools.partial(prediction_table, held, folds.names),
+        fit_all_rows=job.model,
+    )

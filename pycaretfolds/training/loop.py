@@ -1,0 +1,189 @@
+"""The resampling loop that `kfoldLM` and `train` share: fit, predict and score each resample."""
+
+import collections
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import gathering_warnings, listing, warn
+from pycaretfolds.metrics.scoring import HeldOut
+from pycaretfolds.models.protocol import Shortcut
+from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.resampling.row_sets import Listed, partition_bounds
+from pycaretfolds.training.workers import count_workers, run_tasks, with_progress
+
+Scores = dict[str, FloatArray]
+Scorer = Callable[[HeldOut], Scores]
+
+_SCORED_AT_ONCE = 2**20
+_TASKS_PER_WORKER = 4
+
+
+@dataclass(eq=False)
+class Outcome:
+    """Predictions for some of the candidates on one resample, and what went wrong."""
+
+    candidates: IntArray
+    pred: Array
+    prob: FloatArray | None = None
+    train_rsquared: float = np.nan
+    failures: dict[int, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+class Job(Protocol):
+    """What is fitted on each resample. Workers receive it once, so it holds the data."""
+
+    @property
+    def part_count(self) -> int:
+        """Into how many independent parts one resample's work can be cut."""
+
+    def shortcut(self, folds: Folds) -> Shortcut | None:
+        """Predict for all resamples at once, if that is possible."""
+
+    def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> Outcome:
+        """Fit on `train` and predict `test`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The outcome that predictions are scored against, and their shape."""
+
+    y: Array
+    outcome: Factor | None = None
+    weights: FloatArray | None = None
+    candidates: int = 1
+    probabilities: bool = False
+
+    def blank(self, sets: Listed) -> HeldOut:
+        """Return these resamples with every prediction missing."""
+        shape = (self.candidates, len(sets.rows))
+        if self.outcome is None:
+            return self.holding(sets, np.full(shape, np.nan))
+        prob = np.full((*shape, len(self.outcome.levels)), np.nan) if self.probabilities else None
+        return self.holding(sets, np.full(shape, -1, np.int32), prob)
+
+    def holding(self, sets: Listed, pred: Array, prob: FloatArray | None = None) -> HeldOut:
+        """Pair predictions for these resamples with the outcome."""
+        weights = None if self.weights is None else self.weights[sets.rows]
+        return HeldOut(
+            self.y[sets.rows], pred, sets.offsets, sets.rows, self.outcome, prob, weights
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Scores shaped (candidates, resamples), and the predictions if they were kept."""
+
+    scores: Scores
+    held_out: HeldOut | None
+    train_rsquared: FloatArray
+    failures: dict[tuple[int, int], str]
+
+
+def resample(
+    job: Job,
+    target: Target,
+    folds: Folds,
+    scorer: Scorer,
+    *,
+    keep: bool,
+    n_jobs: int | None,
+    announce: bool = False,
+) -> Run:
+    """Run `job` on every resample. Unless `keep`, predictions are dropped once scored."""
+    quick = job.shortcut(folds)
+    pending = np.arange(len(folds)) if quick is None else np.flatnonzero(~quick.trusted)
+    rsquared = np.full(len(folds), np.nan) if quick is None else quick.train_rsquared
+    outcomes = _outcomes(job, folds, pending.tolist(), n_jobs)
+    failures: dict[tuple[int, int], str] = {}
+    warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
+    batches = []
+    upcoming = next(outcomes, None)
+    for part in _batches(folds, target, keep or quick is not None):
+        sets = folds.test_sets.between(part.start, part.stop)
+        held = target.blank(sets) if quick is None else target.holding(sets, quick.pred)
+        while upcoming is not None and upcoming[0] < part.stop:
+            position, outcome = upcoming
+            span = slice(*sets.offsets[position - part.start :][:2])
+            held.pred[outcome.candidates, span] = outcome.pred
+            if held.prob is not None:
+                held.prob[outcome.candidates, span] = outcome.prob
+            rsquared[position] = outcome.train_rsquared
+            failures.update({(position, one): why for one, why in outcome.failures.items()})
+            for message in outcome.warnings:
+                warned[message][folds.names[position]] = None
+            if announce:
+                print(f"{folds.names[position]}: {len(outcome.candidates)} candidates done")
+            upcoming = next(outcomes, None)
+        batches.append(scorer(held))
+    for message, names in warned.items():
+        warn(f"In {'every resample' if len(names) == len(folds) else listing(names)}: {message}")
+    scores = {name: np.concatenate([batch[name] for batch in batches], 1) for name in batches[0]}
+    return Run(scores, held if keep else None, rsquared, failures)
+
+
+def _batches(folds: Folds, target: Target, whole: bool) -> list[slice]:
+    cells = target.candidates * (1 if whole else len(folds.test_sets[0]) + 1)
+    step = len(folds) if whole else max(_SCORED_AT_ONCE // cells, 1)
+    return [slice(start, min(start + step, len(folds))) for start in range(0, len(folds), step)]
+
+
+def _outcomes(
+    job: Job, folds: Folds, pending: list[int], n_jobs: int | None
+) -> Iterator[tuple[int, Outcome]]:
+    workers = count_workers(n_jobs)
+    if not pending:
+        return iter(())
+    # Parts of one resample share its preprocessing, so they are split only to keep workers busy.
+    wanted = 1 if workers == 1 else -(-workers * _TASKS_PER_WORKER // len(pending))
+    pieces = min(wanted, job.part_count)
+    parts = [range(first, job.part_count, pieces) for first in range(pieces)]
+    tasks = ((position, part) for position in pending for part in parts)
+    return with_progress(run_tasks(_run_one, (job, folds), tasks, n_jobs), len(pending) * pieces)
+
+
+def _run_one(shared: tuple[Job, Folds], position: int, parts: range) -> tuple[int, Outcome]:
+    job, folds = shared
+    with gathering_warnings() as messages:
+        outcome = job.run(position, parts, folds.train_sets[position], folds.test_sets[position])
+    outcome.warnings = messages
+    return position, outcome
+
+
+def pooled_scores(held: HeldOut, scorer: Scorer, n_rows: int) -> Scores:
+    """Score all held-out predictions at once: per repeat of k-fold, then averaged."""
+    bounds = partition_bounds(Listed(held.rows, held.offsets), n_rows)
+    offsets = held.offsets[[0, -1] if bounds is None else bounds]
+    scores = scorer(replace(held, offsets=offsets))
+    return {name: mean_and_sd(values)[0] for name, values in scores.items()}
+
+
+def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return each line's mean and sd (divisor n - 1), leaving out NaN."""
+    present = ~np.isnan(values)
+    count = present.sum(axis=-1)
+    add = functools.partial(np.sum, axis=-1, where=present)
+    with np.errstate(all="ignore"):
+        # R adds in extended precision, and ties between candidates depend on it.
+        mean = (add(values, dtype=np.longdouble) / count).astype(np.float64)
+        variance = add((values - mean[..., np.newaxis]) ** 2) / (count - 1)
+    return mean, np.where(count > 1, np.sqrt(np.abs(variance)), np.nan)
+
+
+def unseen_levels(factors: Mapping[str, Factor], train: IntArray, test: IntArray) -> list[str]:
+    """Describe the levels that held-out rows have and training rows lack."""
+    found = []
+    for name, factor in factors.items():
+        unseen = np.zeros(len(factor.levels) + 1, bool)
+        unseen[factor.codes[test]] = True
+        unseen[factor.codes[train]] = False
+        if unseen[:-1].any():
+            levels = listing(factor.levels[code] for code in np.flatnonzero(unseen[:-1]))
+            found.append(f"The training rows lack level {levels} of {name!r}.")
+    return found

@@ -1,0 +1,159 @@
+"""Predictors in the form a model takes, and the means to read new rows the same way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.tables import as_floats, kind_of, reject_infinite
+from pycaretfolds.formula.design import Encoder, design_of_columns
+from pycaretfolds.formula.syntax import name_node
+from pycaretfolds.formula.values import recoded, without_rows
+from pycaretfolds.models.protocol import Model, Sample
+from pycaretfolds.preprocess.pipeline import Steps
+from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.training.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class TermReader:
+    """Makes a formula's columns."""
+
+    encoder: Encoder
+
+    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]:
+        design = self.encoder.encode(table)
+        return design.matrix(), design.complete
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnReader:
+    """Takes columns by name: as they are if `raw`, or as numbers, with codes for `factors`."""
+
+    names: tuple[str, ...]
+    factors: Mapping[str, Factor]
+    raw: bool = False
+
+    @classmethod
+    def learn(cls, table: pd.DataFrame) -> "ColumnReader":
+        factors = {name: without_rows(as_factor(table[name], name)) for name in _labelled(table)}
+        return cls(tuple(table.columns), factors)
+
+    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]:
+        if absent := [name for name in self.names if name not in table.columns]:
+            hint = suggestion(absent[0], table.columns.difference(list(self.names)))
+            raise InputError(f"`newdata` lacks the predictor {listing(absent)}.{hint}")
+        if self.raw:
+            x: Any = table[list(self.names)]
+            complete = x.notna().all(axis=1).to_numpy()
+        else:
+            x = np.array([self._numbers(table[name], name) for name in self.names]).T
+            complete = ~np.isnan(x).any(axis=1)
+        return x, None if complete.all() else complete
+
+    def _numbers(self, column: pd.Series, name: str) -> FloatArray:
+        if name not in self.factors:
+            if kind_of(column, name) not in ("number", "logical"):
+                raise InputError(f"Predictor {name!r} must hold numbers, as it did in training.")
+            reject_infinite(as_floats(column), name)
+            return as_floats(column)
+        found = as_factor(column, name)
+        codes = recoded(found, self.factors[name]).codes
+        if len(new := np.unique(found.codes[(codes < 0) & (found.codes >= 0)])):
+            raise InputError(
+                f"{name} has new levels: {listing(found.levels[code] for code in new)}. "
+                f"The model knows {listing(self.factors[name].levels)}. Drop or relabel those rows."
+            )
+        return np.where(codes < 0, np.nan, codes)
+
+    def sample_of(self, table: pd.DataFrame, outcome: Sample) -> Sample:
+        """Put these predictors beside an outcome."""
+        levels = {self.names.index(name): factor.levels for name, factor in self.factors.items()}
+        return replace(outcome, x=self.read(table)[0], names=self.names, factors=levels or None)
+
+
+def _labelled(table: pd.DataFrame) -> list[str]:
+    return [
+        str(name)
+        for name, column in table.items()
+        if kind_of(column, str(name)) not in ("number", "logical")
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The training rows. `variables` are the table's columns behind `sample`."""
+
+    sample: Sample
+    reader: TermReader | ColumnReader
+    variables: Sequence[str]
+    #: Columns that stand for the factors of `train(x, y)`, which preprocessing leaves alone.
+    passed: IntArray
+    dummy_factors: Mapping[str, Factor]
+    has_gaps: bool = False
+
+
+def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> Encoded:
+    """Build the training sample that `model` takes."""
+    classes = () if problem.outcome is None else problem.outcome.levels
+    outcome = Sample(None, problem.y, (), classes, problem.weights if model.uses_weights else None)
+    if problem.design is None:
+        encoded = _from_columns(problem.table, outcome, model, steps)
+    else:
+        encoded = _from_formula(problem, outcome, model)
+    sample = encoded.sample
+    if model.takes == "frame":
+        x = pd.DataFrame(sample.x, columns=sample.names, copy=False)
+        return replace(encoded, sample=replace(sample, x=x))
+    gaps = np.isnan(sample.x.sum(axis=0))
+    if steps is not None and steps.imputes:
+        gaps = gaps & np.isin(np.arange(len(gaps)), encoded.passed)
+    if gaps.any() and model.takes != "dummies":
+        raise InputError(
+            f"{model.name} cannot use missing values, which {listing(np.array(sample.names)[gaps])} "
+            'has. Use na_action="na.omit", or fill in numbers with preProcess="medianImpute".'
+        )
+    return replace(encoded, has_gaps=bool(gaps.any()))
+
+
+def _from_formula(problem: Problem, outcome: Sample, model: Model) -> Encoded:
+    design, rows = problem.design, problem.kept
+    assert design is not None
+    variables = [name for node in design.encoder.terms.variables[1:] for name in node.columns()]
+    factors = {
+        name: factor if rows is None else replace(factor, codes=factor.codes[rows])
+        for name, factor in design.factors.items()
+        if model.takes == "dummies"
+    }
+    sample = replace(outcome, x=design.matrix(rows), names=design.names)
+    used = list(dict.fromkeys(variables))
+    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors)
+
+
+def _from_columns(
+    table: pd.DataFrame, outcome: Sample, model: Model, steps: Steps | None
+) -> Encoded:
+    names: tuple[str, ...] = tuple(table.columns)
+    if model.takes == "frame" and steps is None:
+        sample = replace(outcome, x=table, names=names)
+        return Encoded(sample, ColumnReader(names, {}, raw=True), names, np.arange(0), {})
+    labelled = _labelled(table)
+    if labelled and model.takes == "dummies":
+        design = design_of_columns(table, None)
+        numeric = {name_node(name).label for name in names} - set(design.factors)
+        passed = np.flatnonzero([name not in numeric for name in design.names])
+        sample = replace(outcome, x=design.matrix(), names=design.names)
+        return Encoded(sample, TermReader(design.encoder), names, passed, design.factors)
+    dates = [name for name in labelled if kind_of(table[name], name) == "time"]
+    if dates or (labelled and model.takes != "codes"):
+        raise InputError(
+            f"{model.name} needs numbers in `x`, but {listing(dates or labelled)} does not hold "
+            'them. Train with a formula, as in train("y ~ .", data), which makes dummy columns.'
+        )
+    reader = ColumnReader.learn(table)
+    passed = np.flatnonzero([name in labelled for name in names])
+    return Encoded(reader.sample_of(table, outcome), reader, names, passed, {})

@@ -1,0 +1,133 @@
+"""The data of a `train` call: a formula and a table, or x and y, checked and made numeric."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    as_frame,
+    kind_of,
+    reject_infinite,
+    reject_missing,
+    reject_other_length,
+    snapshot,
+)
+from pycaretfolds.formula.design import Design, build_design
+from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.training.checks import case_weights
+
+NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
+
+
+def na_rule(na_action: object) -> str:
+    """Read `na_action`, spelt as in R or with an underscore."""
+    spelt = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
+    return one_of("na_action", spelt, NA_ACTIONS).replace("exclude", "omit")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The rows that are used. `design` covers all rows of the formula's table, `kept` these."""
+
+    table: pd.DataFrame
+    response: pd.Series
+    y: Array
+    outcome: Factor | None
+    weights: FloatArray | None
+    design: Design | None
+    kept: IntArray | None
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        return () if self.outcome is None else self.outcome.values
+
+
+def formula_problem(formula: str, data: object, weights: object, na_action: str) -> Problem:
+    """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
+    table = snapshot(as_frame(data, "data"))
+    design = build_design(formula, table, drop_unused_levels=False)
+    if design.response is None:
+        raise InputError('The formula must have a response on its left, as in "y ~ x".')
+    if not design.intercept or design.offset is not None:
+        raise InputError(
+            "caret's train silently ignores `0 +`, `- 1` and offset(), so they are refused here. "
+            'Use kfoldLM, or for lm without an intercept, tuneGrid={"intercept": False}.'
+        )
+    if not design.names:
+        raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
+    name = str(design.response_name)
+    return _problem(table, design.response, name, weights, design, design.complete, na_action)
+
+
+def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> Problem:
+    """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
+    table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
+    reject_other_length(response, "y", len(table), "x")
+    if table.columns.empty:
+        raise InputError("`x` must have columns, but it has none.")
+    complete = None
+    if na_action not in (None, "na.pass"):
+        complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
+    return _problem(table, response, "y", weights, None, complete, na_action or "na.pass")
+
+
+def _problem(
+    table: pd.DataFrame,
+    response: pd.Series,
+    name: str,
+    weights: object,
+    design: Design | None,
+    complete: BoolArray | None,
+    na_action: str,
+) -> Problem:
+    kept = None
+    if complete is not None and na_action == "na.fail":
+        advice = 'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step.'
+        reject_missing(~complete, "data", advice)
+    elif complete is not None and na_action == "na.omit":
+        kept = np.flatnonzero(complete)
+        if not len(kept):
+            raise InputError("Every row has a missing value. Drop the empty columns first.")
+    case_weight = case_weights(weights, table, kept)
+    if kept is not None:
+        table, response = table.iloc[kept], response.iloc[kept]
+    y, outcome = _outcome(response, name)
+    labelled = response if outcome is None else pd.Series(outcome.to_pandas())
+    return Problem(table, labelled, y, outcome, case_weight, design, kept)
+
+
+def _outcome(response: pd.Series, name: str) -> tuple[Array, Factor | None]:
+    kind = kind_of(response, name)
+    if kind in ("logical", "time"):
+        raise InputError(
+            f"The outcome must be numbers or classes, but `{name}` holds booleans or dates. "
+            'Convert it: .astype("category") for classes, .astype(float) for regression.'
+        )
+    if kind == "number":
+        y = np.array(as_floats(response))
+        reject_missing(np.isnan(y), name)
+        reject_infinite(y, name)
+        if y.min() < y.max() and ((y == y.min()) | (y == y.max())).all():
+            warn(
+                f"`{name}` holds two numbers, so this is regression, as in caret. "
+                'For classification, convert it with .astype("category").'
+            )
+        return y, None
+    outcome = as_factor(response, name)
+    reject_missing(outcome.codes < 0, name)
+    counts = outcome.counts()
+    if not counts.all():
+        raise InputError(
+            f"Class {listing(np.array(outcome.levels)[counts == 0])} of `{name}` has no rows. "
+            "Drop it first: .cat.remove_unused_categories()."
+        )
+    if len(counts) < 2:
+        raise InputError(f"`{name}` must have two or more classes, but it has one.")
+    return outcome.codes.astype(np.intp), outcome

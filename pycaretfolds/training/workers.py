@@ -1,0 +1,70 @@
+"""Running tasks here, in local processes or on Dask, in order and with a progress bar."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from pycaretfolds.core.arguments import refusal, whole_number
+
+T = TypeVar("T")
+
+_SECONDS_BEFORE_BAR = 2
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """Count the workers that `n_jobs` means here. None follows `joblib.parallel_config`."""
+    if n_jobs is None and "joblib" not in sys.modules:
+        return 1
+    if n_jobs is not None and whole_number("n_jobs", n_jobs, low=-1024) == 0:
+        raise refusal("n_jobs", "a number of workers, or -1 for every core", n_jobs)
+    import joblib
+
+    return int(joblib.effective_n_jobs(n_jobs))
+
+
+def run_tasks(
+    function: Callable[..., T], shared: object, tasks: Iterable[tuple[Any, ...]], n_jobs: int | None
+) -> Iterator[T]:
+    """Yield `function(shared, *task)` for each task. A worker receives `shared` once."""
+    client = _dask_client() if n_jobs != 1 else None
+    if client is None and count_workers(n_jobs) == 1:
+        return (function(shared, *task) for task in tasks)
+    import joblib
+
+    if client is not None:
+        shared = _kept_on_cluster(client, shared)
+    calls = (joblib.delayed(function)(shared, *task) for task in tasks)
+    results: Iterator[T] = joblib.Parallel(n_jobs, return_as="generator")(calls)
+    return results
+
+
+def _dask_client() -> Any:
+    if "joblib" not in sys.modules:
+        return None
+    from joblib.parallel import get_active_backend
+
+    return getattr(get_active_backend()[0], "client", None)
+
+
+def _kept_on_cluster(client: Any, value: object) -> Any:
+    """Scattered data dies with its worker, but the scheduler can run a task again."""
+    import cloudpickle
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
+
+
+def with_progress(items: Iterable[T], total: int) -> Iterator[T]:
+    """Pass items on, showing a bar once that has taken a while, if someone is watching."""
+    remaining, started = iter(items), time.monotonic()
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    for done, item in enumerate(remaining, 1):
+        yield item
+        if watched and done < total and time.monotonic() - started > _SECONDS_BEFORE_BAR:
+            with warnings.catch_warnings(action="ignore"):  # it asks notebooks for ipywidgets
+                from tqdm.auto import tqdm
+
+            yield from tqdm(remaining, "Resampling", total, leave=False, initial=done)
