@@ -1,0 +1,5 @@
+"""Stochastic gradient boosting, as gbm does it."""
+
+from pycaretfolds.models.boosting.model import GradientBoosting
+
+__all__ = ["GradientBoosting"]

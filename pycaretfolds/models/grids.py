@@ -1,0 +1,24 @@
+"""What the tree and kernel models share in making and checking grids."""
+
+import math
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import number, refusal
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.rbase.stream import Stream
+
+
+def check_range(
+    grid: pd.DataFrame, parameter: str, low: float, high: float = math.inf, *, above: bool = False
+) -> None:
+    """Refuse values outside `low` to `high`, and `low` itself if they must be `above` it."""
+    name = f'tuneGrid["{parameter}"]'
+    for value in grid[parameter].tolist():
+        if number(name, value, low, high) == low and above:
+            raise refusal(name, f"above {low:g}", value)
+
+
+def uniform_between(low: float, high: float, count: int, stream: Stream) -> FloatArray:
+    """R's `runif(count, low, high)`."""
+    return low + (high - low) * stream.uniforms(count)

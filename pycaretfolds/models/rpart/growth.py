@@ -1,0 +1,304 @@
+"""Growing one CART tree (Breiman et al., 1984) by rpart's rules (Therneau and Atkinson, 1997).
+
+The arithmetic is not simplified: written this way it rounds as R's does, so that the same split
+wins among equally good ones.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.models.trees import HIGH, LOW, Nodes
+
+# An improvement this small beside the largest yet seen is rounding error.
+_NOISE = 1e-10
+
+
+class Problem(NamedTuple):
+    """The rows and the rules. Regression has no `scales` and `priors`, the classes' weights."""
+
+    columns: FloatArray
+    levels: IntArray
+    y: FloatArray
+    weights: FloatArray
+    scales: FloatArray
+    priors: FloatArray
+    information: bool
+    minsplit: int
+    minbucket: int
+    maxdepth: int
+    cp: float
+
+
+class Ledger(NamedTuple):
+    """What is known of each node. Its rows are `order[:, start:stop]`.
+
+    R's left child, the one with the lower outcome, is the high one if `flipped`.
+    """
+
+    parent: IntArray
+    start: IntArray
+    stop: IntArray
+    flipped: BoolArray
+    risk: FloatArray
+    complexity: FloatArray
+    totals: FloatArray
+    improvements: FloatArray
+
+
+@subroutine
+def _impurity(share: float, information: bool) -> float:
+    if not information or share == 0:
+        return share * (1 - share)
+    # Fractional weights can round a share below zero. R then passes over the split.
+    return -share * math.log(share) if share > 0 else math.nan
+
+
+@subroutine
+def _summarise(
+    problem: Problem, rows: IntArray, totals: FloatArray
+) -> tuple[float, float, float, float]:
+    """Add up the classes. Return the prediction, its risk, the weight, and the impurity."""
+    y, weights, priors = problem.y, problem.weights, problem.priors
+    weight = total = risk = 0.0
+    if len(priors) == 0:
+        for row in rows:
+            weight += weights[row]
+            total += y[row] * weights[row]
+        mean = total / weight
+        for row in rows:
+            risk += (y[row] - mean) * (y[row] - mean) * weights[row]
+        return mean, risk, weight, 0.0
+    for k in range(len(priors)):
+        totals[k] = 0
+    for row in rows:
+        totals[int(y[row])] += weights[row]
+        weight += priors[int(y[row])] * weights[row]
+    label, impurity, risk = 0, 0.0, math.inf
+    for k in range(len(priors)):
+        impurity += weight * _impurity(priors[k] * totals[k] / weight, problem.information)
+        wrong = 0.0
+        for other in range(len(priors)):
+            wrong += totals[other] * problem.scales[other] if other != k else 0.0
+        if wrong < risk:
+            label, risk = k, wrong
+    return float(label), risk, weight, impurity
+
+
+@subroutine
+def _cost(
+    sums: FloatArray, low: float, high: float, priors: FloatArray, information: bool
+) -> float:
+    """Score a split, less being better, from each side's `sums` and weight."""
+    if len(priors) == 0:
+        between: float = sums[0, 0] * sums[0, 0] / low + sums[1, 0] * sums[1, 0] / high
+        return -between
+    cost = 0.0
+    for k in range(len(priors)):
+        cost += low * _impurity(priors[k] * sums[0, k] / low, information)
+        cost += high * _impurity(priors[k] * sums[1, k] / high, information)
+    return cost
+
+
+@subroutine
+def _is_flipped(sums: FloatArray, low: float, high: float, priors: FloatArray) -> bool:
+    """Say whether the low side's mean outcome, or mean class number, is not the lower."""
+    below, above = (sums[0, 0], sums[1, 0]) if len(priors) == 0 else (0.0, 0.0)
+    for k in range(len(priors)):
+        below += priors[k] * sums[0, k] / low * k
+        above += priors[k] * sums[1, k] / high * k
+    return not below < above
+
+
+@subroutine
+def _split_number(
+    problem: Problem, column: int, rows: IntArray, sums: FloatArray
+) -> tuple[float, float, bool]:
+    """Return the improvement, threshold and flip of the best cut through sorted rows."""
+    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
+    mean, _, high, impurity = _summarise(problem, rows, sums[1])
+    low, best, threshold, flipped = 0.0, impurity, 0.0, False
+    for i in range(len(rows) - problem.minbucket):
+        row = rows[i]
+        k, amount, weight = 0, (y[row] - mean) * weights[row], weights[row]
+        if len(priors):
+            k, amount, weight = int(y[row]), weight, priors[int(y[row])] * weight
+        sums[0, k] += amount
+        sums[1, k] -= amount
+        low += weight
+        high -= weight
+        if i + 1 >= problem.minbucket and x[row] != x[rows[i + 1]]:
+            cost = _cost(sums, low, high, priors, problem.information)
+            if cost < best:
+                best, threshold = cost, (x[row] + x[rows[i + 1]]) / 2
+                flipped = _is_flipped(sums, low, high, priors)
+    return impurity - best, threshold, flipped
+
+
+@subroutine
+def _split_factor(
+    problem: Problem, column: int, rows: IntArray, sums: FloatArray, sides: IntArray
+) -> tuple[float, float, bool]:
+    """Fill `sides` with the best grouping of levels, and return as `_split_number` does.
+
+    With one outcome or two classes, the best is a cut through the levels ranked by outcome.
+    With more, every grouping is tried, moving one level at a time in Gray code order.
+    """
+    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
+    mean, _, high, impurity = _summarise(problem, rows, sums[1])
+    amounts, masses = np.zeros((len(sides), sums.shape[1])), np.zeros(len(sides))
+    sizes, trial = np.zeros(len(sides), np.int64), np.zeros(len(sides), np.int8)
+    for row in rows:
+        level, k = int(x[row]), int(y[row]) if len(priors) else 0
+        amounts[level, k] += weights[row] if len(priors) else (y[row] - mean) * weights[row]
+        masses[level] += priors[k] * weights[row] if len(priors) else weights[row]
+        sizes[level] += 1
+    ranked, present, exhaustive = np.zeros(len(sides), np.int64), 0, len(priors) > 2
+    for level in range(len(sides)):
+        if sizes[level]:
+            trial[level], i, rate = HIGH, present, amounts[level, 0] / masses[level]
+            while not exhaustive and i and amounts[ranked[i - 1], 0] / masses[ranked[i - 1]] > rate:
+                ranked[i] = ranked[i - 1]
+                i -= 1
+            ranked[i] = level
+            present += 1
+    low, size, best, flipped = 0.0, 0, impurity, False
+    movable = present - int(sizes[problem.levels[column] - 1] > 0)  # the last level stays put
+    for step in range(1, 1 << movable if exhaustive else present):
+        i = 0 if exhaustive else step - 1
+        while exhaustive and not step >> i & 1:
+            i += 1
+        level = ranked[i]
+        sign = int(trial[level])
+        trial[level] = -sign
+        for k in range(sums.shape[1]):
+            sums[0, k] += sign * amounts[level, k]
+            sums[1, k] -= sign * amounts[level, k]
+        low += sign * masses[level]
+        high -= sign * masses[level]
+        size += sign * sizes[level]
+        if min(size, len(rows) - size) >= problem.minbucket:
+            cost = _cost(sums, low, high, priors, problem.information)
+            if cost < best:
+                best, flipped = cost, _is_flipped(sums, low, high, priors)
+                for k in range(len(sides)):
+                    sides[k] = trial[k]
+    return impurity - best, math.nan, flipped
+
+
+@subroutine
+def _choose_split(
+    problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger, node: int, largest: float
+) -> tuple[bool, float]:
+    """Record the node's best split. Return whether it has one, and the largest improvement yet."""
+    sums = np.zeros((2, max(len(problem.priors), 1)))
+    sides = np.zeros(nodes.sides.shape[1], np.int8)
+    weighty = np.zeros(ledger.stop[node] - ledger.start[node], np.uint32)
+    best = 0.0
+    for column in range(len(order)):
+        count = 0
+        for row in order[column, ledger.start[node] : ledger.stop[node]]:
+            weighty[count] = row
+            count += problem.weights[row] > 0
+        for k in range(sums.shape[1]):
+            sums[0, k] = sums[1, k] = 0
+        rows = weighty[:count]
+        if problem.levels[column]:
+            gain, threshold, flipped = _split_factor(problem, column, rows, sums, sides)
+        else:
+            gain, threshold, flipped = _split_number(problem, column, rows, sums)
+        gain = gain if len(problem.priors) else gain / ledger.risk[node]
+        largest = max(largest, gain)
+        ledger.improvements[node, column] = gain if gain > _NOISE * largest else 0.0
+        if ledger.improvements[node, column] > best:
+            best, ledger.flipped[node] = gain, flipped
+            nodes.column[node], nodes.threshold[node] = column, threshold
+            for level in range(len(sides)):
+                nodes.sides[node, level] = sides[level]
+    return best > 0, largest
+
+
+@subroutine
+def _divide(order: IntArray, start: int, stop: int, is_low: BoolArray, spare: IntArray) -> None:
+    """Move the low rows to the front in every column's order, which each side keeps."""
+    for column in range(len(order)):
+        rows, lows, highs = order[column, start:stop], 0, 0
+        for row in rows:
+            rows[lows] = spare[highs] = row
+            lows += is_low[row]
+            highs += not is_low[row]
+        for i in range(highs):
+            rows[lows + i] = spare[i]
+
+
+@subroutine
+def _settle(ledger: Ledger, risks: FloatArray, splits: IntArray, node: int, left: int) -> None:
+    """Set the risk a branch saves per split, discounting children that would be pruned first."""
+    right = left + 1 if left % 2 else left - 1
+    risk, complexity = ledger.risk, ledger.complexity
+    for child in (left, right) if complexity[right] > complexity[left] else (right, left):
+        saved = (risk[node] - (risks[left] + risks[right])) / (splits[left] + splits[right] + 1)
+        if saved <= complexity[child]:
+            break
+        risks[child], splits[child] = risk[child], 0
+    risks[node], splits[node] = risks[left] + risks[right], splits[left] + splits[right] + 1
+    complexity[node] = (risk[node] - risks[node]) / splits[node]
+
+
+@Kernel
+def grow(problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger) -> int:
+    """Grow depth first, dropping each branch that saves too little. Return the nodes in use.
+
+    Until a node is settled, its complexity is a ceiling on what its branch could save.
+    """
+    size = order.shape[1]
+    is_low, spare = np.zeros(size, np.bool_), np.arange(size).astype(np.uint32)
+    risks, splits = np.zeros(len(nodes.child)), np.zeros(len(nodes.child), np.int64)
+    risk, complexity = ledger.risk, ledger.complexity
+    ledger.stop[0], complexity[0] = size, math.inf
+    node, used, depth, largest, price = 0, 1, 0, 0.0, 0.0
+    while True:
+        start, stop = ledger.start[node], ledger.stop[node]
+        rows = order[0, start:stop] if node else spare
+        nodes.value[node], risk[node], _, _ = _summarise(problem, rows, ledger.totals[node])
+        price = problem.cp * risk[0]
+        ceiling, found, lows = min(risk[node], complexity[node]), False, 0
+        if stop - start >= problem.minsplit and ceiling > price and depth < problem.maxdepth:
+            found, largest = _choose_split(problem, order, nodes, ledger, node, largest)
+        if found:
+            x, threshold = problem.columns[nodes.column[node]], nodes.threshold[node]
+            for row in order[0, start:stop]:
+                by_level = np.isnan(threshold)
+                is_low[row] = (
+                    nodes.sides[node, int(x[row])] == LOW if by_level else x[row] < threshold
+                )
+                lows += int(is_low[row])
+        if 0 < lows < stop - start:
+            _divide(order, start, stop, is_low, spare)
+            nodes.child[node] = used
+            ledger.parent[used] = ledger.parent[used + 1] = node
+            ledger.start[used], ledger.stop[used] = start, start + lows
+            ledger.start[used + 1], ledger.stop[used + 1] = start + lows, stop
+            node, used, depth = used + int(ledger.flipped[node]), used + 2, depth + 1
+            complexity[node] = ceiling - price
+            continue
+        nodes.child[node], complexity[node], risks[node], splits[node] = 0, price, risk[node], 0
+        while node:
+            parent = ledger.parent[node]
+            low = int(nodes.child[parent])
+            left = low + int(ledger.flipped[parent])
+            if node == left:
+                saved = (risk[parent] - risks[left]) / (splits[left] + 1)
+                node = 2 * low + 1 - left
+                ceiling = min(max(saved, risk[parent] - risk[left]), complexity[parent])
+                complexity[node] = ceiling - price
+                break
+            _settle(ledger, risks, splits, parent, left)
+            node, depth = parent, depth - 1
+            if complexity[node] <= price:
+                nodes.child[node], risks[node], splits[node], used = 0, risk[node], 0, low
+        if node == 0:
+            return used

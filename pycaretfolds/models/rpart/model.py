@@ -1,0 +1,148 @@
+"""`method="rpart"`: its options, its grid and its fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of, refusal, whole_number
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import warn
+from pycaretfolds.models.grids import check_range
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
+from pycaretfolds.models.rpart.summary import TreeSummary, summarise
+from pycaretfolds.models.rpart.surrogates import resting_nodes
+from pycaretfolds.models.trees import level_counts, reject_many_levels
+from pycaretfolds.rbase.stream import Stream
+
+_LIMITS = ("minsplit", "minbucket", "maxdepth")
+_SET_BY_CARET = ("cp", "xval")
+_DEEPEST = 30
+_COMPETITORS = 4
+# With three or more classes every grouping of the levels is tried, at every node.
+_MOST_LEVELS_TO_GROUP = 24
+
+
+@dataclass(frozen=True)
+class Tree(Model):
+    """One classification or regression tree, pruned at `cp`, as R's `rpart`.
+
+    R's `control = rpart.control(minsplit = 10)` is `control={"minsplit": 10}`, which may also hold
+    `minbucket` and `maxdepth`. Given bare, the three apply with a warning, as caret ignores them.
+    `parms={"split": "information"}` replaces Gini's index; priors and losses are not supported.
+    `train(x, y)` splits a factor into two groups of levels; with three or more classes it may have
+    at most 24 levels. Missing predictors must be imputed.
+    """
+
+    name = "rpart"
+    label = "CART"
+    parameters = ("cp",)
+    parity = Parity.EXACT
+    uses_weights = True
+    shared_axis = "cp"
+    takes = "codes"
+
+    control: Mapping[str, Any] | None = None
+    parms: Mapping[str, Any] | None = None
+    minsplit: int | None = None
+    minbucket: int | None = None
+    maxdepth: int | None = None
+
+    def __post_init__(self) -> None:
+        self._rules()
+
+    def _bare_limits(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in _LIMITS if getattr(self, name) is not None}
+
+    def _rules(self) -> Rules:
+        given = _settings("control", self.control, _LIMITS + _SET_BY_CARET) | self._bare_limits()
+        split = _settings("parms", self.parms, ("split",)).get("split", "gini")
+        bucket = whole_number("minbucket", given["minbucket"]) if "minbucket" in given else 0
+        minsplit = whole_number("minsplit", given.get("minsplit", 3 * bucket or Rules.minsplit))
+        return Rules(
+            minsplit,
+            bucket or max(round(minsplit / 3), 1),
+            whole_number("maxdepth", given.get("maxdepth", _DEEPEST), 1, _DEEPEST),
+            one_of('parms["split"]', split, ("gini", "information")) == "information",
+        )
+
+    def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
+        _check_levels(sample)
+        unweighted = Sample(sample.x, sample.y, sample.names, sample.classes, None, sample.factors)
+        cps = grow_tree(unweighted, Rules(), 0.0).cp_table()["CP"].to_numpy()
+        # R also cross-validates that tree, for nothing but these draws.
+        stream.indices(len(sample.y), len(sample.y))
+        if random:
+            return pd.DataFrame({"cp": pd.unique(cps[stream.indices(len(cps), length, True)])})
+        if len(cps) < length:
+            return pd.DataFrame({"cp": np.linspace(cps.min(), cps.max(), length)})
+        return pd.DataFrame({"cp": cps[:length]})
+
+    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+        check_range(grid, "cp", 0)
+        _check_levels(sample)
+        if bare := self._bare_limits():
+            warn(
+                f"caret ignores a bare `{next(iter(bare))}`, but it applies here. "
+                f"For the same tree in both, pass control={bare}."
+            )
+        return self
+
+    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
+        return np.argsort(-grid["cp"].to_numpy(float), kind="stable")
+
+    def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
+        return np.zeros(len(grid), np.intp)
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        cps = np.array([candidate["cp"] for candidate in candidates], float)
+        tree = grow_tree(sample, self._rules(), float(cps.min()))
+        return PrunedTrees(tree, tree.stand_ins(cps), sample if sample.factors else None)
+
+
+@dataclass(frozen=True, eq=False)
+class PrunedTrees(Fit):
+    """One tree, read at several cps. The sample is kept only if it has factors, for surrogates."""
+
+    tree: GrownTree
+    stand_ins: IntArray
+    sample: Sample | None
+
+    def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
+        values = self.tree.nodes.value[self._answering(x)]
+        return values.astype(np.intp) if self.tree.ledger.totals.size else values
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        return self.tree.shares[self._answering(x)]
+
+    def _answering(self, x: FloatArray) -> IntArray:
+        return self.stand_ins[:, resting_nodes(self.tree, self.sample, x)]
+
+    def importance(self, sample: Sample) -> pd.DataFrame:
+        """Credit each split's improvement to its column, and likewise its nearest competitors."""
+        gains = self.tree.ledger.improvements[self.tree.nodes.child > 0]
+        places = np.argsort(-gains, axis=1, kind="stable").argsort(axis=1)
+        totals = (gains * (places <= _COMPETITORS)).sum(axis=0)
+        return pd.DataFrame({"Overall": totals}, index=list(sample.names))
+
+    def final_model(self, sample: Sample) -> TreeSummary:
+        return summarise(self.tree, sample)
+
+
+def _settings(name: str, given: object, known: tuple[str, ...]) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise refusal(name, f"a dict with keys such as {known[0]!r}", given)
+    return {one_of(f"each key of {name}", key, known): value for key, value in given.items()}
+
+
+def _check_levels(sample: Sample) -> None:
+    if len(sample.classes) > 2:
+        method = "With three or more classes, rpart"
+        reject_many_levels(sample.names, level_counts(sample), _MOST_LEVELS_TO_GROUP, method)
