@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,12 +15,26 @@ from pycaretfolds.rbase.factor import Factor
 
 T = TypeVar("T")
 
+#: Spellings under which R's `predict` fails to recognise a transform.
+_NOT_RECOGNISED = ("base::scale", "polym", "stats::polym")
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What training rows taught: each column's kind, as a value with no rows, and calls' states.
+
+    A state is keyed by its call's label and by whether R's `predict` would keep it.
+    """
+
+    kinds: dict[str, Value] = field(default_factory=dict)
+    states: dict[tuple[str, bool], Any] = field(default_factory=dict)
+
 
 class Scope(Protocol):
     """What a function may ask of the interpreter."""
 
-    @property
-    def learning(self) -> bool: ...
+    learning: bool
+    memory: Memory
 
     def evaluate(self, node: Node) -> Value: ...
 
@@ -126,29 +140,34 @@ class Call:
         value = self.value(name)
         return single(self.arguments[name], value)
 
+    def column(self) -> Numbers | Text | Factor:
+        """Evaluate `x`, which must have a value for each row."""
+        x = self.vector()
+        if not is_per_row(x):
+            raise self.error("needs a column, but it is given a constant.")
+        return x
+
     def numbers(self, name: str = "x", *, times: bool = False) -> Numbers:
         """Evaluate a numeric argument."""
         value = self.value(name)
         return numeric(self.arguments[name], value, times=times)
 
-    def rows(self, node: Node | None = None) -> FloatArray:
-        """Evaluate `x`, or one of the dots, to finite or missing numbers, one for each row."""
-        value = numeric(node, self.scope.evaluate(node), times=True) if node else None
-        value = value or self.numbers(times=True)
-        if not value.per_row:
+    def finite_columns(self) -> list[FloatArray]:
+        """Evaluate `x` and the dots to numbers for each row, none of them infinite."""
+        found = self.all_numbers(times=True)
+        if not all(value.per_row for value in found):
             raise self.error("needs a column, but it is given a constant.")
-        if np.isinf(value.values).any():
-            label = (node or self.arguments["x"]).label
-            raise self.error(
-                f"needs finite values, but {label} has infinite ones. Drop those rows."
-            )
-        return value.values
+        if any(np.isinf(value.values).any() for value in found):
+            raise self.error("cannot take infinite values. Drop those rows or replace the values.")
+        return [value.values for value in found]
 
-    def dotted_numbers(self) -> list[Numbers]:
-        """Evaluate the unnamed arguments, of which there must be some, to numbers."""
-        if not self.dots:
+    def all_numbers(self, *, times: bool = False) -> list[Numbers]:
+        """Evaluate `x`, if given, and the dots. There must be at least one."""
+        nodes = [self.arguments["x"], *self.dots] if self.has("x") else self.dots
+        if not nodes:
             raise self.error("needs at least one value.")
-        return [numeric(node, self.scope.evaluate(node)) for node in self.dots]
+        self.scope.check_room(len(nodes), self.node)
+        return [numeric(node, self.scope.evaluate(node), times=times) for node in nodes]
 
     def constants(self, name: str) -> FloatArray:
         """Evaluate an argument to numbers that are the same for all rows."""
@@ -179,7 +198,8 @@ class Call:
 
     def kept(self, learn: Callable[[], T]) -> T:
         """Learn something that R's `predict` keeps, provided the call is a variable on its own."""
-        return self.scope.learnt(self.node, learn, self._outermost)
+        is_kept = self._outermost and self.node.name not in _NOT_RECOGNISED
+        return self.scope.learnt(self.node, learn, is_kept)
 
     def forgotten(self, learn: Callable[[], T]) -> T:
         """Learn something that R's `predict` works out afresh from the new rows."""

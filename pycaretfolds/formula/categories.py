@@ -9,14 +9,14 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import listing
 from pycaretfolds.core.tables import as_floats
-from pycaretfolds.formula.calls import Call, Function, wrong_kind
+from pycaretfolds.formula.calls import Call, Function, numeric, wrong_kind
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import booleans
 from pycaretfolds.formula.values import (
     Numbers,
     Text,
     Value,
-    is_per_row,
+    matched,
     missing_in,
     recoded,
     to_factor,
@@ -29,15 +29,8 @@ from pycaretfolds.rbase.factor import Factor
 _MOST_LABEL_DIGITS = 22
 
 
-def _column(call: Call) -> Numbers | Text | Factor:
-    x = call.vector()
-    if not is_per_row(x):
-        raise call.error("needs a column, but it is given a constant.")
-    return x
-
-
 def _as_factor(call: Call) -> Factor:
-    return to_factor(_column(call), call.node.label)
+    return to_factor(call.column(), call.node.label)
 
 
 def _words(call: Call, name: str) -> list[str]:
@@ -48,12 +41,12 @@ def _words(call: Call, name: str) -> list[str]:
 
 
 def _factor(call: Call, always_ordered: bool = False) -> Value:
-    x = _column(call)
+    x = call.column()
     if call.has("levels"):
         levels = tuple(_words(call, "levels"))
         if len(set(levels)) < len(levels):
             raise call.error("needs distinct `levels`.")
-        result = recoded(to_factor(x, call.node.label), Factor(np.zeros(0, int), levels, levels))
+        result = recoded(to_labels(x, call.node.label), Factor(np.zeros(0, int), levels, levels))
     else:
         result = to_factor(x, call.node.label).without_unused()
     if call.has("labels"):
@@ -100,9 +93,7 @@ def _droplevels(call: Call) -> Value:
 
 
 def _cut(call: Call) -> Value:
-    x = call.numbers()
-    if not x.per_row:
-        raise call.error("needs a column, but it is given a constant.")
+    x = numeric(call.node, call.column())
     breaks = np.sort(call.constants("breaks"))
     if len(breaks) == 1:
         breaks = call.forgotten(lambda: _even_breaks(call))
@@ -124,7 +115,7 @@ def _cut(call: Call) -> Value:
 
 def _even_breaks(call: Call) -> FloatArray:
     """Split the range evenly, then widen it by a thousandth so that both ends fall inside."""
-    count, values = call.whole("breaks", 2), call.rows()
+    count, values = call.whole("breaks", 2), call.finite_columns()[0]
     if count > MOST_LEVELS or np.isnan(values).all():
         raise call.error(f"needs values to split, into at most {MOST_LEVELS:,} intervals.")
     low, high = np.nanmin(values), np.nanmax(values)
@@ -145,6 +136,10 @@ def _as_numeric(call: Call) -> Numbers:
     if isinstance(x, Numbers):
         return Numbers(x.values, per_row=x.per_row)
     if isinstance(x, Factor):
+        argument = call.arguments["x"]
+        known = call.scope.memory.kinds[argument.name] if argument.kind == "name" else None
+        if isinstance(known, Factor):
+            return _codes(matched(x, known, argument.label))
         call.forgotten(lambda: x.levels)
         return _codes(x)
     labels = to_labels(x, call.node.label)
@@ -154,7 +149,8 @@ def _as_numeric(call: Call) -> Numbers:
 
 def _as_integer(call: Call) -> Value:
     x = _as_numeric(call)
-    return replace(x, values=np.where(np.abs(x.values) < 2**31, np.trunc(x.values), np.nan))
+    whole = np.where(np.abs(x.values) < 2**31, np.trunc(x.values), np.nan)
+    return replace(x, values=whole, integer=True)
 
 
 def _as_logical(call: Call) -> Value:
@@ -163,13 +159,11 @@ def _as_logical(call: Call) -> Value:
 
 
 def _as_character(call: Call) -> Value:
-    x = call.vector()
-    is_time = isinstance(x, Numbers) and x.meaning in ("dates", "date-times")
-    return to_text(_as_factor(call) if is_time else x, call.node.label)
+    return to_text(call.vector(), call.node.label)
 
 
 def _as_ordered(call: Call) -> Value:
-    x = _column(call)
+    x = call.column()
     is_ordered = isinstance(x, Factor) and x.ordered
     return (
         x if is_ordered else replace(to_factor(x, call.node.label).without_unused(), ordered=True)

@@ -3,17 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.formula.frame import reject_infinite_rows
 from pycaretfolds.formula.limits import MOST_BYTES, MOST_COLUMNS, reject_oversized, too_many_levels
 from pycaretfolds.formula.polynomials import Recurrence
 from pycaretfolds.formula.terms import Terms
-from pycaretfolds.formula.values import Basis, Numbers
+from pycaretfolds.formula.values import Basis, Numbers, Text, Value, matched, to_factor, to_labels
 from pycaretfolds.rbase.factor import Factor
 
 #: Beyond this, R's polynomial contrasts are mostly rounding error.
@@ -29,7 +29,8 @@ class Part(NamedTuple):
     contrasted: bool
 
 
-Layout = tuple[tuple[Part, ...], ...]
+Term = tuple[Part, ...]
+Layout = tuple[Term, ...]
 
 
 def layout_of(terms: Terms, factors: Container[int]) -> Layout:
@@ -70,7 +71,7 @@ def suffixes_of(value: Predictor, contrasted: bool) -> tuple[str, ...]:
 def check_layout(layout: Layout, values: Mapping[int, Predictor], terms: Terms, rows: int) -> None:
     """Refuse factors that cannot be coded, and a matrix past the limits, before making it."""
     total = computed = widest = 0
-    culprit: tuple[Part, ...] = ()
+    culprit: Term = ()
     for term in layout:
         width = 1
         for at, contrasted in term:
@@ -85,7 +86,7 @@ def check_layout(layout: Layout, values: Mapping[int, Predictor], terms: Terms, 
             widest, culprit = width, term
     if total <= MOST_COLUMNS and 8 * computed * rows <= MOST_BYTES:
         return
-    label = ":".join(terms.variables[at].label for at, _ in culprit)
+    label = label_of(culprit, terms)
     only = values[culprit[0].position]
     if len(culprit) == 1 and isinstance(only, Factor):
         cause = too_many_levels(label, len(only.levels))
@@ -115,41 +116,56 @@ def _check_levels(factor: Factor, label: str, contrasted: bool) -> None:
         )
 
 
-def crossed_names(choices: list[list[str]]) -> list[str]:
-    """Name an interaction's columns from those of its variables. The first varies fastest."""
-    names = choices[0]
-    for following in choices[1:]:
-        names = [f"{name}:{addition}" for addition in following for name in names]
+def names_of(term: Term, values: Mapping[int, Predictor], terms: Terms) -> list[str]:
+    """Name a term's columns as R does. The first variable varies fastest."""
+    names = [""]
+    for at, contrasted in term:
+        label = (":" if at != term[0].position else "") + terms.variables[at].label
+        ends = suffixes_of(values[at], contrasted)
+        names = [name + label + end for end in ends for name in names]
     return names
 
 
-def names_of(layout: Layout, values: Mapping[int, Predictor], terms: Terms) -> tuple[str, ...]:
-    """Name the columns as R does."""
-    names = []
-    for term in layout:
-        names += crossed_names(
-            [
-                [terms.variables[at].label + end for end in suffixes_of(values[at], contrasted)]
-                for at, contrasted in term
-            ]
-        )
-    return tuple(names)
-
-
-def columns_of(
-    layout: Layout, values: Mapping[int, Predictor], terms: Terms, complete: BoolArray | None
-) -> tuple[FloatArray, ...]:
-    """Make the columns. Each is NaN where one of its own variables is missing."""
-    columns = []
-    for term in layout:
-        products = _coded(values[term[0].position], term[0].contrasted)
-        for at, contrasted in term[1:]:
-            following = _coded(values[at], contrasted)
+def columns_of(term: Term, values: Mapping[int, Predictor]) -> list[FloatArray]:
+    """Make a term's columns. They are NaN where one of its variables is missing."""
+    products = _coded(values[term[0].position], term[0].contrasted)
+    for at, contrasted in term[1:]:
+        following = _coded(values[at], contrasted)
+        with np.errstate(all="ignore"):
             products = [product * column for column in following for product in products]
-            label = ":".join(terms.variables[part.position].label for part in term)
-            reject_infinite_rows(products, label, complete)
-        columns += products
-    return tuple(columns)
+    return products
+
+
+def label_of(term: Term, terms: Terms) -> str:
+    """Write a term as R does."""
+    return ":".join(terms.variables[at].label for at, _ in term)
+
+
+def as_predictor(
+    value: Value, label: str, rows: BoolArray | None, drop_unused_levels: bool
+) -> Predictor:
+    """Make text and booleans factors, as R does. Text always has just the levels of `rows`."""
+    if isinstance(value, Numbers) and value.meaning == "booleans":
+        codes = np.where(np.isnan(value.values), -1, value.values).astype(np.int8)
+        return Factor(codes, ("FALSE", "TRUE"), (False, True))
+    if isinstance(value, Numbers | Basis):
+        return value
+    factor = to_factor(value, label)
+    if not drop_unused_levels and not isinstance(value, Text):
+        return factor
+    counts = (factor if rows is None else replace(factor, codes=factor.codes[rows])).counts()
+    return factor if counts.all() else factor.with_levels(np.flatnonzero(counts))
+
+
+def as_trained(
+    value: Value, levels: Factor | None, label: str, rows: BoolArray | None
+) -> Predictor:
+    """Give a variable on new rows the `levels` it had in training, if it had any."""
+    if levels is None:
+        assert isinstance(value, Numbers | Basis)
+        return value
+    assert not isinstance(value, Basis)
+    return matched(to_labels(value, label), levels, label, rows)
 
 
 def _coded(value: Predictor, contrasted: bool) -> list[FloatArray]:

@@ -26,6 +26,14 @@ class Frame:
     values: Mapping[int, Value]
     response: pd.Series | None
     complete: BoolArray | None
+    #: The variables that may hold missing or infinite values.
+    suspects: tuple[int, ...]
+
+    def reject_infinite(self, terms: Terms) -> None:
+        """Refuse infinite values on the complete rows."""
+        for at in self.suspects:
+            label = terms.variables[at].label
+            reject_infinite_rows(_floats_of(self.values[at]), label, self.complete)
 
 
 def model_frame(terms: Terms, scope: Interpreter, *, with_response: bool, quiet: bool) -> Frame:
@@ -44,10 +52,8 @@ def model_frame(terms: Terms, scope: Interpreter, *, with_response: bool, quiet:
             incomplete = gap if incomplete is None else incomplete | gap
             if not quiet:
                 _warn_of_new_gaps(terms.variables[at], gap, scope.data)
-    complete = None if incomplete is None else ~incomplete
-    for at in suspects:
-        reject_infinite_rows(_floats_of(values[at]), terms.variables[at].label, complete)
-    return Frame(values, _response(response, values[0], scope) if response else None, complete)
+    outcome = _response(response, values[0], scope) if response else None
+    return Frame(values, outcome, None if incomplete is None else ~incomplete, tuple(suspects))
 
 
 def reject_infinite_rows(
@@ -67,6 +73,7 @@ def _floats_of(value: Value) -> tuple[FloatArray, ...]:
     return value.columns if isinstance(value, Basis) else ()
 
 
+@np.errstate(all="ignore")
 def _suspects(values: Mapping[int, Value]) -> list[int]:
     """List the variables that may have missing or infinite values, in one pass over the numbers."""
     columns = [(at, column) for at, value in values.items() for column in _floats_of(value)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from pycaretfolds.core.errors import InputError, listing, suggestion
 from pycaretfolds.formula import categories, maths, polynomials, splines
-from pycaretfolds.formula.calls import Call, Function, numeric, single
+from pycaretfolds.formula.calls import Call, Function, Memory, numeric, single
 from pycaretfolds.formula.limits import reject_oversized
 from pycaretfolds.formula.operators import combined, prefixed
 from pycaretfolds.formula.syntax import Node
@@ -40,17 +40,6 @@ _FROM_PYTHON = {"True": "TRUE", "False": "FALSE", "C": "factor()", "Q": "backtic
 _NO_NUMBERS, _NO_TEXT = np.zeros(0), Text(pd.Series([], dtype=object))
 
 
-@dataclass(frozen=True, eq=False)
-class Memory:
-    """What training rows taught: each column's kind, as a value with no rows, and calls' states.
-
-    A state is keyed by its call's label and by whether R's `predict` would keep it.
-    """
-
-    kinds: dict[str, Value] = field(default_factory=dict)
-    states: dict[tuple[str, bool], Any] = field(default_factory=dict)
-
-
 class Interpreter:
     """Evaluates on one table, learning from its rows unless it is given a `memory`."""
 
@@ -66,7 +55,8 @@ class Interpreter:
         if node.kind == "name":
             return self._column(node)
         self.check_room(1, node)
-        value = self._call(node, outermost=True) if node.kind == "call" else self.evaluate(node)
+        with np.errstate(all="ignore"):  # what comes out is checked instead
+            value = self._call(node, outermost=True) if node.kind == "call" else self.evaluate(node)
         if not is_per_row(value):
             raise node.span.error("`formula` needs one value for each row here, not a constant.")
         self._computed += len(value.columns) if isinstance(value, Basis) else 1
@@ -161,22 +151,21 @@ def _from_python(name: str) -> str:
 def _constant(value: float | bool | str | None) -> Value:
     if isinstance(value, str):
         return Text(pd.Series([value], dtype=object), False)
-    meaning: Any = "numbers" if isinstance(value, float) else "booleans"
-    return Numbers(np.array([value], np.float64), meaning, False)
+    values = np.array([value], np.float64)
+    if value is None or isinstance(value, bool):
+        return Numbers(values, "booleans", per_row=False)
+    return Numbers(values, per_row=False, integer=isinstance(value, int))
 
 
 def _same(first: Any, second: Any) -> bool:
     if isinstance(first, tuple):
         return len(first) == len(second) and all(map(_same, first, second))
-    if isinstance(first, str):
-        return bool(first == second)
-    # Reordering the same rows moves a sum in its last bits.
-    return np.shape(first) == np.shape(second) and np.allclose(first, second, 1e-14, 0)
+    return np.array_equal(first, second)
 
 
 def _without_rows(value: Value) -> Value:
     if isinstance(value, Numbers):
-        return Numbers(_NO_NUMBERS, value.meaning)
+        return replace(value, values=_NO_NUMBERS)
     return without_rows(value) if isinstance(value, Factor) else _NO_TEXT
 
 
@@ -184,8 +173,10 @@ def _conformed(value: Value, kind: Value, name: str) -> Value:
     """Give a new column the kind it had in training; a factor gets its old levels first."""
     assert not isinstance(value, Basis)
     if isinstance(kind, Numbers):
-        if described(value) == kind.meaning:
-            return value
+        if isinstance(value, Numbers) and value.meaning == kind.meaning:
+            # One missing value turns a pandas column of integers into floats.
+            integer = kind.integer and (value.integer or not (value.values % 1 > 0).any())
+            return replace(value, integer=integer)
         if (missing := missing_in(value)).all():
             return replace(kind, values=np.full(len(missing), np.nan))
     elif not isinstance(value, Numbers) or missing_in(value).all():

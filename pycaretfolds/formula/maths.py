@@ -8,10 +8,18 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.formula.calls import Call, Function, aligned, numeric, single, wrong_kind
+from pycaretfolds.formula.calls import Call, Function, aligned, wrong_kind
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import sequence
-from pycaretfolds.formula.values import Numbers, Text, Value, is_per_row, missing_in, to_text
+from pycaretfolds.formula.values import (
+    SECONDS_PER_DAY,
+    Numbers,
+    Text,
+    Value,
+    is_per_row,
+    missing_in,
+    to_text,
+)
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.factor import Factor
 
@@ -66,7 +74,7 @@ def _round(call: Call) -> Value:
 
 
 def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: Call) -> Value:
-    operands = call.dotted_numbers()
+    operands = call.all_numbers()
     per_row = aligned(call.node, *operands)
     pick = choose_present if call.flag("na.rm") else choose
     return Numbers(functools.reduce(pick, (x.values for x in operands)), per_row=per_row)
@@ -104,35 +112,38 @@ def _offset(call: Call) -> Value:
 
 
 def _concatenate(call: Call) -> Value:
-    parts = [single(node, call.scope.evaluate(node)) for node in call.dots]
-    if not parts or any(map(is_per_row, parts)):
-        raise call.error("needs constants, as in c(1, 2).")
-    if sum(len(part.values) for part in parts) > MOST_LEVELS + 1:
-        raise call.error(f"may join at most {MOST_LEVELS + 1:,} values.")
+    parts, length = [], 0
+    for node in call.dots:
+        part = call.scope.evaluate(node)
+        if not isinstance(part, Numbers | Text) or part.per_row:
+            raise call.error("needs constants, as in c(1, 2).")
+        parts.append(part)
+        if (length := length + len(part.values)) > MOST_LEVELS + 1:
+            raise call.error(f"may join at most {MOST_LEVELS + 1:,} values.")
+    if not parts:
+        raise call.error("needs at least one value.")
     numbers = [part for part in parts if isinstance(part, Numbers)]
     if len(numbers) < len(parts):
         texts = [to_text(part, call.node.label).values for part in parts]
         return Text(pd.concat(texts, ignore_index=True), False)
     meanings = {part.meaning for part in numbers}
     joined = np.concatenate([part.values for part in numbers])
-    return Numbers(joined, meanings.pop() if len(meanings) == 1 else "numbers", False)
+    integer = all(part.integer for part in numbers)
+    return Numbers(joined, meanings.pop() if len(meanings) == 1 else "numbers", False, integer)
 
 
 def _seq(call: Call) -> Value:
     start, stop = call.number("from", 1), call.number("to")
     if not call.has("length.out"):
-        return sequence(call.node, start, stop, call.number("by", 1 if start <= stop else -1))
+        return sequence(call.node, start, stop, call.number("by") if call.has("by") else None)
     if call.has("by"):
         raise call.error("takes `by` or `length.out`, not both.")
-    length = len(sequence(call.node, 1, call.whole("length.out", 1), 1).values)
+    length = len(sequence(call.node, 1, call.whole("length.out", 1)).values)
     return Numbers(np.linspace(start, stop, length), per_row=False)
 
 
 def _summary(summarise: _Summary, call: Call, least: int = 1) -> Value:
-    parts = [call.numbers(times=True)] if call.has("x") else []
-    parts += [numeric(node, call.scope.evaluate(node), times=True) for node in call.dots]
-    if not parts:
-        raise call.error("needs at least one value.")
+    parts = call.all_numbers(times=True)
 
     def learn() -> FloatArray:
         values = np.concatenate([part.values for part in parts])
@@ -159,7 +170,7 @@ def _as_date(call: Call) -> Value:
     x = call.vector()
     if isinstance(x, Numbers):
         if x.meaning == "date-times":
-            return Numbers(np.floor(x.values / 86_400), "dates", x.per_row)
+            return Numbers(np.floor(x.values / SECONDS_PER_DAY), "dates", x.per_row)
         if x.meaning not in ("numbers", "dates"):
             raise wrong_kind(call.node, x, "text, numbers or dates")
         return Numbers(x.values, "dates", x.per_row)

@@ -67,21 +67,27 @@ def combined(node: Node, operator: str, left: _Vector, right: _Vector) -> Number
         return _membership(node, left, right)
     per_row = aligned(node, left, right)
     if operator in _COMPARISONS:
-        first, second = _comparable(node, left, right, by_order=operator not in ("==", "!="))
+        sides = _comparable(node, left, right, by_order=operator not in ("==", "!="))
         missing = missing_in(left) | missing_in(right)
-        return booleans(_COMPARISONS[operator](first, second), missing, per_row)
+        return booleans(_COMPARISONS[operator](*sides), missing, per_row)
     meaning = None
     if isinstance(left, Numbers) and isinstance(right, Numbers):
         meaning = _TIME_ARITHMETIC.get((left.meaning, operator, right.meaning))
-    first, second = (numeric(node, side, times=bool(meaning)).values for side in (left, right))
+    first, second = (numeric(node, side, times=bool(meaning)) for side in (left, right))
     if operator == ":":
-        if per_row or len(first) * len(second) != 1:
+        if per_row or len(first.values) * len(second.values) != 1:
             raise node.span.error(
                 "Inside a call, : makes a sequence between two numbers. For a product, use *."
             )
-        return sequence(node, first[0], second[0], 1 if first[0] <= second[0] else -1)
+        return sequence(node, first.values[0], second.values[0])
     if operator in _ARITHMETIC:
-        return Numbers(_ARITHMETIC[operator](first, second), meaning or "numbers", per_row)
+        result = _ARITHMETIC[operator](first.values, second.values)
+        integer = first.integer and second.integer and operator not in "/^"
+        return Numbers(result, meaning or "numbers", per_row, integer)
+    return _logic(operator, first.values, second.values, per_row)
+
+
+def _logic(operator: str, first: FloatArray, second: FloatArray, per_row: bool) -> Numbers:
     # One side can settle the answer although the other is missing.
     missing = np.isnan(first) | np.isnan(second)
     if operator == "|":
@@ -91,8 +97,10 @@ def combined(node: Node, operator: str, left: _Vector, right: _Vector) -> Number
     return booleans(~false, missing & ~false, per_row)
 
 
-def sequence(node: Node, start: float, stop: float, step: float) -> Numbers:
+def sequence(node: Node, start: float, stop: float, step: float | None = None) -> Numbers:
     """R's `seq(start, stop, by = step)`."""
+    if step is None:
+        step = 1 if start <= stop else -1
     steps = np.divide(stop - start, step) + 1e-10
     if not 0 <= steps <= MOST_LEVELS:
         raise node.span.error(

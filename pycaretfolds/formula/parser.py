@@ -103,7 +103,8 @@ class _Parser:
         self._check_depth(depth)
         node = self._operand(depth)
         while (strength := _INFIX.get(self._symbol(), 0)) >= weakest:
-            operators, operands, label = [], [node], [node.label]
+            operators: list[str] = []
+            operands, label = [node], [node.label]
             while _INFIX.get(self._symbol()) == strength:
                 if operators and strength == _COMPARISON:
                     raise self._next().span.error(
@@ -170,5 +171,5 @@ def _number(text: str, span: Span) -> Node:
     digits = text.removesuffix("L")
     value = float.fromhex(digits) if digits[:2] in ("0x", "0X") else float(digits)
     is_integer = digits != text and value.is_integer() and value < 2**31
-    label = f"{value:.0f}L" if is_integer else as_character(value)
-    return Node("constant", label, span, constant=value)
+    constant = int(value) if is_integer else value
+    return Node("constant", as_character(constant), span, constant=constant)

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,9 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.formula.calls import Call, Function
 from pycaretfolds.formula.limits import MOST_COLUMNS
 from pycaretfolds.formula.values import Basis, Numbers, Value, is_per_row
+from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE
+
+_MOST_VARIABLES = 20
 
 
 class Recurrence(NamedTuple):
@@ -25,7 +27,7 @@ class Recurrence(NamedTuple):
 
     @classmethod
     def over(cls, points: FloatArray, degree: int) -> "Recurrence":
-        """Find the polynomials up to `degree`, which must be below the number of distinct points."""
+        """Find the polynomials up to `degree`, which needs more distinct points than that."""
         centre = float(points.mean())
         x = points - centre
         shifts, lengths = np.zeros(degree), np.full(degree + 1, math.sqrt(len(x)))
@@ -58,7 +60,9 @@ def basis(columns: list[FloatArray], suffixes: list[str] | None = None) -> Value
 def _poly(call: Call) -> Value:
     if len(call.dots) == 1 and not is_per_row(call.scope.evaluate(call.dots[0])):
         call.arguments["degree"] = call.dots.pop()
-    variables = [call.rows(), *map(call.rows, call.dots)]
+    if len(call.dots) >= _MOST_VARIABLES:
+        raise call.error(f"may take at most {_MOST_VARIABLES} variables.")
+    variables = call.finite_columns()
     degree = call.whole("degree", 1, 1)
     bounded = min(degree, MOST_COLUMNS + 1)
     call.scope.check_room(math.comb(len(variables) + bounded, bounded) - 1, call.node)
@@ -75,28 +79,31 @@ def _poly(call: Call) -> Value:
     return basis(columns, [".".join(map(str, mix)) for mix in mixes])
 
 
-def _exponents(count: int, degree: int) -> Iterator[tuple[int, ...]]:
-    """Yield every choice of `count` exponents that sum to at most `degree`."""
+def _exponents(count: int, degree: int) -> list[tuple[int, ...]]:
+    """List every choice of `count` exponents that sum to at most `degree`."""
     mixes: list[tuple[int, ...]] = [()]
     for _ in range(count):
         mixes = [(*mix, power) for mix in mixes for power in range(degree - sum(mix) + 1)]
-    return iter(mixes)
+    return mixes
 
 
 def _recurrence(call: Call, x: FloatArray, degree: int) -> Recurrence:
     if np.isnan(x).any():
         raise call.error("cannot take missing values. Drop those rows first, or add raw = TRUE.")
-    # The first rows nearly always settle it, which spares sorting them all.
-    if len(np.unique(x[: 20 * degree])) <= degree and (distinct := len(np.unique(x))) <= degree:
-        raise call.error(
-            f"needs more distinct values than its degree, {degree}, but it has {distinct}. "
-            "Lower the degree."
-        )
-    return Recurrence.over(x, degree)
+    found = Recurrence.over(x, degree)
+    centred, power = x - found.centre, np.ones(len(x))
+    # As in R, each power must add something to the lower ones.
+    for new_length in np.cumprod(found.lengths)[1:]:
+        power *= centred
+        if not new_length > ALIASING_TOLERANCE * np.linalg.norm(power):
+            raise call.error(
+                f"has too few distinct, well-spread values for degree {degree}. Lower the degree."
+            )
+    return found
 
 
 def _scale(call: Call) -> Value:
-    x = call.rows()
+    x = call.finite_columns()[0]
 
     def setting(name: str) -> float | None:
         """Return the number given, or the one that FALSE stands for, or None for TRUE."""

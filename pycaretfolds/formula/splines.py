@@ -15,10 +15,18 @@ _MOST_DEGREE = 20
 
 
 def _bs(call: Call) -> Value:
-    x, degree, intercept = call.rows(), call.whole("degree", 1, 3), call.flag("intercept")
+    x, degree, intercept = (
+        call.finite_columns()[0],
+        call.whole("degree", 1, 3),
+        call.flag("intercept"),
+    )
     if degree > _MOST_DEGREE:
         raise call.error(f"may have a `degree` of at most {_MOST_DEGREE}.")
     knots = call.kept(lambda: _knots(call, x, degree + intercept))
+    if knots[0] == knots[1]:
+        if (x < knots[0]).any():
+            raise call.error("cannot extrapolate below a knot on its boundary. Give other `knots`.")
+        warn(f"{call.node.label} has a knot on its lower boundary, so a column is redundant.")
     if ((x < knots[0]) | (x > knots[-1])).any():
         warn(
             f"{call.node.label} is extrapolated beyond its boundary knots, where it is unreliable."
@@ -29,8 +37,10 @@ def _bs(call: Call) -> Value:
 
 
 def _ns(call: Call) -> Value:
-    x, intercept = call.rows(), call.flag("intercept")
+    x, intercept = call.finite_columns()[0], call.flag("intercept")
     knots = call.kept(lambda: _knots(call, x, 1 + intercept))
+    if knots[0] == knots[1]:
+        raise call.error("has a knot on its lower boundary. Give other `knots`.")
     call.scope.check_room(len(knots) - 1 + intercept, call.node)
     cubics = np.eye(len(knots) + 2)[:, 1 - intercept :]
     # The combinations with no curvature at either end. Adding 0 clears negative zeros, whose
@@ -66,10 +76,9 @@ def _knots(call: Call, x: FloatArray, least_df: int) -> FloatArray:
             warn(f"`df` is too small in {call.node.label}, so {least_df} is used, as in R.")
         inner = _quantile_knots(call, present[(present >= low) & (present <= high)], count)
         inner = _moved_inside(call, inner, low, high)
-    if ((inner <= low) | (inner >= high)).any():
+    if ((inner < low) | (inner >= high)).any():
         raise call.error(
-            f"needs its knots strictly between {low:g} and {high:g}. "
-            "Give other `knots` or `Boundary.knots`."
+            f"needs its knots between {low:g} and {high:g}. Give other `knots` or `Boundary.knots`."
         )
     return np.concatenate([[low], inner, [high]])
 

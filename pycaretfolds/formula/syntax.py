@@ -65,12 +65,15 @@ class Node:
     constant: float | bool | str | None = None
     depth: int = 0
 
-    def columns(self) -> Iterator[str]:
-        """Yield the names it mentions, as R's `all.vars` does."""
-        if self.kind == "name":
-            yield self.name
+    def walk(self) -> Iterator["Node"]:
+        """Yield this node and all within it, in reading order."""
+        yield self
         for child in self.children:
-            yield from child.columns()
+            yield from child.walk()
+
+    def columns(self) -> list[str]:
+        """List the names it mentions, as R's `all.vars` does."""
+        return list(dict.fromkeys(node.name for node in self.walk() if node.kind == "name"))
 
 
 NOWHERE = Span("", 0, 0)
@@ -82,8 +85,8 @@ def name_node(name: str, span: Span = NOWHERE) -> Node:
     return Node("name", spelt_name(name), span, name)
 
 
-def is_plain_name(name: str) -> bool:
-    """Say whether R reads this name without backticks."""
+def is_name(name: str) -> bool:
+    """Say whether this can stand as a name without backticks."""
     return (
         name.replace(".", "_").isidentifier()
         and not re.match(r"_|\.[0-9]", name)
@@ -93,7 +96,15 @@ def is_plain_name(name: str) -> bool:
 
 def spelt_name(name: str) -> str:
     """Write a name as R does, in backticks if it needs them."""
-    return name if is_plain_name(name) else quoted(name, "`")
+    is_plain = is_name(name) and (name.isascii() or all(map(_is_name_character, name)))
+    return name if is_plain else quoted(name, "`")
+
+
+def _is_name_character(character: str) -> bool:
+    """R counts vowel signs as letters, but not accents or tone marks that stand apart."""
+    import icu
+
+    return character in "._" or character.isdecimal() or bool(icu.Char.isUAlphabetic(character))
 
 
 def quoted(text: str, quote: str) -> str:

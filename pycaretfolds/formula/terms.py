@@ -4,6 +4,9 @@ import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
+from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.formula.limits import MOST_STEPS, MOST_TERMS
 from pycaretfolds.formula.parser import parse
@@ -41,19 +44,23 @@ class Terms:
         return self.response is not None and term == (0,)
 
 
-@functools.lru_cache(maxsize=32)
-def terms_of_formula(formula: str, columns: tuple[str, ...]) -> Terms:
-    """Expand a formula for a table with these columns."""
-    return _expanded(*parse(formula), columns)
+def terms_of_formula(formula: str, data: pd.DataFrame) -> Terms:
+    """Expand a formula; `.` stands for the table's other columns."""
+    if not isinstance(formula, str):
+        raise refusal("formula", 'text such as "y ~ x"', formula)
+    return _terms(formula, None, tuple(data.columns.tolist()))
 
 
-@functools.lru_cache(maxsize=32)
-def terms_of_columns(response: str | None, columns: tuple[str, ...]) -> Terms:
+def terms_of_columns(response: str | None, data: pd.DataFrame) -> Terms:
     """Expand `response ~ .` without parsing any text."""
-    return _expanded(None if response is None else name_node(response), DOT, columns)
+    return _terms(None, response, tuple(data.columns.tolist()))
 
 
-def _expanded(left: Node | None, right: Node, columns: Sequence[str]) -> Terms:
+@functools.lru_cache(maxsize=32)
+def _terms(text: str | None, response: str | None, columns: tuple[str, ...]) -> Terms:
+    left, right = None if response is None else name_node(response), DOT
+    if text is not None:
+        left, right = parse(text)
     algebra = _Algebra(left, columns)
     found = algebra.expand(right, True)
     variables = tuple(algebra.variables)
@@ -73,8 +80,9 @@ class _Algebra:
         self.variables = [response] if response else []
         self.intercept = True
         self._positions = {response.label: 0} if response else {}
-        on_the_left = set(response.columns()) if response else set()
+        on_the_left = set(response.columns() if response else ())
         self._others = [name for name in columns if name not in on_the_left]
+        self._response = response
         self._steps = 0
 
     def expand(self, node: Node, adding: bool) -> _Sum:
@@ -102,6 +110,12 @@ class _Algebra:
                 f"A model may have at most {MOST_TERMS:,} terms, but the data has "
                 f"{len(self._others):,} predictors. Select fewer columns first."
             )
+        for call in self._response.walk() if self._response else ():
+            if call.kind == "call" and call.name in self._others:
+                raise call.span.error(
+                    f"R would silently leave column {call.name!r} out of `.`, as the response "
+                    "calls a function of that name. Rename the column."
+                )
         return [self._variable(name_node(name)) for name in self._others]
 
     def _variable(self, node: Node) -> _Term:
@@ -151,7 +165,7 @@ class _Algebra:
 
     def _power(self, base: _Sum, exponent: Node, node: Node) -> _Sum:
         power = exponent.constant
-        if not isinstance(power, float) or not 2 <= power < 2**31:
+        if not isinstance(power, int | float) or not 2 <= power < 2**31:
             raise exponent.span.error(
                 "`formula` needs a number of at least 2 after ^, which crosses terms. "
                 "For a power of a variable, write I(x^0.5)."

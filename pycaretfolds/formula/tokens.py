@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pycaretfolds.formula.syntax import CONSTANTS, ESCAPES, Span, is_plain_name
+from pycaretfolds.formula.syntax import CONSTANTS, ESCAPES, Span, is_name
 
 _TOKEN = re.compile(
     r"""
@@ -55,7 +55,7 @@ def tokens(formula: str) -> Iterator[Token]:
         if kind in ("name", "string"):
             yield Token(kind, _unescaped(text[1:-1], span), span)
         elif kind == "word":
-            if text not in CONSTANTS and not is_plain_name(text):
+            if text not in CONSTANTS and not is_name(text):
                 raise span.error(f"`formula` has a word that is no name in R. {_USE_BACKTICKS}")
             yield Token("constant" if text in CONSTANTS else "name", text, span)
         elif kind != "space":

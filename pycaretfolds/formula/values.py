@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.limits import MOST_LEVELS, too_many_levels
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
@@ -22,11 +22,13 @@ class Numbers:
     """Anything R stores as numbers, as float64 with NaN for missing.
 
     Dates are days and date-times seconds, both since 1970. Unless `per_row`, it is a constant.
+    `integer` matters only to labels: R spells the integer 100000 in full, and the double 1e+05.
     """
 
     values: FloatArray
     meaning: Meaning = "numbers"
     per_row: bool = True
+    integer: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,9 @@ def from_column(column: pd.Series, name: str) -> Value:
         return Text(column)
     if kind == "time":
         return _from_times(column, name)
-    return Numbers(as_floats(column), "booleans" if kind == "logical" else "numbers")
+    if kind == "logical":
+        return Numbers(as_floats(column), "booleans")
+    return Numbers(as_floats(column), integer=column.dtype.kind in "iu")
 
 
 def _from_times(column: pd.Series, name: str) -> Numbers:
@@ -109,12 +113,12 @@ def to_column(value: Numbers | Text | Factor) -> pd.Series:
     return pd.Series(pd.arrays.BooleanArray(true, missing) if missing.any() else true)
 
 
-def to_factor(value: Numbers | Text | Factor, label: str) -> Factor:
+def to_factor(value: Numbers | Text | Factor, label: str, most: float = MOST_LEVELS) -> Factor:
     """R's `as.factor`. Too many levels are refused before the slow work of sorting them."""
     if isinstance(value, Factor):
         return value
     codes, distinct = pd.factorize(to_column(value))
-    if len(distinct) > MOST_LEVELS:
+    if len(distinct) > most:
         raise InputError(
             f"A factor may have at most {MOST_LEVELS:,} levels, but "
             + too_many_levels(label, len(distinct))
@@ -123,6 +127,8 @@ def to_factor(value: Numbers | Text | Factor, label: str) -> Factor:
     if isinstance(value, Numbers) and value.meaning in ("dates", "date-times"):
         moments = pd.to_datetime(found, unit="D" if value.meaning == "dates" else "s")
         found = moments.map(str).str.removesuffix(" 00:00:00")
+    elif isinstance(value, Numbers) and value.integer and (found.abs() < 2**31).all():
+        found = found.astype(np.int64)
     ranked = as_factor(found, label)
     return replace(ranked, codes=np.append(ranked.codes, -1).astype(np.int32)[codes])
 
@@ -131,7 +137,7 @@ def to_labels(value: Numbers | Text | Factor, label: str) -> Factor:
     """Code a value by its spelling, where the order of levels does not matter."""
     if isinstance(value, Text):
         return labels_as_found(value.values, label)
-    return value if isinstance(value, Factor) else as_factor(to_column(value), label)
+    return to_factor(value, label, most=np.inf)
 
 
 def to_text(value: Numbers | Text | Factor, label: str) -> Text:
@@ -148,6 +154,19 @@ def recoded(factor: Factor, like: Factor) -> Factor:
     positions = {level: position for position, level in enumerate(like.levels)}
     recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1], np.int32)
     return replace(like, codes=recode[factor.codes])
+
+
+def matched(found: Factor, known: Factor, label: str, rows: BoolArray | None = None) -> Factor:
+    """Match new rows to the training levels, refusing any other label among `rows`."""
+    result = recoded(found, known)
+    is_new = (result.codes < 0) & (found.codes >= 0) & (True if rows is None else rows)
+    if is_new.any():
+        unseen = [found.levels[code] for code in np.unique(found.codes[is_new])]
+        raise InputError(
+            f"{label} has new levels, which the model has never seen: {listing(unseen)}. "
+            f"It knows {listing(known.levels)}. Drop or relabel those rows."
+        )
+    return result
 
 
 def without_rows(factor: Factor) -> Factor:

@@ -1,0 +1,186 @@
+"""caret's `dummyVars`: a column for each level of each factor."""
+
+import collections
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import flag, public, refusal
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.core.tables import as_frame, kind_of
+from pycaretfolds.formula import coding
+from pycaretfolds.formula.coding import Part, Predictor
+from pycaretfolds.formula.design import Encoder
+from pycaretfolds.formula.frame import model_frame
+from pycaretfolds.formula.interpreter import Interpreter
+from pycaretfolds.formula.model_matrix import table_of
+from pycaretfolds.formula.terms import Terms, terms_of_formula
+from pycaretfolds.rbase.factor import as_factor
+
+_LINE_CUTOFF = 60
+_UP_TO_A_BREAK = re.compile(r"""(?:`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|.)+?(?: [-+*] |, |$)""")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DummyVars(Printable):
+    """What `dummyVars` learnt.
+
+    ``vars`` lists the columns that the formula mentions, ``facVars`` the Categoricals among them,
+    and ``lvls`` their levels. ``names`` are the columns that `predict` returns.
+    """
+
+    form: str
+    vars: tuple[str, ...]
+    facVars: tuple[str, ...]
+    lvls: Mapping[str, tuple[str, ...]]
+    sep: str | None
+    levelsOnly: bool
+    fullRank: bool
+    names: tuple[str, ...]
+    _encoder: Encoder = field(repr=False)
+
+    @public
+    def predict(self, newdata: object) -> pd.DataFrame:
+        """Return the columns for every row of ``newdata``, with its index. Gaps stay missing."""
+        data, encoder = as_frame(newdata, "newdata"), self._encoder
+        scope = Interpreter(data, encoder.memory)
+        frame = model_frame(encoder.terms, scope, with_response=False, quiet=False)
+        values = encoder.predictors(frame, None)
+        coding.check_layout(encoder.layout, values, encoder.terms, len(data))
+        columns = (column for term in encoder.layout for column in coding.columns_of(term, values))
+        return table_of(columns, self.names, data.index)
+
+    def __str__(self) -> str:
+        lines = [
+            "Dummy Variable Object",
+            "",
+            f"Formula: {_wrapped(self.form)}",
+            f"{len(self.vars)} variables, {len(self.facVars)} factors",
+        ]
+        if self.levelsOnly:
+            lines.append("Factor variable names will be removed")
+        elif self.sep is not None:
+            lines.append(f"Variables and levels will be separated by '{self.sep}'")
+        lines.append(f"A {'' if self.fullRank else 'less than '}full rank encoding is used")
+        return "\n".join(lines)
+
+
+@public
+def dummyVars(
+    formula: str,
+    data: object,
+    sep: str | None = ".",
+    levelsOnly: bool = False,
+    fullRank: bool = False,
+) -> DummyVars:
+    """Learn how to turn factors into columns of 0 and 1, as caret does.
+
+    As in caret, ``sep`` and ``levelsOnly`` rename only a Categorical's own columns, not those of
+    text, booleans or interactions. An ordered Categorical gets polynomial contrasts.
+
+    Parameters
+    ----------
+    formula : str
+        An R formula. The response, if there is one, gets no column.
+    data : DataFrame
+        The table whose levels are learnt.
+    sep : str or None, default "."
+        What goes between a factor's name and a level.
+    levelsOnly : bool, default False
+        Name columns by the level alone.
+    fullRank : bool, default False
+        Leave out each factor's first level, as a model with an intercept needs.
+
+    Examples
+    --------
+    >>> days = pd.DataFrame({"day": pd.Categorical(["Mon", "Tue"]), "hours": [8, 6]})
+    >>> dummyVars("~ .", days).predict(days)
+       day.Mon  day.Tue  hours
+    0      1.0      0.0    8.0
+    1      0.0      1.0    6.0
+    """
+    if sep is not None and not isinstance(sep, str):
+        raise refusal("sep", "text or None", sep)
+    levelsOnly, fullRank = flag("levelsOnly", levelsOnly), flag("fullRank", fullRank)
+    table = as_frame(data, "data")
+    terms, scope = terms_of_formula(formula, table), Interpreter(table)
+    frame = model_frame(terms, scope, with_response=False, quiet=False)
+    values = {
+        at: coding.as_predictor(frame.values[at], terms.variables[at].label, None, False)
+        for at in terms.predictors
+    }
+    encoder = Encoder.of(terms, scope.memory, values)
+    if not fullRank:
+        encoder = _with_every_level(encoder)
+    coding.check_layout(encoder.layout, values, terms, 0)
+    mentioned = _mentioned(terms, scope)
+    levels = {
+        name: as_factor(table[name], name).levels
+        for name in mentioned
+        if kind_of(table[name], name) == "factor"
+    }
+    if levelsOnly:
+        _reject_shared_levels(levels)
+    plain = DummyVars(
+        terms.formula, mentioned, tuple(levels), levels, sep, levelsOnly, fullRank, (), encoder
+    )
+    return replace(plain, names=_names(plain, values))
+
+
+def _with_every_level(encoder: Encoder) -> Encoder:
+    """Take contrasts away from all but ordered factors."""
+    ordered = {at for at, factor in encoder.levels.items() if factor.ordered}
+    layout = tuple(
+        tuple(Part(at, contrasted and at in ordered) for at, contrasted in term)
+        for term in encoder.layout
+    )
+    return replace(encoder, layout=layout)
+
+
+def _mentioned(terms: Terms, scope: Interpreter) -> tuple[str, ...]:
+    names = (name for node in terms.variables for name in node.columns())
+    return tuple(name for name in dict.fromkeys(names) if name in scope.data.columns)
+
+
+def _reject_shared_levels(levels: Mapping[str, tuple[str, ...]]) -> None:
+    counts = collections.Counter(level for found in levels.values() for level in found)
+    if shared := [level for level, count in counts.items() if count > 1]:
+        raise InputError(
+            f"`levelsOnly` needs levels that belong to one factor each, but {listing(shared)} "
+            "belong to several. Use levelsOnly=False."
+        )
+
+
+def _names(dummies: DummyVars, values: Mapping[int, Predictor]) -> tuple[str, ...]:
+    terms = dummies._encoder.terms
+    owners = {name + level: name for name, levels in dummies.lvls.items() for level in levels}
+    can_mislabel = dummies.levelsOnly or (dummies.fullRank and dummies.sep)
+    names = []
+    for term in dummies._encoder.layout:
+        node = terms.variables[term[0].position]
+        own = node.name if len(term) == 1 and node.kind == "name" else None
+        for name in coding.names_of(term, values, terms):
+            owner = owners.get(name)
+            if can_mislabel and owner not in (None, own):
+                raise InputError(
+                    f"caret would mistake column {name!r} for a level of {owner!r} and mislabel "
+                    "them. Rename one of the two."
+                )
+            if owner is not None and own in dummies.lvls:
+                prefix = "" if dummies.levelsOnly else f"{own}{dummies.sep or ''}"
+                name = prefix + name.removeprefix(node.label)
+            names.append(name)
+    return tuple(names)
+
+
+def _wrapped(formula: str) -> str:
+    """Break a long formula after an operator or a comma, as R prints it."""
+    lines = [""]
+    for piece in _UP_TO_A_BREAK.findall(formula):
+        if len(lines[-1]) > _LINE_CUTOFF:
+            lines.append("")
+        lines[-1] += piece
+    return "\n    ".join(line.rstrip() for line in lines)
