@@ -103,7 +103,8 @@ def test_families_match_r(r, data, outcome, name, family, link, weighted):
 def test_aliased_columns_are_dropped_left_to_right(r):
     x, y = columns("mtcars", "carb")
     x = pd.DataFrame({"one": 1.0, "double": 2 * x.wt, "wt": x.wt, "hp": x.hp, "sum": x.wt + x.hp})
-    assert assert_as_r(r, x, y, "poisson") == ([], [])
+    (warning,), _ = assert_as_r(r, x, y, "poisson")
+    assert warning.startswith("Dropped 'one', 'wt', 'sum'")
 
 
 def test_separation_stops_where_r_stops_with_its_warnings(r):

@@ -13,6 +13,7 @@ from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.models.glm.families import Family, as_family
 from pycaretfolds.models.glm.reweighting import Solution, reweighted_least_squares
 from pycaretfolds.models.glm.summary import standard_errors, statsmodels_result
+from pycaretfolds.models.linear_shortcut import warn_aliased
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
 
@@ -49,18 +50,23 @@ class GeneralizedLinear(Model):
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> "GeneralizedLinearFit":
+        rows = len(sample.y)
+        weights = np.ones(rows) if sample.weights is None else sample.weights
+        if not weights.any():
+            raise InputError("glm has no complete rows with weight to fit.")
         if sample.classes and sample.y.all():
             raise InputError(
                 f"These training rows all have class {sample.classes[1]!r}, for which caret's glm "
                 f"predicts {sample.classes[0]!r}. Use resamples that train on both classes."
             )
         family = self._family(sample)
-        rows = len(sample.y)
         design = np.empty((rows, len(sample.names) + 1), order="F")
         design[:, 0], design[:, 1:] = 1, sample.x
-        weights = np.ones(rows) if sample.weights is None else sample.weights
         solution = reweighted_least_squares(
             design, sample.y.astype(float), weights, family, *self._stopping_rule()
+        )
+        warn_aliased(
+            [sample.names[at] for at in np.flatnonzero(np.isnan(solution.coefficients[1:]))]
         )
         return GeneralizedLinearFit(family, solution, bool(sample.classes))
 
