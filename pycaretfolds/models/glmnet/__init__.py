@@ -1,0 +1,5 @@
+"""caret's "glmnet": the lasso, ridge regression and the elastic nets between them."""
+
+from pycaretfolds.models.glmnet.model import ElasticNet
+
+__all__ = ["ElasticNet"]

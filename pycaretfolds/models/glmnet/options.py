@@ -1,0 +1,83 @@
+"""The arguments of R's `glmnet` that shape a path, checked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pycaretfolds.core.arguments import flag, number, one_of, refusal, whole_number
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.models.protocol import Sample
+
+MOST_LAMBDAS = 10_000
+
+
+@dataclass(frozen=True)
+class Options:
+    """Named and defaulted as in R."""
+
+    family: str | None = None
+    nlambda: int = 100
+    lambda_min_ratio: float | None = None
+    standardize: bool = True
+    intercept: bool = True
+    thresh: float = 1e-7
+    maxit: int = 100_000
+    penalty_factor: Any = None
+    lower_limits: Any = -np.inf
+    upper_limits: Any = np.inf
+
+    def check_options(self, sample: Sample) -> None:
+        """Refuse an option that is malformed or does not suit this outcome."""
+        self._check_family(len(sample.classes))
+        whole_number("nlambda", self.nlambda, 3, MOST_LAMBDAS)
+        whole_number("maxit", self.maxit)
+        flag("standardize", self.standardize)
+        flag("intercept", self.intercept)
+        for name in ("thresh", "lambda_min_ratio"):
+            value = getattr(self, name)
+            if (value is not None or name == "thresh") and not 0 < number(name, value) < 1:
+                raise refusal(name, "above 0 and below 1", value)
+        if self.penalty_factor is not None:
+            factors = _numbers("penalty_factor", self.penalty_factor, 0, np.inf)
+            if not np.isfinite(factors[factors > 0]).any():
+                raise refusal("penalty_factor", "above 0 and finite somewhere", self.penalty_factor)
+        _numbers("lower_limits", self.lower_limits, -np.inf, 0)
+        _numbers("upper_limits", self.upper_limits, 0, np.inf)
+
+    def _check_family(self, classes: int) -> None:
+        suited = "gaussian" if classes == 0 else "binomial" if classes == 2 else "multinomial"
+        if self.family is None:
+            return
+        if self.family == "poisson":
+            raise InputError(
+                'glmnet does not take family="poisson": for all but the largest lambda, caret '
+                'scores it by comparing log rates with the counts. Use method="glm" for counts.'
+            )
+        if one_of("family", self.family, ("gaussian", "binomial", "multinomial")) != suited:
+            outcome = f"{classes} classes" if classes else "a numeric outcome"
+            advice = " Leave it out." if classes else " To classify, make the outcome a factor."
+            raise refusal("family", f"{suited!r} for {outcome}", self.family, advice)
+
+    def per_predictor(self, name: str, count: int, default: float = 1.0) -> FloatArray:
+        """Return an option that holds one value for all predictors, or one for each."""
+        given = getattr(self, name)
+        values = np.ravel(np.asarray(default if given is None else given, float))
+        if len(values) not in (1, count):
+            raise InputError(
+                f"`{name}` must have one value per predictor, counting dummy columns, "
+                f"but it has {len(values)} for {count}."
+            )
+        return np.full(count, values)
+
+
+def _numbers(name: str, given: Any, low: float, high: float) -> FloatArray:
+    rule = f"a number or a list of numbers from {low:g} to {high:g}"
+    try:
+        values = np.atleast_1d(np.asarray(given, float))
+    except (TypeError, ValueError) as error:
+        raise refusal(name, rule, given) from error
+    if values.ndim > 1 or not ((low <= values) & (values <= high)).all():
+        raise refusal(name, rule, given)
+    return values

@@ -1,0 +1,210 @@
+"""A sample standardised as glmnet does it, from which the path for any alpha can be traced."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.models.glmnet import descent
+from pycaretfolds.models.glmnet.options import Options
+from pycaretfolds.models.glmnet.workspace import Classes, Plan, Problem, State, Trace
+from pycaretfolds.models.protocol import Sample
+
+# From this many predictors on, glmnet screens those of a gaussian model by the strong rule.
+MANY_PREDICTORS = 500
+FEW_IN_CLASS = 8
+LEAST_GAIN = 1e-5
+LEAST_LAMBDA_RATIO = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Fits on the data's own scale, from the largest lambda down."""
+
+    lambdas: FloatArray
+    #: Shaped (lambdas, linear predictors, 1 + predictors), the intercept first.
+    coefficients: FloatArray
+    explained: FloatArray
+    passes: int
+
+    def at(self, lambdas: Sequence[float]) -> FloatArray:
+        """Interpolate the coefficients linearly in lambda; beyond an end, use that end's."""
+        steps = np.arange(len(self.lambdas))
+        position = np.interp(np.negative(lambdas), -self.lambdas, steps)
+        left = position.astype(np.intp)
+        start, stop = self.coefficients[left], self.coefficients[np.minimum(left + 1, steps[-1])]
+        between: FloatArray = start + (position - left)[:, None, None] * (stop - start)
+        return between
+
+
+class Solver:
+    """All the work on one sample that does not depend on alpha."""
+
+    def __init__(self, sample: Sample, options: Options) -> None:
+        check_sample(sample)
+        rows, count = sample.x.shape
+        self._options, self._count = options, count
+        weights = np.ones(rows) if sample.weights is None else sample.weights
+        if not weights.any():
+            raise InputError("glmnet has no rows with weight to fit.")
+        self._weights = weights / weights.sum()
+        self._classifies = bool(sample.classes)
+        self._uses_strong_rule = self._classifies or count >= MANY_PREDICTORS
+        ratio = options.lambda_min_ratio or (1e-2 if rows < count else 1e-4)
+        self._shrinkage = max(ratio, LEAST_LAMBDA_RATIO) ** (1 / (options.nlambda - 1))
+
+        penalty = options.per_predictor("penalty_factor", count)
+        columns = self._standardise(sample.x, np.isfinite(penalty))
+        penalty[np.isinf(penalty)] = 1
+        is_gram = False
+        if self._classifies:
+            self._set_classes(sample)
+        else:
+            is_gram = len(columns) <= max(rows, MANY_PREDICTORS)
+            columns = self._set_numbers(sample.y, columns, is_gram)
+        lower = options.per_predictor("lower_limits", count)
+        upper = options.per_predictor("upper_limits", count)
+        # A limit of zero can hold the fit still for a while, which is then no reason to stop.
+        self._least_gain = LEAST_GAIN if lower.all() and upper.all() else 0.0
+        self._problem = Problem(
+            columns,
+            is_gram,
+            (penalty * count / penalty.sum())[self._kept],
+            lower[self._kept] / self._units,
+            upper[self._kept] / self._units,
+        )
+
+    def _standardise(self, x: FloatArray, allowed: BoolArray) -> FloatArray:
+        """Return the predictors that vary, one per row, then a row for a classifier's intercept."""
+        options, weights = self._options, self._weights
+        counted = x if weights.all() else x[weights > 0]
+        self._kept = np.flatnonzero(allowed & (counted != counted[0]).any(axis=0))
+        if len(self._kept) == 0:
+            raise InputError("glmnet needs a predictor that varies, but all are constant here.")
+        columns = np.empty((len(self._kept) + (self._classifies and options.intercept), len(x)))
+        columns[len(self._kept) :] = 1
+        predictors = columns[: len(self._kept)]
+        predictors[:] = x.T if len(self._kept) == self._count else x.T[self._kept]
+        means = predictors @ weights
+        predictors -= means[:, None]
+        scales = np.ones(len(means))
+        if options.standardize:
+            scales = np.sqrt(np.einsum("ij,ij,j->i", predictors, predictors, weights))
+        if not options.intercept:
+            predictors += means[:, None]
+        predictors /= scales[:, None]
+        self._means, self._units = means * options.intercept, 1 / scales
+        return columns
+
+    def _set_numbers(self, y: FloatArray, columns: FloatArray, as_gram: bool) -> FloatArray:
+        """Standardise the outcome. Return the columns with the weights folded in, or their Gram."""
+        self._y_mean = float(self._weights @ y) if self._options.intercept else 0.0
+        counted = y[self._weights > 0]
+        if (counted == (counted[0] if self._options.intercept else 0)).all():
+            raise InputError("glmnet needs an outcome that varies, but it is constant here.")
+        root = np.sqrt(self._weights)
+        residuals = (y - self._y_mean) * root
+        self._y_scale = float(np.linalg.norm(residuals))
+        self._units *= self._y_scale
+        residuals /= self._y_scale
+        columns *= root
+        self._curvature = np.einsum("ij,ij->i", columns, columns)
+        self._residuals = columns @ residuals if as_gram else residuals
+        return columns @ columns.T if as_gram else columns
+
+    def _set_classes(self, sample: Sample) -> None:
+        levels = np.arange(len(sample.classes))
+        indicators = (sample.y == levels[:, None]).astype(float)
+        if indicators.sum(axis=1).min() < FEW_IN_CLASS:
+            warn(f"glmnet: a class has fewer than {FEW_IN_CLASS} training rows; fits are unstable.")
+        shares = indicators @ self._weights
+        if shares.min() <= descent.LEAST_PROBABILITY:
+            lightest = sample.classes[shares.argmin()]
+            raise InputError(f"glmnet needs weight on every class, but {lightest!r} has none.")
+        logs = np.log(shares if self._options.intercept else np.full(len(levels), 1 / len(levels)))
+        self._null_loss = -float(shares @ logs)
+        self._indicators = indicators[1:] if len(levels) == 2 else indicators
+        self._null_intercepts = np.diff(logs) if len(levels) == 2 else logs - logs.mean()
+        self._y_mean, self._y_scale = 0.0, 1.0
+
+    def path(self, alpha: float, enough: float = 0.0) -> Path:
+        """Trace the path for `alpha`, to its end or to the first lambda at or below `enough`."""
+        options, problem, kept = self._options, self._problem, len(self._kept)
+        width, depth = problem.columns.shape
+        steps, levels = int(options.nlambda), len(self._indicators) if self._classifies else 1
+        plan = Plan(
+            float(alpha),
+            self._shrinkage,
+            enough / self._y_scale,
+            self._least_gain,
+            float(options.thresh) * (self._null_loss if self._classifies else 1),
+            int(options.maxit),
+            self._uses_strong_rule,
+        )
+        state = State(
+            weights=np.ones(depth),
+            residuals=np.empty(depth) if self._classifies else self._residuals.copy(),
+            curvature=np.zeros(width) if self._classifies else self._curvature,
+            pull=np.zeros(kept),
+            screened_in=np.full(kept, not self._uses_strong_rule),
+            has_entered=np.zeros(kept, bool),
+            entry_order=np.zeros(kept, np.int64),
+            counts=np.zeros(2, np.int64),
+        )
+        trace = Trace(np.zeros(steps), np.zeros(steps), np.zeros((steps, levels, width)))
+        # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
+        if self._classifies:
+            trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
+            length = descent.logistic_path.compiled(problem, plan, state, trace, self._classes())
+        else:
+            length = descent.least_squares_path.compiled(problem, plan, state, trace)
+        passes = int(state.counts[1])
+        if passes > plan.most_passes:
+            _report_no_convergence(length, plan.most_passes)
+        return Path(
+            trace.lambdas[:length] * self._y_scale,
+            self._unstandardised(trace.coefficients[:length]),
+            trace.explained[:length],
+            passes,
+        )
+
+    def _classes(self) -> Classes:
+        odds = np.repeat(np.exp(self._null_intercepts)[:, None], len(self._weights), axis=1)
+        total = odds.sum(axis=0) + (len(odds) == 1)
+        return Classes(self._indicators, self._weights, odds, total, self._null_loss)
+
+    def _unstandardised(self, fitted: FloatArray) -> FloatArray:
+        kept = len(self._kept)
+        slopes = fitted[..., :kept] * self._units
+        intercepts = self._y_mean + fitted[..., kept:].sum(axis=2) - slopes @ self._means
+        if intercepts.shape[1] > 1:
+            intercepts -= intercepts.mean(axis=1, keepdims=True)
+        coefficients = np.zeros((*intercepts.shape, 1 + self._count))
+        coefficients[..., 0], coefficients[..., 1 + self._kept] = intercepts, slopes
+        return coefficients
+
+
+def check_sample(sample: Sample) -> None:
+    """Refuse what R's glmnet refuses."""
+    if len(sample.names) < 2:
+        raise InputError(
+            f"glmnet needs at least 2 predictors, but there is {len(sample.names)}. "
+            'Add one, or use method="glm".'
+        )
+    if sample.classes:
+        counts = np.bincount(sample.y, minlength=len(sample.classes))
+        if counts.min() < 2:
+            rare = listing(np.array(sample.classes, object)[counts < 2])
+            raise InputError(
+                f"glmnet needs at least 2 training rows of each class, but has fewer of {rare}. "
+                "Merge or drop rare classes."
+            )
+
+
+def _report_no_convergence(length: int, most_passes: int) -> None:
+    problem = f"glmnet did not converge within maxit={most_passes} passes"
+    if length < 3:
+        raise InputError(f"{problem}, even for the largest lambdas. Raise `maxit`.")
+    warn(f"{problem}. Smaller lambdas get the fit of the last one that converged.")
