@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from pycaretfolds import CaretWarning, InputError, Stream
+from pycaretfolds.core import compiled
 from pycaretfolds.models.knn import NearestNeighbours, search
 from pycaretfolds.models.protocol import Sample
 from support.checks import assert_close
@@ -68,6 +69,18 @@ def test_tied_votes_are_drawn_as_in_r(r, blur, kind):
     assert [stream.uniforms(1)[0] for stream in streams] == np.ravel(after).tolist()
 
 
+@pytest.mark.parametrize("blur", BLURS)
+def test_interpreted_and_compiled_loops_give_the_same_bits(monkeypatch, blur):
+    x, new, random = lattice(blur, 120, 2, 10)
+    fit = fitted(x, random.rand(len(x)), KS)
+    answers = []
+    for steps in (np.inf, 0):
+        monkeypatch.setattr(compiled, "INTERPRETED_STEPS", steps)
+        answers.append(fit.predict(new, []))
+
+    np.testing.assert_array_equal(*answers)
+
+
 def test_more_near_ties_than_r_can_keep(r):
     x = 1 + 1e-6 * np.random.RandomState(1).rand(1500, 1)
     y, new = np.arange(1500.0), np.zeros((1, 1))
@@ -86,7 +99,10 @@ def test_too_many_ties_fail_only_the_k_that_meets_them(r, tied, ks):
     assert_close(ours, r(MEANS, x, y, new, ks))
 
 
-@pytest.mark.xfail(reason="R also gives up on 999 ties that nearer rows would later displace")
+@pytest.mark.xfail(
+    raises=AssertionError,
+    reason="R also gives up on 999 ties that nearer rows would later displace",
+)
 def test_ties_that_come_before_the_nearest_row(r):
     x = np.r_[np.full(1200, 9.0), np.arange(1.0, 7)][:, None]
     y, new = np.arange(len(x), dtype=float), np.zeros((1, 1))

@@ -14,6 +14,7 @@ from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.components.extraction import Components, orthogonal_scores, principal
 from pycaretfolds.models.components.fit import ComponentFit
 from pycaretfolds.models.counts import check_counts
+from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
 
@@ -57,12 +58,9 @@ class _ComponentModel(Model):
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         check_counts(grid, "ncomp")
-        most, columns = int(grid["ncomp"].max()), len(sample.names)
-        if most > columns and len(grid) > 1:
-            raise InputError(
-                f"`ncomp` must be at most the {columns} predictors, but it reaches {most}. "
-                "Lower it in `tuneGrid`."
-            )
+        reject_huge(sample.x)
+        reject_huge(sample.y)
+        _reject_excess(grid["ncomp"].astype(int).tolist(), len(sample.names))
         return self
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
@@ -143,15 +141,22 @@ class PrincipalComponents(_ComponentModel):
         return principal(x, y, counts)
 
 
-def _feasible(counts: list[int], rows: int, columns: int) -> IntArray:
-    if len(counts) == 1 and counts[0] > columns:
-        warn(f"ncomp = {counts[0]} exceeds the predictors, so all {columns} are used, as in R.")
-        counts = [columns]
-    if max(counts) > min(rows - 1, columns):
+def _reject_excess(counts: list[int], columns: int) -> None:
+    """caret lowers its largest ncomp to the number of predictors, and fails on a second."""
+    if sum(count > columns for count in counts) > 1:
         raise InputError(
-            f"ncomp = {max(counts)} is too many for {rows} rows of {columns} predictors."
+            f"`ncomp` must be at most the {columns} predictors, but it reaches {max(counts)}. "
+            "Lower `tuneLength`, or ncomp in `tuneGrid`."
         )
-    return np.array(counts)
+
+
+def _feasible(counts: list[int], rows: int, columns: int) -> IntArray:
+    _reject_excess(counts, columns)
+    if max(counts) > columns:
+        warn(f"ncomp = {max(counts)} exceeds the predictors, so all {columns} are used, as in R.")
+    if min(max(counts), columns) >= rows:
+        raise InputError(f"ncomp = {max(counts)} is too many for {rows} rows. Lower it.")
+    return np.minimum(counts, columns)
 
 
 def _standard_deviations(deviations: FloatArray, names: Sequence[str]) -> FloatArray:

@@ -13,6 +13,7 @@ from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import listing
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_column
+from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.spelling import as_character
@@ -31,6 +32,7 @@ class Discriminant(Model):
     parity = Parity.EXACT
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+        reject_huge(sample.x)
         if self.prior is None:
             return self
         return replace(self, prior=_checked_prior(self.prior, sample.classes))
@@ -71,6 +73,7 @@ class DiscriminantFit(Fit):
         return self.predict_with_probabilities(x, streams)[0]
 
     def probabilities(self, x: FloatArray) -> FloatArray:
+        reject_huge(x)
         seen = self.counts > 0
         scores = np.full((len(seen), len(x)), -np.inf)
         with np.errstate(divide="ignore"):  # a prior may be 0

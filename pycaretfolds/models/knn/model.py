@@ -11,10 +11,9 @@ from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.counts import check_counts
 from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
+from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
-
-_LARGEST_VALUE = 1e150
 
 
 @dataclass(frozen=True)
@@ -111,11 +110,7 @@ class Neighbours(Fit, Printable):
 def _measurable(x: FloatArray) -> FloatArray:
     """Return a copy in the one layout that the kernels are compiled for."""
     x = np.array(x, np.float64, order="C")
-    if (largest := max(x.max(initial=0), -x.min(initial=0))) > _LARGEST_VALUE:
-        raise InputError(
-            f"knn needs predictors within ±{_LARGEST_VALUE:g}, or squared distances overflow, "
-            f"but one reaches {largest:g}. Rescale it."
-        )
+    reject_huge(x)
     return x
 
 
