@@ -14,7 +14,7 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.metrics import confusion_text
 from pycaretfolds.metrics.confusion_statistics import class_statistics, overall_statistics
 from pycaretfolds.metrics.confusion_table import counts_from_table, counts_from_vectors
-from pycaretfolds.metrics.labels import as_levels
+from pycaretfolds.metrics.labels import as_levels, named_numbers
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.spelling import as_character
 
@@ -152,18 +152,17 @@ def _with_statistics(
 ) -> ConfusionMatrix:
     event = 0 if positive is None else _position_of(positive, classes)
     statistics = class_statistics(counts, _prevalences(prevalence, classes))
-    names, values = list(statistics), np.array(list(statistics.values()))
     by_class: pd.Series | pd.DataFrame
     if len(counts) == 2:
-        by_class, positive = pd.Series(values[:, event], names), classes.values[event]
+        by_class = named_numbers({name: values[event] for name, values in statistics.items()})
+        positive = classes.values[event]
     else:
-        by_class = pd.DataFrame(values.T, [f"Class: {level}" for level in classes.levels], names)
+        by_class = pd.DataFrame(statistics, [f"Class: {level}" for level in classes.levels])
         if positive is not None:
             warn("`positive` is ignored with more than two classes; `byClass` has a row for each.")
-    overall = overall_statistics(counts)
     return ConfusionMatrix(
         _labelled(counts, classes.values, titles),
-        pd.Series(np.array(list(overall.values())), list(overall)),
+        named_numbers(overall_statistics(counts)),
         by_class,
         positive,
         mode,

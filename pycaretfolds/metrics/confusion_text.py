@@ -90,7 +90,7 @@ def _blocks(
     used = _LINE_WIDTH
     for header, cells in zip(headers, columns, strict=True):
         width = 1 + max(map(len, [header, *cells]))
-        if used + width > _LINE_WIDTH:
+        if used + width >= _LINE_WIDTH:
             blocks.append({})
             used = margin
         blocks[-1][header] = cells

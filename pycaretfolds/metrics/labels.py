@@ -1,5 +1,7 @@
 """Predictions and observations as callers give them, paired up as numbers or as classes."""
 
+import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,23 @@ def paired(pred: Any, obs: Any, names: Names) -> tuple[pd.Series, pd.Series]:
     predicted, observed = as_column(pred, names[0]), as_column(obs, names[1])
     reject_other_length(predicted, names[0], len(observed), names[1])
     return predicted, observed
+
+
+def are_float_arrays(pred: Any, obs: Any) -> bool:
+    """Spot two vectors that need no conversion, which would cost more than scoring them."""
+    plain = type(pred) is type(obs) is np.ndarray and pred.dtype == obs.dtype == np.float64
+    return bool(plain and pred.shape == obs.shape == (obs.size,) != (0,))
+
+
+def named_numbers(scores: Mapping[str, Any]) -> pd.Series:
+    """Return single numbers as a Series, R's named vector."""
+    values = np.array(list(scores.values()), np.float64).ravel()
+    return pd.Series(values, _index(tuple(scores)).view(), copy=False)
+
+
+@functools.cache
+def _index(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def as_numbers(column: pd.Series, name: str) -> FloatArray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.arrays import FloatArray, IntArray
 
 # Temporaries of this many numbers stay in the processor's cache.
 _BLOCK = 2**15
@@ -24,16 +24,33 @@ def regression_scores(
             for candidate in np.flatnonzero(np.isnan(pred).any(axis=1)):
                 kept = ~np.isnan(pred[candidate])
                 again = _complete_scores(
-                    pred[candidate, kept][None], obs[kept], offsets_after(kept, offsets)
+                    pred[candidate, kept][None],
+                    obs[kept],
+                    np.flatnonzero(kept).searchsorted(offsets),
                 )
                 for name, values in again.items():
                     scores[name][candidate] = values[0]
     return scores
 
 
-def offsets_after(kept: BoolArray, offsets: IntArray) -> IntArray:
-    """Return the resamples' bounds once only the `kept` rows are left."""
-    return np.searchsorted(np.flatnonzero(kept), offsets)
+def r_squared(pred: FloatArray, obs: FloatArray, traditional: bool) -> float:
+    """Return one R squared of one sample, for a fraction of the cost of every score."""
+    if len(obs) < 2:
+        return np.nan
+    with np.errstate(all="ignore"):
+        obs_gaps = _centred(obs)
+        if traditional:
+            errors = pred - obs
+            return float(1 - (errors @ errors) / (obs_gaps @ obs_gaps))
+        pred_gaps = _centred(pred)
+        shared = pred_gaps @ obs_gaps
+        return min(float(shared / (pred_gaps @ pred_gaps) * (shared / (obs_gaps @ obs_gaps))), 1.0)
+
+
+def _centred(values: FloatArray) -> FloatArray:
+    gaps: FloatArray = values - values[0]
+    gaps -= gaps.sum() / len(gaps)
+    return gaps
 
 
 def _complete_scores(pred: FloatArray, obs: FloatArray, offsets: IntArray) -> dict[str, FloatArray]:

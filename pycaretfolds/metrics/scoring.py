@@ -86,7 +86,7 @@ def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatA
         frame = _frame(held, candidate)
         for resample, rows in enumerate(map(slice, held.offsets[:-1], held.offsets[1:])):
             lev = None if held.outcome is None else list(held.outcome.values)
-            metrics = _named_numbers(summary(frame[rows].reset_index(drop=True), lev, model))
+            metrics = _checked_metrics(summary(frame[rows].reset_index(drop=True), lev, model))
             scores = scores or {name: np.empty(shape) for name in metrics}
             if metrics.keys() != scores.keys():
                 raise InputError(
@@ -116,7 +116,7 @@ def _frame(held: HeldOut, candidate: int) -> pd.DataFrame:
     return pd.DataFrame(dict(columns))
 
 
-def _named_numbers(result: object) -> dict[str, float]:
+def _checked_metrics(result: object) -> dict[str, float]:
     if isinstance(result, Mapping | pd.Series):
         metrics = {
             name: np.nan if value is None or value is pd.NA else value

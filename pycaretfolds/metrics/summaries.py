@@ -1,6 +1,6 @@
 """caret's performance measures, and the summary functions that `trainControl` takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,16 @@ from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.metrics import classification
-from pycaretfolds.metrics.labels import as_classes, as_levels, as_numbers, paired, recoded
-from pycaretfolds.metrics.regression import regression_scores
+from pycaretfolds.metrics.labels import (
+    are_float_arrays,
+    as_classes,
+    as_levels,
+    as_numbers,
+    named_numbers,
+    paired,
+    recoded,
+)
+from pycaretfolds.metrics.regression import r_squared, regression_scores
 from pycaretfolds.rbase.factor import Factor
 
 _NAMES = ("pred", "obs")
@@ -38,16 +46,14 @@ def postResample(pred: Any, obs: Any) -> pd.Series:
     >>> postResample(["a", "a", "b", "b"], ["a", "b", "b", "b"]).to_dict()
     {'Accuracy': 0.75, 'Kappa': 0.5}
     """
-    pred, obs = paired(pred, obs, _NAMES)
-    if kind_of(obs, "obs") == "number" and kind_of(pred, "pred") in ("number", "logical"):
-        predicted, observed = as_numbers(pred, "pred"), as_numbers(obs, "obs")
-        scores = _scores_of_known(predicted, observed)
-        if np.isnan(observed.min()) and not np.isnan(predicted[np.isnan(observed)]).all():
-            scores["RMSE"] = scores["MAE"] = np.nan
-        return _series({name: scores[name] for name in ("RMSE", "Rsquared", "MAE")})
-    classes = as_classes(pred, obs, _NAMES)
-    margins = classification.class_margins(*_codes(*classes), len(classes[1].levels))
-    return _series(classification.agreement(margins))
+    if not are_float_arrays(pred, obs):
+        pred, obs = paired(pred, obs, _NAMES)
+        if kind_of(obs, "obs") != "number" or kind_of(pred, "pred") not in ("number", "logical"):
+            classes = as_classes(pred, obs, _NAMES)
+            margins = classification.class_margins(*_codes(*classes), len(classes[1].levels))
+            return named_numbers(classification.agreement(margins))
+        pred, obs = as_numbers(pred, "pred"), as_numbers(obs, "obs")
+    return named_numbers(_numeric_scores(pred, obs))
 
 
 @public
@@ -113,15 +119,14 @@ def R2(pred: Any, obs: Any, formula: str = "corr", na_rm: bool = False) -> float
     (1.0, -3.0)
     """
     traditional = one_of("formula", formula, ("corr", "traditional")) == "traditional"
-    drop_missing = flag("na_rm", na_rm)
     predicted, observed = _number_pair(pred, obs)
-    incomplete = np.isnan(predicted.min()) or np.isnan(observed.min())
-    if incomplete and not drop_missing:
-        return np.nan
-    if incomplete and traditional and (np.isnan(predicted) != np.isnan(observed)).any():
-        return _traditional_on_unequal_rows(predicted, observed)
-    scores = _scores_of_known(predicted, observed)
-    return scores["RsquaredTraditional" if traditional else "Rsquared"]
+    if flag("na_rm", na_rm):
+        no_prediction, no_observation = np.isnan(predicted), np.isnan(observed)
+        if traditional and (no_prediction != no_observation).any():
+            return _traditional_on_unequal_rows(predicted, observed)
+        known = ~(no_prediction | no_observation)
+        predicted, observed = predicted[known], observed[known]
+    return r_squared(predicted, observed, traditional)
 
 
 @public
@@ -169,7 +174,7 @@ def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = No
     reject_other_than_two(obs.levels)
     event = _probabilities(frame, obs, 1)[..., 0]
     predicted, observed, offsets = _codes(pred, obs)
-    return _series(classification.two_class_scores(predicted, observed, event, offsets))
+    return named_numbers(classification.two_class_scores(predicted, observed, event, offsets))
 
 
 @public
@@ -202,7 +207,7 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
             f"to {np.nanmax(prob):.4g}. Convert percentages or scores first."
         )
     predicted, observed, offsets = _codes(pred, obs)
-    return _series({"logLoss": classification.log_loss(predicted, observed, prob, offsets)})
+    return named_numbers({"logLoss": classification.log_loss(predicted, observed, prob, offsets)})
 
 
 def reject_other_than_two(levels: Sequence[str]) -> None:
@@ -214,11 +219,9 @@ def reject_other_than_two(levels: Sequence[str]) -> None:
         )
 
 
-def _series(scores: Mapping[str, Any]) -> pd.Series:
-    return pd.Series(np.array(list(scores.values())).ravel(), list(scores), copy=False)
-
-
 def _number_pair(pred: Any, obs: Any) -> tuple[FloatArray, FloatArray]:
+    if are_float_arrays(pred, obs):
+        return pred, obs
     pred, obs = paired(pred, obs, _NAMES)
     return as_numbers(pred, "pred"), as_numbers(obs, "obs")
 
@@ -229,11 +232,17 @@ def _errors(pred: FloatArray, obs: FloatArray, na_rm: bool) -> FloatArray:
     return errors[~np.isnan(errors)] if flag("na_rm", na_rm) else errors
 
 
-def _scores_of_known(pred: FloatArray, obs: FloatArray) -> dict[str, float]:
-    if np.isnan(obs.min()):
-        pred, obs = pred[~np.isnan(obs)], obs[~np.isnan(obs)]
+def _numeric_scores(pred: FloatArray, obs: FloatArray) -> dict[str, FloatArray]:
+    """As in caret, a prediction with no observation spoils the errors but not the correlation."""
+    unobserved, spoilt = np.isnan(obs), False
+    if unobserved.any():
+        spoilt = not np.isnan(pred[unobserved]).all()
+        pred, obs = pred[~unobserved], obs[~unobserved]
     scores = regression_scores(pred[None], obs, np.array([0, len(obs)]))
-    return {name: value.item() for name, value in scores.items()}
+    del scores["RsquaredTraditional"]
+    if spoilt:
+        scores["RMSE"][:] = scores["MAE"][:] = np.nan
+    return scores
 
 
 def _traditional_on_unequal_rows(pred: FloatArray, obs: FloatArray) -> float:

@@ -9,6 +9,8 @@ import pandas as pd
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.tables import kind_of
 
+#: Sums of squares of numbers beyond this may overflow.
+LARGEST = 1e150
 # Temporaries of this many numbers stay in the processor's cache.
 _BLOCK = 2**15
 
@@ -28,30 +30,38 @@ def known(column: FloatArray) -> FloatArray:
 
 def complete_rows(x: FloatArray) -> BoolArray:
     """Flag the rows with nothing missing."""
-    complete: BoolArray = ~np.isnan(x).any(axis=1)
+    # A row's sum is NaN if a value is missing, but also if infinities cancel.
+    complete: BoolArray = ~np.isnan(x @ np.ones(x.shape[1]))
+    doubtful = (~complete).nonzero()[0]
+    complete[doubtful] = ~np.isnan(x[doubtful]).any(axis=1)
     return complete
 
 
 def moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Return each column's mean and standard deviation, which is exactly 0 for a constant."""
-    mean, std = _complete_moments(x)
-    for position in np.isnan(mean).nonzero()[0]:
-        mean[position], std[position] = np.ravel(_complete_moments(known(x[:, position])[:, None]))
-    return mean, std
-
-
-def _complete_moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
-    ones = np.ones(len(x))
-    rough = ones @ x / len(x)
-    drift, squares = np.zeros((2, x.shape[1]))
-    for block in row_blocks(x):
-        gaps = block - rough
-        drift += ones[: len(gaps)] @ gaps
-        squares += np.einsum("ij,ij->j", gaps, gaps)
-    correction = drift / len(x)
+    rough = np.ones(len(x)) @ x / len(x)
+    if incomplete := bool(np.isnan(rough).any()):
+        counts, totals, _ = _sums(x, np.zeros(x.shape[1]), incomplete)
+        rough = totals / counts
+    counts, drift, squares = _sums(x, rough, incomplete)
+    correction = drift / counts
     spread = squares - drift * correction
     spread[spread < squares * 1e-9] = 0  # all that varied was the rough mean's rounding
-    return rough + correction, np.sqrt(spread / (len(x) - 1 if len(x) else np.nan))
+    return rough + correction, np.sqrt(spread / (counts - 1))
+
+
+def _sums(x: FloatArray, centre: FloatArray, incomplete: bool) -> FloatArray:
+    """Return each column's count, and the sums of its gaps from `centre` and of their squares."""
+    sums = np.zeros((3, x.shape[1]))
+    sums[0] = len(x)
+    for block in row_blocks(x):
+        gaps, ones = block - centre, np.ones(len(block))
+        if incomplete and (missing := np.isnan(gaps)).any():
+            gaps[missing] = 0
+            sums[0] -= ones @ missing
+        sums[1] += ones @ gaps
+        sums[2] += np.einsum("ij,ij->j", gaps, gaps)
+    return sums
 
 
 def extended_moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -8,9 +8,10 @@ import pandas as pd
 from pycaretfolds.core.arguments import flag, number, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_floats, as_frame, kind_of
-from pycaretfolds.preprocess import redundancy
+from pycaretfolds.core.tables import Kind, as_floats, as_frame, kind_of
 from pycaretfolds.preprocess.columns import as_matrix, numeric_names
+from pycaretfolds.preprocess.redundancy import redundant
+from pycaretfolds.preprocess.variety import Variety, variety_of_counts, variety_of_numbers
 from pycaretfolds.resampling.rows import Rows
 
 # R's `all.equal` overlooks gaps of about this size.
@@ -33,7 +34,8 @@ def nearZeroVar(
     Parameters
     ----------
     x : DataFrame or array-like
-        Predictors of any type. Missing values are not counted as a value.
+        Predictors of any type. Missing values are not counted as a value. As in caret, numbers
+        are compared to about 7 digits if the table also has text, factors or dates.
     freqCut : float, default 19
         A value dominates when it is more than this many times as common as the next.
     uniqueCut : float, default 10
@@ -54,11 +56,19 @@ def nearZeroVar(
     cuts = number("freqCut", freqCut, 0), number("uniqueCut", uniqueCut, 0, 100)
     as_table, by_name = flag("saveMetrics", saveMetrics), flag("names", names)
     frame = as_frame(x, "x")
-    counts = (_counts(column, str(name)) for name, column in frame.items())
-    metrics = redundancy.variety(counts, len(frame), *cuts)
-    if as_table:
-        return pd.DataFrame(metrics._asdict(), index=frame.columns)
-    return _chosen(np.flatnonzero(metrics.nzv), frame, by_name)
+    kinds = {name: kind_of(frame[name], name) for name in frame.columns.tolist()}
+    beside_text = not {"number", "logical"}.issuperset(kinds.values())
+    measured = [_variety(frame[name], kind, beside_text, cuts) for name, kind in kinds.items()]
+    near_zero = [column.is_near_zero(*cuts) for column in measured]
+    if not as_table:
+        return _chosen(np.flatnonzero(near_zero), frame, by_name)
+    metrics = {
+        "freqRatio": [column.ratio for column in measured],
+        "percentUnique": [column.percent for column in measured],
+        "zeroVar": [column.n_distinct <= 1 for column in measured],
+        "nzv": near_zero,
+    }
+    return pd.DataFrame(metrics, index=frame.columns)
 
 
 @public
@@ -97,17 +107,27 @@ def findCorrelation(
     limit = number("cutoff", cutoff, 0, 1)
     log, by_name = print if flag("verbose", verbose) else None, flag("names", names)
     frame = as_frame(x, "x")
-    stepwise = frame.shape[1] < redundancy.MANY_COLUMNS if exact is None else flag("exact", exact)
-    rule = redundancy.redundant_stepwise if stepwise else redundancy.redundant_at_once
-    dropped = rule(_correlation_matrix(frame), tuple(frame.columns.tolist()), limit, log)
-    return _chosen(dropped, frame, by_name)
+    exact = None if exact is None else flag("exact", exact)
+    labels = tuple(frame.columns.tolist())
+    return _chosen(redundant(_correlation_matrix(frame), labels, limit, exact, log), frame, by_name)
 
 
-def _counts(column: pd.Series, name: str) -> IntArray:
-    # Floats would blur whole numbers of more than 15 digits, such as identifiers.
-    if column.dtype.kind not in "iu" and kind_of(column, name) == "number":
-        return redundancy.value_counts(as_floats(column))
-    return np.bincount(pd.factorize(column)[0] + 1)[1:]
+def _variety(
+    column: pd.Series, kind: Kind, beside_text: bool, cuts: tuple[float, float]
+) -> Variety:
+    # Whole numbers are counted as labels, since floats would blur those of over 15 digits.
+    if kind != "number" or column.dtype.kind in "iu":
+        return variety_of_counts(np.bincount(pd.factorize(column)[0] + 1)[1:], len(column))
+    values = as_floats(column)
+    measured = variety_of_numbers(values, as_printed=beside_text)
+    if beside_text and measured.is_near_zero(*cuts):
+        unrounded = variety_of_numbers(values)
+        if unrounded.ratio and not unrounded.is_near_zero(*cuts):
+            raise InputError(
+                f"caret would flag {column.name!r} only because it rounds numbers to 7 digits when "
+                "`x` also has text, factors or dates. Pass the numeric columns on their own."
+            )
+    return measured
 
 
 def _chosen(positions: IntArray, frame: pd.DataFrame, by_name: bool) -> Rows | list[str]:

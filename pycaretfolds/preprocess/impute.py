@@ -16,8 +16,6 @@ _SCAN_QUERIES, _SCAN_DONORS = 128, 2048
 _TREE_QUERIES = 64
 # The scan's distances come from a matrix product, so gaps this small may be ties.
 _CLOSE_CALL = 1e-11
-# Squared distances beyond this would overflow.
-_FARTHEST = 1e150
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +68,7 @@ class NeighbourImpute:
                 f'"knnImpute" needs k={self.k} complete training rows, but it has '
                 f'{len(self.donors)}. Lower `k`, drop sparse predictors, or use "medianImpute".'
             )
-        unusable = np.isnan(queries).all(axis=1) | (np.abs(queries) > _FARTHEST).any(axis=1)
+        unusable = np.isnan(queries).all(axis=1) | (np.abs(queries) > columns.LARGEST).any(axis=1)
         if unusable.any():
             raise InputError(
                 '"knnImpute" needs some finite predictors and no infinite ones to find a row\'s '

@@ -15,11 +15,13 @@ from pycaretfolds.core.arguments import number, one_of, refusal, whole_number
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import reject_infinite, reject_missing
-from pycaretfolds.preprocess import columns, redundancy
+from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
+from pycaretfolds.preprocess.redundancy import redundant
+from pycaretfolds.preprocess.variety import variety_of_numbers
 
 FILTERS = ("zv", "nzv", "corr")
 LABELS = {
@@ -145,22 +147,33 @@ class Steps:
         return FittedSteps(self, names, selected, stages, method, kept, n_complete)
 
     def _check_values(self, x: FloatArray, names: tuple[str, ...]) -> bool:
-        """Refuse values that caret would turn into junk, and say whether none is missing."""
-        if np.isfinite(x).all():
+        """Refuse values that caret would turn into junk, and say whether none can be missing."""
+        if np.einsum("ij,ij->", x, x) < columns.LARGEST**2:
             return True
-        if np.isinf(x).any() and not {"zv", "nzv"}.issuperset(self.methods):
-            first = np.isinf(x).any(axis=0).argmax()
-            reject_infinite(x[:, first], names[first])
+        if max(-np.fmin.reduce(x, None), np.fmax.reduce(x, None)) > columns.LARGEST:
+            self._check_extremes(x, names)
         if not self.na_remove:
             first = np.isnan(x).any(axis=0).argmax()
             reject_missing(np.isnan(x[:, first]), names[first], "Leave na_remove=True.")
         return False
 
+    def _check_extremes(self, x: FloatArray, names: tuple[str, ...]) -> None:
+        largest = np.abs(columns.ranges(x)).max(axis=0)
+        if not {"zv", "nzv", "medianImpute"}.issuperset(self.methods) and np.isinf(largest).any():
+            first = np.isinf(largest).argmax()
+            reject_infinite(x[:, first], names[first])
+        huge = flagged(names, largest > columns.LARGEST)
+        if huge and not {"scale", "corr"}.isdisjoint(self.methods):
+            raise InputError(
+                f"Values must be within {columns.LARGEST:g} of 0 for their variance to be "
+                f"computed, but those of {listing(huge)} are not. Rescale them first."
+            )
+
     def _filter(self, x: FloatArray, names: tuple[str, ...]) -> tuple[IntArray, tuple[str, ...]]:
         """Return the positions that pass the filters, and the names of the rest."""
         selected = np.arange(len(names))
         removed: list[str] = []
-        for step in FILTERS:
+        for step in ("nzv" if "nzv" in self.methods else "zv", "corr"):  # nzv covers zv
             if step in self.methods and len(selected):
                 left = tuple(names[position] for position in selected)
                 dropped = self._dropped_by(step, x[:, selected] if removed else x, left)
@@ -172,12 +185,11 @@ class Steps:
         if step == "zv":
             return np.flatnonzero(~np.less(*columns.ranges(x)))
         if step == "nzv":
-            counts = map(redundancy.value_counts, x.T)
-            metrics = redundancy.variety(counts, len(x), self.freqCut, self.uniqueCut)
-            return np.flatnonzero(metrics.nzv)
-        stepwise = len(names) < redundancy.MANY_COLUMNS
-        rule = redundancy.redundant_stepwise if stepwise else redundancy.redundant_at_once
-        return rule(columns.correlations(x), names, self.cutoff)
+            cuts = self.freqCut, self.uniqueCut
+            return np.flatnonzero(
+                [variety_of_numbers(column).is_near_zero(*cuts) for column in x.T]
+            )
+        return redundant(columns.correlations(x), names, self.cutoff)
 
     def _fit_stages(
         self, x: FloatArray, names: tuple[str, ...], complete: BoolArray | None

@@ -131,7 +131,8 @@ def _powered(logs: FloatArray, power: float) -> FloatArray:
 
 
 def _sum_of_squares(scratch: FloatArray) -> float:
-    """Sum the squared gaps from the mean, overwriting `scratch`."""
-    scratch -= scratch[0]
-    scratch -= scratch.sum() / len(scratch)
+    """Sum the squared gaps from the correctly rounded mean, as R's is. Overwrites `scratch`."""
+    first = scratch[0]
+    scratch -= first
+    scratch -= (first + scratch.sum() / len(scratch)) - first
     return float(scratch @ scratch)

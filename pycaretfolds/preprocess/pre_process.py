@@ -280,4 +280,4 @@ def _lambda_lines(lambdas: FloatArray) -> list[str]:
     cells = format_numbers(summary.round(7), digits=4)
     headers = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
     width = max(map(len, cells + headers))
-    return [" ".join(cell.rjust(width) for cell in row) for row in (headers, cells)]
+    return [*(" ".join(cell.rjust(width) for cell in row) for row in (headers, cells)), ""]

@@ -1,17 +1,16 @@
-"""The rules by which caret finds predictors that hardly vary or that repeat another."""
+"""The two rules by which caret finds predictors that repeat another."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.preprocess.columns import flagged, known
+from pycaretfolds.preprocess.columns import flagged
 from pycaretfolds.rbase.spelling import as_character
 
-#: From this many columns, caret uses its one-pass rule by default.
-MANY_COLUMNS = 100
+# From this many columns, caret uses its quick rule by default.
+_MANY_COLUMNS = 100
 # Mean correlations are compared to this many decimals. Duplicates and complementary dummies tie
 # exactly in R, which correlates in extended precision, and must not be told apart by rounding.
 _DECIMALS = 13
@@ -19,46 +18,20 @@ _DECIMALS = 13
 Log = Callable[[str], object] | None
 
 
-class Variety(NamedTuple):
-    """nearZeroVar's metrics, one value per column."""
-
-    freqRatio: FloatArray
-    percentUnique: FloatArray
-    zeroVar: BoolArray
-    nzv: BoolArray
-
-
-def value_counts(column: FloatArray) -> IntArray:
-    """Count each distinct number. As in R's `table`, those equal to 15 digits are one."""
-    values = known(column)
-    values.sort()
-    ends = (values[1:] != values[:-1]).nonzero()[0]
-    below, above = values[ends], values[ends + 1]
-    with np.errstate(over="ignore"):
-        close = (above - below <= 1e-14 * np.abs(above)).nonzero()[0]
-    alike = [place for place in close if as_character(below[place]) == as_character(above[place])]
-    edges = np.concatenate([[-1], np.delete(ends, alike) if alike else ends, [len(values) - 1]])
-    return np.diff(edges)
+def redundant(
+    correlations: FloatArray,
+    names: tuple[str, ...],
+    cutoff: float,
+    exact: bool | None = None,
+    log: Log = None,
+) -> IntArray:
+    """Return the columns to drop, in the order that caret lists them."""
+    stepwise = len(names) < _MANY_COLUMNS if exact is None else exact
+    return (_stepwise if stepwise else _at_once)(correlations, names, cutoff, log)
 
 
-def variety(counts: Iterable[IntArray], n_rows: int, freq_cut: float, unique_cut: float) -> Variety:
-    """Judge each column by the counts of its distinct values."""
-    ratios, distinct = [], []
-    for column in counts:
-        distinct.append(np.count_nonzero(column))
-        if distinct[-1] > 1:
-            top = column.argmax()
-            second = max(column[:top].max(initial=0), column[top + 1 :].max(initial=0))
-        ratios.append(column[top] / second if distinct[-1] > 1 else 0.0)
-    ratio, percent = np.array(ratios), 100 * np.array(distinct) / n_rows
-    constant = ratio == 0
-    return Variety(
-        ratio, percent, constant, constant | (ratio > freq_cut) & (percent <= unique_cut)
-    )
-
-
-def redundant_stepwise(
-    correlations: FloatArray, names: tuple[str, ...], cutoff: float, log: Log = None
+def _stepwise(
+    correlations: FloatArray, names: tuple[str, ...], cutoff: float, log: Log
 ) -> IntArray:
     """caret's exact rule: drop one of each strong pair, judging by the columns still left."""
     if len(names) < 2:
@@ -93,9 +66,7 @@ def redundant_stepwise(
     return order[~left]
 
 
-def redundant_at_once(
-    correlations: FloatArray, names: tuple[str, ...], cutoff: float, log: Log = None
-) -> IntArray:
+def _at_once(correlations: FloatArray, names: tuple[str, ...], cutoff: float, log: Log) -> IntArray:
     """caret's quick rule: of every strong pair, drop the one more correlated with all columns."""
     if np.isnan(correlations).any():
         raise _undefined(correlations, names)
@@ -111,7 +82,7 @@ def redundant_at_once(
                 f"{second if goes else first}"
             )
     dropped = np.concatenate([seconds[second_goes], firsts[~second_goes]])
-    return dropped.take(np.sort(np.unique(dropped, return_index=True)[1]))
+    return np.array(list(dict.fromkeys(dropped.tolist())), np.intp)
 
 
 def _mean_strength(strength: FloatArray, axis: int | None = None) -> FloatArray:
