@@ -1,0 +1,99 @@
+"""Columns of text as R's integers and doubles."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pycaretfolds.core.arguments import LARGEST_INTEGER
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.files.doubles import as_r_reads, bytes_of
+
+OTHER_MARK = {".": ",", ",": "."}
+
+#: What a person would call a number, whether or not R would: $1,200, 12 % or (5).
+NUMBER_LIKE = (
+    r"^[-+\x{2212}(]?\s?\p{Sc}?\s?[-+]?\p{Nd}+(,\d\d)*([.,'’\p{Zs}]\d{3})*([.,]\p{Nd}*)?"
+    r"([eE][-+]?\d+)?\p{Zs}?[-%)\p{Sc}]?$"
+)
+
+_PROBED_CELLS = 100
+_GROUPING = r"'’\p{Zs}"
+
+
+def number_pattern(mark: str, grouped: bool) -> str:
+    """Match a number with this decimal mark and, if `grouped`, marks between thousands."""
+    point = re.escape(mark)
+    thousands = rf"[1-9]\d{{0,2}}([{OTHER_MARK[mark]}{_GROUPING}]\d{{3}})+({point}\d*)?|"
+    plain = rf"(\d+{point}?\d*|{point}\d+)(e[-+]?\d+)?|inf|infinity|nan|0x[0-9a-f]{{1,15}}"
+    return rf"(?i)^[-+]?({thousands * grouped}{plain})$"
+
+
+def shows_decimal(cells: pa.ChunkedArray, mark: str) -> bool:
+    """Say whether some cell has `mark` where it cannot be a mark between thousands."""
+    point = re.escape(mark)
+    sure = rf"^\s*[-+]?(\d*{point}(\d\d?|\d{{4,}}|\d+[eE][-+]?\d+)|(0?|\d{{4,}}){point}\d+)\s*$"
+    parts = (cells[:_PROBED_CELLS], cells)
+    return any(pc.any(pc.match_substring_regex(part, sure)).as_py() for part in parts)
+
+
+def respelt(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    """Rewrite cells that fit `number_pattern` as plain decimal numbers."""
+    cells = pc.replace_substring_regex(cells, f"[{OTHER_MARK[mark]}{_GROUPING}]", "")
+    if pc.any(pc.match_substring(cells, "x", ignore_case=True)).as_py():
+        texts = [str(int(text, 16)) if "x" in text.lower() else text for text in cells.to_pylist()]
+        cells = pa.chunked_array([texts])
+    return pc.replace_substring(cells, mark, ".")
+
+
+def plain_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool) -> Any | None:
+    """Return the column if every cell is a number with no padding; `as_r` is R's rounding."""
+    values, whole, start = np.empty(len(cells)), True, 0
+    if _doubles(cells[:_PROBED_CELLS].combine_chunks(), mark) is None:
+        return None
+    for chunk in filter(len, cells.chunks):
+        if (parsed := _doubles(chunk, mark)) is None:
+            return None
+        chunk, nearest = parsed
+        data = bytes_of(chunk)[0]
+        whole = whole and _are_integers(data, nearest)
+        values[start : start + len(chunk)] = (
+            as_r_reads(chunk, nearest) if as_r and not whole else nearest
+        )
+        start += len(chunk)
+    return values.astype(np.int64) if whole else values
+
+
+def _doubles(cells: Any, mark: str) -> tuple[pa.StringArray, FloatArray] | None:
+    cells = pa.concat_arrays(cells.chunks) if isinstance(cells, pa.ChunkedArray) else cells
+    if mark == ",":
+        data, bounds = bytes_of(cells)
+        if (data == ord(".")).any():
+            return None
+        swapped = data + (data == ord(",")) * np.uint8(ord(".") - ord(","))
+        buffers = map(pa.py_buffer, (bounds.astype(np.int32), swapped))
+        cells = pa.StringArray.from_buffers(len(cells), *buffers)
+    try:
+        return cells, cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+
+
+def _are_integers(data: Any, values: FloatArray) -> bool:
+    digits_only = data.max() <= ord("9") and not (data == ord(".")).any()
+    return bool(digits_only and np.abs(values).max() <= LARGEST_INTEGER)
+
+
+def with_missing(values: Any, missing: BoolArray) -> Any:
+    """Put missing values between `values`, in a type that keeps integers and logicals apart."""
+    if not missing.any():
+        return values
+    spread = np.full(len(missing), np.nan if values.dtype.kind == "f" else 0, values.dtype)
+    spread[~missing] = values
+    if values.dtype.kind == "f":
+        return spread
+    masked = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
+    return masked(spread, missing)
