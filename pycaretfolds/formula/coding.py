@@ -10,13 +10,19 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.formula.limits import MOST_BYTES, MOST_COLUMNS, reject_oversized, too_many_levels
+from pycaretfolds.formula.limits import (
+    MOST_BYTES,
+    MOST_COLUMNS,
+    leave_out,
+    reject_oversized,
+    too_many_levels,
+)
 from pycaretfolds.formula.polynomials import Recurrence
 from pycaretfolds.formula.terms import Terms
 from pycaretfolds.formula.values import Basis, Numbers, Text, Value, matched, to_factor, to_labels
 from pycaretfolds.rbase.factor import Factor
 
-#: Beyond this, R's polynomial contrasts are mostly rounding error.
+#: Beyond this, R's polynomial contrasts are silently no longer polynomials.
 MOST_ORDERED_LEVELS = 22
 
 Predictor = Numbers | Basis | Factor
@@ -106,12 +112,12 @@ def _check_levels(factor: Factor, label: str, contrasted: bool) -> None:
         found = f"only {listing(factor.levels)}" if factor.levels else "none"
         raise InputError(
             f"A factor must have at least two levels, but among the complete rows {label} has "
-            f"{found}. Leave it out, as in `y ~ . - {label}`."
+            f"{found}: {leave_out(label)}."
         )
     if contrasted and factor.ordered and len(factor.levels) > MOST_ORDERED_LEVELS:
         raise InputError(
             f"An ordered factor may have at most {MOST_ORDERED_LEVELS} levels, beyond which R's "
-            f"polynomial contrasts are rounding error, but {label} has {len(factor.levels):,}. "
+            f"polynomial contrasts break down, but {label} has {len(factor.levels):,}. "
             f"Use factor({label}, ordered = FALSE), which fits the same linear model."
         )
 

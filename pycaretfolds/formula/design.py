@@ -14,6 +14,7 @@ from pycaretfolds.formula.calls import Memory
 from pycaretfolds.formula.coding import Layout, Predictor
 from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
+from pycaretfolds.formula.limits import leave_out
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
 from pycaretfolds.formula.values import (
     Numbers,
@@ -175,7 +176,7 @@ def _learnt(terms: Terms, data: pd.DataFrame, drop_unused_levels: bool) -> Desig
     for label, factor in design.factors.items():
         if len(factor.levels) == len(data) >= _ROWS_TO_SUSPECT_AN_ID:
             warn(
-                f"{label} has a level for every row, so it cannot help to predict other rows. "
-                f"Leave it out, as in `y ~ . - {label}`."
+                f"{label} has a level for every row, so it cannot help to predict other rows: "
+                f"{leave_out(label)}."
             )
     return design

@@ -17,6 +17,7 @@ from pycaretfolds.formula.design import Encoder
 from pycaretfolds.formula.frame import model_frame
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.model_matrix import table_of
+from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.terms import Terms, terms_of_formula
 from pycaretfolds.rbase.factor import as_factor
 
@@ -116,7 +117,7 @@ def dummyVars(
     if not fullRank:
         encoder = _with_every_level(encoder)
     coding.check_layout(encoder.layout, values, terms, 0)
-    mentioned = _mentioned(terms, scope)
+    mentioned = _mentioned(formula, terms, table)
     levels = {
         name: as_factor(table[name], name).levels
         for name in mentioned
@@ -140,9 +141,11 @@ def _with_every_level(encoder: Encoder) -> Encoder:
     return replace(encoder, layout=layout)
 
 
-def _mentioned(terms: Terms, scope: Interpreter) -> tuple[str, ...]:
-    names = (name for node in terms.variables for name in node.columns())
-    return tuple(name for name in dict.fromkeys(names) if name in scope.data.columns)
+def _mentioned(formula: str, terms: Terms, table: pd.DataFrame) -> tuple[str, ...]:
+    """List the columns written in the formula, then those that `.` stands for."""
+    nodes = (*filter(None, parse(formula)), *terms.variables)
+    names = (name for node in nodes for name in node.columns())
+    return tuple(name for name in dict.fromkeys(names) if name in table.columns)
 
 
 def _reject_shared_levels(levels: Mapping[str, tuple[str, ...]]) -> None:

@@ -40,6 +40,8 @@ def model_frame(terms: Terms, scope: Interpreter, *, with_response: bool, quiet:
     """Evaluate the variables. Unless `quiet`, warn of missing values that a transform made."""
     response = terms.response if with_response else None
     used = sorted({*terms.predictors, *terms.offsets, *([0] if response else [])})
+    if computed := [node for node in terms.variables if node.kind != "name"]:
+        scope.check_room(len(computed), computed[-1])
     values = {at: scope.variable(terms.variables[at]) for at in used}
     suspects = _suspects(values)
     gaps = {at: missing_in(values[at]) for at in suspects}

@@ -1,6 +1,7 @@
 """Evaluate a formula's expressions on a table. Only listed functions run; nothing is `eval`ed."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -59,7 +60,7 @@ class Interpreter:
             value = self._call(node, outermost=True) if node.kind == "call" else self.evaluate(node)
         if not is_per_row(value):
             raise node.span.error("`formula` needs one value for each row here, not a constant.")
-        self._computed += len(value.columns) if isinstance(value, Basis) else 1
+        self._computed += len(value.suffixes) if isinstance(value, Basis) else 1
         return value
 
     def evaluate(self, node: Node) -> Value:
@@ -104,7 +105,8 @@ class Interpreter:
     def check_room(self, columns: int, node: Node) -> None:
         """Refuse to compute this many more columns if they would pass a limit."""
         total = self._computed + columns
-        reject_oversized(total, total, len(self.data), f"Simplify or remove {node.label}.")
+        cause = f"Use fewer or simpler terms than {textwrap.shorten(node.label, 80)}."
+        reject_oversized(total, total, len(self.data), cause)
 
     def series(self, node: Node) -> pd.Series:
         """Return the column that a name refers to."""

@@ -32,6 +32,11 @@ def reject_oversized(columns: int, computed: int, rows: int, cause: str) -> None
 def too_many_levels(label: str, count: int) -> str:
     """Name a factor as the cause of an oversized matrix, with the way out."""
     return (
-        f"{label} has {count:,} levels, and each needs a column. If it identifies rows, leave it "
-        f"out, as in `y ~ . - {label}`. Otherwise merge its rare levels, or convert it to numbers."
+        f"{label} has {count:,} levels, and each needs a column. If it identifies rows, "
+        f"{leave_out(label)}. Otherwise merge its rare levels, or use it as numbers."
     )
+
+
+def leave_out(label: str) -> str:
+    """Say how to do without a variable, be it a column or a call."""
+    return "remove that term" if label.endswith(")") else f"leave it out, as in `y ~ . - {label}`"

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -60,7 +61,7 @@ def _log(call: Call) -> Value:
 
 
 def _round(call: Call) -> Value:
-    unit = np.power(10.0, np.floor(call.number("digits", 0) + 0.5))
+    unit = np.power(10.0, max(np.floor(call.number("digits", 0) + 0.5), -sys.float_info.max_10_exp))
 
     def rounded(values: FloatArray) -> FloatArray:
         # R takes the nearer of the two candidates as doubles, so 0.15 gives 0.1; numpy gives 0.2.

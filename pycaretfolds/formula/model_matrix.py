@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.tables import as_frame

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,11 +51,10 @@ class Recurrence(NamedTuple):
         return found[2:]
 
 
-def basis(columns: list[FloatArray], suffixes: list[str] | None = None) -> Value:
-    """Bundle columns, numbered from 1 unless named. R gives a lone column no suffix."""
-    if len(columns) == 1:
-        return Numbers(columns[0])
-    return Basis(tuple(columns), tuple(suffixes or map(str, range(1, len(columns) + 1))))
+def basis(suffixes: Iterable[object], make: Callable[[], Iterable[FloatArray]]) -> Value:
+    """Bundle the columns that `make` gives. R gives a lone column no suffix."""
+    bundle = Basis(tuple(map(str, suffixes)), make)
+    return Numbers(bundle.columns[0]) if len(bundle.suffixes) == 1 else bundle
 
 
 def _poly(call: Call) -> Value:
@@ -66,17 +66,22 @@ def _poly(call: Call) -> Value:
     degree = call.whole("degree", 1, 1)
     bounded = min(degree, MOST_COLUMNS + 1)
     call.scope.check_room(math.comb(len(variables) + bounded, bounded) - 1, call.node)
-    if call.flag("raw"):
-        powers = [[x**power for power in range(1, degree + 1)] for x in variables]
-    else:
+    recurrences: tuple[Recurrence, ...] = ()
+    if not call.flag("raw"):
         recurrences = call.kept(lambda: tuple(_recurrence(call, x, degree) for x in variables))
-        powers = [found.at(x) for found, x in zip(recurrences, variables, strict=True)]
     mixes = sorted(_exponents(len(variables), degree), key=lambda mix: mix[::-1])[1:]
-    columns = [
-        functools.reduce(np.multiply, (powers[at][k - 1] for at, k in enumerate(mix) if k))
-        for mix in mixes
-    ]
-    return basis(columns, [".".join(map(str, mix)) for mix in mixes])
+
+    def columns() -> Iterable[FloatArray]:
+        powers = [
+            recurrences[at].at(x) if recurrences else [x**k for k in range(1, degree + 1)]
+            for at, x in enumerate(variables)
+        ]
+        for mix in mixes:
+            yield functools.reduce(
+                np.multiply, (powers[at][k - 1] for at, k in enumerate(mix) if k)
+            )
+
+    return basis((".".join(map(str, mix)) for mix in mixes), columns)
 
 
 def _exponents(count: int, degree: int) -> list[tuple[int, ...]]:
@@ -92,7 +97,7 @@ def _recurrence(call: Call, x: FloatArray, degree: int) -> Recurrence:
         raise call.error("cannot take missing values. Drop those rows first, or add raw = TRUE.")
     found = Recurrence.over(x, degree)
     centred, power = x - found.centre, np.ones(len(x))
-    # As in R, each power must add something to the lower ones.
+    # Once a power adds too little to the lower ones, R fails or silently swaps columns.
     for new_length in np.cumprod(found.lengths)[1:]:
         power *= centred
         if not new_length > ALIASING_TOLERANCE * np.linalg.norm(power):

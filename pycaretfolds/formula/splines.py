@@ -31,9 +31,14 @@ def _bs(call: Call) -> Value:
         warn(
             f"{call.node.label} is extrapolated beyond its boundary knots, where it is unreliable."
         )
-    call.scope.check_room(len(knots) + degree - 2 + intercept, call.node)
-    spline = _spline(knots, degree, np.eye(len(knots) + degree - 1)[:, 1 - intercept :])
-    return basis(list(np.ascontiguousarray(spline(x).T)))
+    width = len(knots) + degree - 2 + intercept
+    call.scope.check_room(width, call.node)
+
+    def columns() -> FloatArray:
+        spline = _spline(knots, degree, np.eye(len(knots) + degree - 1)[:, 1 - intercept :])
+        return np.ascontiguousarray(spline(x).T)
+
+    return basis(range(1, width + 1), columns)
 
 
 def _ns(call: Call) -> Value:
@@ -41,7 +46,12 @@ def _ns(call: Call) -> Value:
     knots = call.kept(lambda: _knots(call, x, 1 + intercept))
     if knots[0] == knots[1]:
         raise call.error("has a knot on its lower boundary. Give other `knots`.")
-    call.scope.check_room(len(knots) - 1 + intercept, call.node)
+    width = len(knots) - 1 + intercept
+    call.scope.check_room(width, call.node)
+    return basis(range(1, width + 1), lambda: _natural_columns(x, knots, intercept))
+
+
+def _natural_columns(x: FloatArray, knots: FloatArray, intercept: bool) -> FloatArray:
     cubics = np.eye(len(knots) + 2)[:, 1 - intercept :]
     # The combinations with no curvature at either end. Adding 0 clears negative zeros, whose
     # sign would steer the reflections.
@@ -50,7 +60,7 @@ def _ns(call: Call) -> Value:
     inside = np.clip(x, knots[0], knots[-1])
     values, beyond = spline(inside), np.abs(x - inside) > 0
     values[beyond] += (x - inside)[beyond, None] * spline(inside[beyond], nu=1)
-    return basis(list(np.ascontiguousarray(values.T)))
+    return np.ascontiguousarray(values.T)
 
 
 def _spline(knots: FloatArray, degree: int, coefficients: FloatArray) -> Any:

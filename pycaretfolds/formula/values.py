@@ -1,5 +1,7 @@
 """The values that expressions in a formula have, and how a table's columns become them."""
 
+import functools
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -41,10 +43,18 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """Columns that act as one variable. Each is named by the variable's label and its suffix."""
+    """Columns that act as one variable. Each is named by the variable's label and its suffix.
 
-    columns: tuple[FloatArray, ...]
+    They are made on first use, by when the whole formula is known to fit in memory.
+    """
+
     suffixes: tuple[str, ...]
+    make: Callable[[], Iterable[FloatArray]]
+
+    @functools.cached_property
+    def columns(self) -> tuple[FloatArray, ...]:
+        with np.errstate(all="ignore"):
+            return tuple(self.make())
 
 
 Value = Numbers | Text | Factor | Basis
@@ -68,7 +78,9 @@ def missing_in(value: Value) -> BoolArray:
         return value.codes < 0
     if isinstance(value, Text):
         return value.values.isna().to_numpy()
-    return np.isnan(value.values if isinstance(value, Numbers) else value.columns[0])
+    if isinstance(value, Numbers):
+        return np.isnan(value.values)
+    return functools.reduce(np.logical_or, map(np.isnan, value.columns))
 
 
 def from_column(column: pd.Series, name: str) -> Value:
