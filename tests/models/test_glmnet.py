@@ -100,6 +100,11 @@ def test_a_class_without_weight_is_refused():
         fitted("Species ~ .", data, weights=np.where(data["Species"] == "setosa", 0.0, 1))
 
 
+def test_a_column_that_varies_only_in_its_last_rows_is_kept():
+    data = dataset("BostonHousing").sort_values("chas")
+    assert fitted("medv ~ chas + rm", data).finalModel.coef(0).loc["chas1"].item() > 0
+
+
 def test_a_small_class_warns_as_in_r():
     with pytest.warns(CaretWarning, match="fewer than 8 training rows"):
         fitted("factor(gear) ~ wt + hp", dataset("mtcars"))

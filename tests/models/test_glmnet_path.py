@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pycaretfolds.core.errors import CaretWarning
-from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.core.tolerances import EXACT, SOLVER
 from pycaretfolds.models.glmnet.options import Options
 from pycaretfolds.models.glmnet.solver import Solver
 from pycaretfolds.models.protocol import Sample
@@ -55,13 +55,13 @@ def path_of(x, y, alpha, weights=None, **options):
     return Solver(sample, Options(**options)).path(alpha)
 
 
-def assert_as_r(r, x, y, alpha, weights=None, tolerance=EXACT, **options):
+def assert_as_r(r, x, y, alpha, weights=None, **options):
     theirs = r(PATH, x, y, weights, alpha, {"nlambda": 100, **options})
     ours = path_of(x, y, alpha, weights, **options)
     assert [len(ours.lambdas), ours.passes] == theirs["size"].tolist()
     assert_close(ours.lambdas[[-1, 0]] / theirs["ends"], [1, 1])
-    assert_close(ours.explained.max(keepdims=True), np.ravel(theirs["explained"]), tolerance)
-    assert_close(ours.at(theirs["s"]).swapaxes(0, 1).ravel(), theirs["coefficients"], tolerance)
+    assert_close(ours.explained.max(keepdims=True), np.ravel(theirs["explained"]))
+    assert_close(ours.at(theirs["s"]).swapaxes(0, 1).ravel(), theirs["coefficients"])
 
 
 @pytest.mark.parametrize("alpha", [0.0, 0.55, 1.0])
@@ -147,7 +147,7 @@ def test_there_r_differs_as_much_from_itself_on_reversed_rows(r):
     own_gap = (np.abs(forward - backward) / np.maximum(1, np.abs(forward))).max()
     assert own_gap > 100 * EXACT
     assert_close(
-        path_of(x, y, 1.0).at([0.0]).ravel(), forward.reshape(3, 4, 5)[:, -1].ravel(), 1e-3
+        path_of(x, y, 1.0).at([0.0]).ravel(), forward.reshape(3, 4, 5)[:, -1].ravel(), SOLVER
     )
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import createDataPartition, train, trainControl
+from pycaretfolds import CaretWarning, createDataPartition, train, trainControl
+from pycaretfolds.core.tolerances import SOLVER
 from support.datasets import dataset
 from support.train_parity import train_both
 
@@ -94,6 +95,40 @@ def test_a_resample_that_lacks_a_class_fails_alone(r):
         r, "Species ~ Sepal.Width + Sepal.Length", dataset("iris"), {**CV, "index": index}
     )
     assert set(both.ours.failures["Resample"]) == {"two"}
+
+
+def duplicate_dummies(r):
+    """Some of Sacramento's cities have a zip code to themselves."""
+    grid = {"alpha": 1, "lambda": [100, 1000]}
+    return train_both(r, "price ~ .", dataset("Sacramento"), "glmnet", tuneGrid=grid)
+
+
+@pytest.mark.xfail(
+    raises=AssertionError,
+    reason="Rounding error decides when the lasso lets a duplicate column in, and so the updates",
+)
+def test_the_lasso_on_duplicate_columns(r):
+    duplicate_dummies(r).assert_same()
+
+
+def test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance(r):
+    duplicate_dummies(r).assert_same(SOLVER)
+
+
+NO_PREDICTORS_LEFT = {"alpha": 1, "lambda": [0.01, 1]}
+
+
+@pytest.mark.xfail(raises=AssertionError, reason="R breaks exact ties by rounding error")
+def test_balanced_classes_with_no_predictors_left(r):
+    control = {"method": "cv", "number": 10, "savePredictions": True}
+    assert_as_caret(r, "Species ~ .", dataset("iris"), control, tuneGrid=NO_PREDICTORS_LEFT)
+
+
+def test_tied_classes_go_to_the_first_with_a_warning():
+    data, control = dataset("iris"), trainControl("cv", savePredictions=True)
+    with pytest.warns(CaretWarning, match="classes are tied"):
+        model = train("Species ~ .", data, "glmnet", trControl=control, tuneGrid=NO_PREDICTORS_LEFT)
+    assert set(model.pred.loc[model.pred["lambda"] == 1, "pred"]) == {"setosa"}
 
 
 def test_a_published_boston_tutorial():

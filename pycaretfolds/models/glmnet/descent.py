@@ -39,6 +39,8 @@ def least_squares_path(problem: Problem, plan: Plan, state: State, trace: Trace)
             if state.counts[1] > plan.most_passes:
                 return step
             has_iterated |= state.counts[1] > passes + 1
+            if step > 0 and not plan.uses_strong_rule:
+                break
             _measure_pull(problem, plan, state, state.residuals, False)
             if not _screen_in(problem, state, plan.alpha * strength):
                 break
@@ -64,7 +66,8 @@ def _advance(problem: Problem, plan: Plan, state: State, lambdas: FloatArray, st
     if step > 0:
         previous = lambdas[step - 1]
         strength = lambdas[step] = previous * plan.shrinkage
-    _screen_in(problem, state, plan.alpha * (2 * strength - previous))
+    if plan.uses_strong_rule:
+        _screen_in(problem, state, plan.alpha * (2 * strength - previous))
     return strength
 
 
@@ -123,9 +126,9 @@ def _descend(
                 free = gradient + beta[column] * curvature[column]
                 excess, value = abs(free) - penalty[column] * lasso, 0.0
                 if excess > 0:
-                    value = np.copysign(excess, free) / (
-                        curvature[column] + penalty[column] * ridge
-                    )
+                    # This division need not wait for the last update, as one of `excess` would.
+                    shrink = 1 / (curvature[column] + penalty[column] * ridge)
+                    value = np.copysign(excess, free) * shrink
                     value = max(lower[column], min(upper[column], value))
             change = value - beta[column]
             if change == 0:
@@ -207,7 +210,7 @@ def _reweight(problem: Problem, state: State, y: Classes, level: int, scratch: F
             for row in range(len(weights)):
                 scratch[row] = values[row] * values[row]
             state.curvature[column] = np.dot(scratch, weights)
-    return bool(weights.max() > 0 and weights.sum() > LEAST_PROBABILITY)
+    return bool(weights.sum() > LEAST_PROBABILITY)
 
 
 @subroutine

@@ -10,11 +10,15 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import warn
 from pycaretfolds.models.glmnet.options import Options
 from pycaretfolds.models.glmnet.result import ElasticNetPath
 from pycaretfolds.models.glmnet.solver import Solver, check_sample
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
+
+# Log odds this close differ by rounding error alone.
+_TIED_SCORES = 1e-12
 
 # Every alpha is fitted to one sample before the next sample comes, so one entry is enough.
 _latest_solver: weakref.WeakKeyDictionary[Sample, tuple[Options, Solver]] = (
@@ -42,6 +46,9 @@ class ElasticNet(Options, Model):
     ``lower_limits``, ``upper_limits``, ``nlambda``, ``lambda_min_ratio``, ``thresh``, ``maxit``
     and ``family``, which must be the one the outcome implies. As in caret, the default grid
     ignores them and the weights. ``finalModel`` holds the whole path, with ``coef(s)``.
+
+    Rounding error steers R in three cases, which can differ here: classes that tie exactly,
+    duplicate columns at ``alpha=1``, and three or more separable classes at the smallest lambdas.
     """
 
     name = "glmnet"
@@ -107,8 +114,15 @@ class ElasticNetFit(Fit):
 
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
         scores = self._scores(x)
-        predicted: Array = scores.argmax(axis=1) if self.classifies else scores[:, 0]
-        return predicted
+        if not self.classifies:
+            return scores[:, 0]
+        leading = scores >= scores.max(axis=1, keepdims=True) - _TIED_SCORES
+        if np.count_nonzero(leading) > leading[:, 0].size:
+            warn(
+                "glmnet: classes are tied, as when a large lambda leaves no predictor and the "
+                "classes are balanced. The first is predicted; in R, rounding error picks one."
+            )
+        return np.asarray(leading.argmax(axis=1))
 
     def probabilities(self, x: Any) -> FloatArray:
         scores = self._scores(x)

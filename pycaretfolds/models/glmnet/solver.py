@@ -17,6 +17,8 @@ MANY_PREDICTORS = 500
 FEW_IN_CLASS = 8
 LEAST_GAIN = 1e-5
 LEAST_LAMBDA_RATIO = 1e-6
+# Most columns show within this many rows that they vary.
+_QUICK_LOOK = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,9 @@ class Solver:
         """Return the predictors that vary, one per row, then a row for a classifier's intercept."""
         options, weights = self._options, self._weights
         counted = x if weights.all() else x[weights > 0]
-        self._kept = np.flatnonzero(allowed & (counted != counted[0]).any(axis=0))
+        varies = (counted[:_QUICK_LOOK] != counted[0]).any(axis=0)
+        varies[~varies] = (counted[:, ~varies] != counted[0, ~varies]).any(axis=0)
+        self._kept = np.flatnonzero(allowed & varies)
         if len(self._kept) == 0:
             raise InputError("glmnet needs a predictor that varies, but all are constant here.")
         columns = np.empty((len(self._kept) + (self._classifies and options.intercept), len(x)))
