@@ -76,6 +76,8 @@ def _round(call: Call) -> Value:
 
 def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: Call) -> Value:
     operands = call.all_numbers()
+    if len(operands) == 1:
+        return operands[0]
     per_row = aligned(call.node, *operands)
     pick = choose_present if call.flag("na.rm") else choose
     return Numbers(functools.reduce(pick, (x.values for x in operands)), per_row=per_row)

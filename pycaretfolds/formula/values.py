@@ -1,5 +1,6 @@
 """The values that expressions in a formula have, and how a table's columns become them."""
 
+import datetime
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
 Meaning = Literal["numbers", "booleans", "dates", "date-times", "durations"]
 
 SECONDS_PER_DAY = 86_400
+_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +108,12 @@ def _from_times(column: pd.Series, name: str) -> Numbers:
             f"`{name}` holds {contents} values, which R has no numbers for. "
             "Convert them to dates, numbers or text."
         )
+    if contents == "date":  # pandas 2 cannot convert dates past 2262, such as 9999-12-31
+        codes, dates = pd.factorize(column)
+        days = [date.toordinal() - _EPOCH.toordinal() for date in dates]
+        return Numbers(np.array([*days, np.nan])[codes], "dates")
     moments = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy()
-    seconds = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-    if contents == "date":
-        return Numbers(seconds / SECONDS_PER_DAY, "dates")
-    return Numbers(seconds, "date-times")
+    return Numbers((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"), "date-times")
 
 
 def to_column(value: Numbers | Text | Factor) -> pd.Series:
@@ -137,12 +140,19 @@ def to_factor(value: Numbers | Text | Factor, label: str, most: float = MOST_LEV
         )
     found = pd.Series(distinct)
     if isinstance(value, Numbers) and value.meaning in ("dates", "date-times"):
-        moments = pd.to_datetime(found, unit="D" if value.meaning == "dates" else "s")
-        found = moments.map(str).str.removesuffix(" 00:00:00")
+        seconds = np.floor(found) * SECONDS_PER_DAY if value.meaning == "dates" else found
+        found = pd.Series([_spelt_time(elapsed, label) for elapsed in seconds], dtype=object)
     elif isinstance(value, Numbers) and value.integer and (found.abs() < 2**31).all():
         found = found.astype(np.int64)
     ranked = as_factor(found, label)
     return replace(ranked, codes=np.append(ranked.codes, -1).astype(np.int32)[codes])
+
+
+def _spelt_time(seconds: float, label: str) -> str:
+    try:
+        return str(_EPOCH + datetime.timedelta(seconds=seconds)).removesuffix(" 00:00:00")
+    except OverflowError:
+        raise InputError(f"{label} needs dates in the years 1 to 9999. Check the units.") from None
 
 
 def to_labels(value: Numbers | Text | Factor, label: str) -> Factor:

@@ -1,5 +1,7 @@
 """The kinds of column and column name that a table may have."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -64,6 +66,15 @@ def test_any_column_name_is_data_not_code(r, assert_same_matrix):
     assert (design.matrix() == data.iloc[:, 1:]).all(axis=None)
     assert build_design(design.formula, data).names == design.names
     assert_same_matrix(design_of_columns(data, None), r(MODEL_MATRIX, "~ .", data))
+
+
+def test_dates_far_from_today(r):
+    written = ["9999-12-31", "1500-01-01", "2020-02-29"]
+    days = r("function(x) as.numeric(as.Date(x))", written)
+    ours = model_matrix("~ 0 + d + factor(d)", {"d": [*map(date.fromisoformat, written), None]})
+
+    assert ours["d"].tolist() == days.tolist()
+    assert list(ours)[1:] == [f"factor(d){day}" for day in sorted(written)]
 
 
 def test_names_that_r_cannot_hold_work_too():

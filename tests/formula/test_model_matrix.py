@@ -56,6 +56,7 @@ round(x, 1) + round(w, 1) + round(z, -1); sin(x) + cos(x) + tan(x) + atan(x) + a
 sinh(x) + cosh(x) + tanh(x) + asinh(x) + acosh(y) + atanh(w); gamma(w) + lgamma(z); base::log(z)
 plogis(x) + qlogis(w) + pnorm(x) + qnorm(w); pmin(x, 1); pmax(x, w, 0.5); pmax(gap, 2)
 pmin(gap, 2, na.rm = TRUE); log(Sepal.Length); log(lambda); `my var`; log(`my var`):`x`; 変数
+pmax(l, x > 0); pmax(l)
 """
 CONVERSIONS = """
 factor(k); as.factor(k) * x; factor(big); factor(big * 1); factor(big * 2L); factor(w > 0.5)
@@ -72,6 +73,7 @@ cut(k, c(4, 6, 8), include.lowest = TRUE); cut(z, c(5, 10, 20))
 TIMES = """
 day; when; span; as.numeric(day); I(as.numeric(when) / 3600); factor(day); day:x; poly(day, 2)
 I(day - as.Date("2020-01-05")); I(day > as.Date("2020-01-05")); as.Date(when)
+factor(as.Date(w * 2))
 """
 BASES = """
 poly(x, 1); poly(x, 3); poly(x, degree = 5); poly(z, 3, raw = TRUE); poly(gap, 2, raw = TRUE)

@@ -45,6 +45,7 @@ MALFORMED = [
     ("y ~ I(x - mean(x, 0.1))", "too many arguments"),
     ("y ~ log(s)", "needs numbers here, not text"),
     ("y ~ log(day)", "as.numeric()"),
+    ("y ~ factor(day + 1e9)", "years 1 to 9999"),
     ("y ~ log(poly(x, 2))", "a term of its own"),
     ("poly(y, 2) ~ x", "needs one column"),
     ("y ~ I(x:z)", "For a product, use *"),
