@@ -31,8 +31,9 @@ _COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 def as_frame(data: object, name: str) -> pd.DataFrame:
     """Return a table with rows and distinct text column names. The caller's is left as it was."""
     frame = _to_frame(data, name)
-    if len(frame) == 0:
-        raise InputError(f"`{name}` must have rows, but it has none. Check the filter or file.")
+    if frame.empty:
+        lack = "columns" if len(frame) else "rows"
+        raise InputError(f"`{name}` must have {lack}, but it has none. Check the filter or file.")
     if not all(isinstance(label, str) for label in frame.columns.tolist()):
         frame = frame.set_axis([str(label) for label in frame.columns], axis=1)
     if not frame.columns.is_unique:

@@ -6,6 +6,10 @@ Rows, names and the random stream have no tolerance.
 #: The same arithmetic in another order, or through another BLAS.
 EXACT = 1e-8
 
+#: The one-pass linear shortcut against a refit, in units of the response's sd. Its error bound
+#: allows a tenth of this.
+SHORTCUT = 1e-9
+
 #: Yeo-Johnson's lambda comes from a search that stops within about 1e-4 of the optimum.
 YEO_JOHNSON = 1e-4
 

@@ -71,7 +71,8 @@ def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) 
             "keep none. Drop it first: y.cat.remove_unused_categories()."
         )
     sizes = np.full(len(counts), counts.min())
-    return classes.rows[np.repeat(classes.offsets[:-1], sizes) + stream.samples(counts, sizes)]
+    picks: IntArray = np.repeat(classes.offsets[:-1], sizes) + stream.samples(counts, sizes)
+    return classes.rows[picks]
 
 
 def _balanced(x: object, y: object, yname: str, pick: Balancer, seed: Seed) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arguments import one_of, public, whole_number
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import InputError, suggestion
+from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.spelling import format_table
@@ -147,7 +147,7 @@ class Folds(Printable, Mapping[str, Rows]):
     def __getitem__(self, key: str | int) -> Rows:
         if isinstance(key, str):
             if key not in self._positions:
-                raise KeyError(f"There is no fold {key!r}.{suggestion(key, self.names[:1000])}")
+                raise KeyError(f"There is no fold {key!r}. They are {listing(self.names, 3)}.")
             key = self._positions[key]
         return as_rows(self.sets[range(len(self))[operator.index(key)]], self.n_rows)
 

@@ -10,7 +10,6 @@ from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.compiled import Kernel
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_column, kind_of, reject_missing
-from pycaretfolds.rbase.factor import labels_as_found
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered
@@ -114,17 +113,21 @@ def groupKFold(group: object, k: int | None = None, *, seed: Seed = None) -> Fol
     >>> groupKFold(list("aabbccdd"), k=2, seed=1)["Fold1"].tolist()  # R: 3 4
     [2, 3]
     """
-    groups = labels_as_found(as_column(group, "group"), "group")
-    reject_missing(groups.codes < 0, "group")
-    count = len(groups.levels)
-    k = _fold_count(max(count, 2) if k is None else k)
+    column = as_column(group, "group")
+    kind_of(column, "group")
+    codes, distinct = pd.factorize(column)
+    reject_missing(codes < 0, "group")
+    count = len(distinct)
+    if count == 1 and k is None:
+        raise InputError("`group` has one value, and holding it out leaves none to train on.")
+    k = _fold_count(count if k is None else k)
     if k > count:
         raise InputError(f"`k` must be at most the number of groups, {count}, but it is {k}.")
     with drawing_from(seed) as stream:
-        held_out = _held_out_sets(stream.samples([k], [count], replace=True)[groups.codes], k)
+        held_out = _held_out_sets(stream.samples([k], [count], replace=True)[codes], k)
         _warn_if_short(len(held_out), k, "each group draws its fold on its own")
     names, provenance = numbered("Fold", len(held_out)), Provenance(stream.sample_kind)
-    return Folds.holding_out(names, held_out, len(groups.codes), provenance).showing("train")
+    return Folds.holding_out(names, held_out, len(codes), provenance).showing("train")
 
 
 def _fold_count(k: object) -> int:

@@ -81,7 +81,7 @@ def createDataPartition(
     if n_rows < 2:
         raise InputError("`y` must have at least 2 values to be split, but it has 1.")
     breaks = min(5, n_rows) if groups is None else number("groups", groups, 0, _MOST_GROUPS)
-    strata = _strata(column, max(math.ceil(breaks), 2))
+    strata = _strata(column, max(math.ceil(breaks), 2), p)
     counts = strata.sizes()
     draws = np.where(counts > 1, np.ceil(counts * p), 0).astype(np.intp)
     size = draws.sum() + np.count_nonzero(counts == 1)
@@ -111,7 +111,7 @@ def equal_resamples(
     return as_rows(sets.rows if len(sets) == 1 else sets.rows.reshape(len(sets), -1).T, n_rows)
 
 
-def _strata(y: pd.Series, break_count: int) -> Listed:
+def _strata(y: pd.Series, break_count: int, p: float) -> Listed:
     kind = kind_of(y, "y")
     if kind == "time":
         raise InputError(
@@ -123,8 +123,9 @@ def _strata(y: pd.Series, break_count: int) -> Listed:
         return Listed.grouped(bins.codes, len(bins.levels))
     classes = as_factor(y, "y")
     counts, levels = classes.counts(), np.array(classes.levels, object)
-    if (counts == 1).any():
-        warn(f"Classes with a single row always go to training: {listing(levels[counts == 1])}.")
+    untested = (counts > 0) & ((counts == 1) | (np.ceil(counts * p) == counts))
+    if untested.any():
+        warn(f"Small classes get no test rows, as in caret: {listing(levels[untested])}.")
     if (counts == 0).any():
         warn(
             f"`y` has unused levels ({listing(levels[counts == 0])}), so caret ignores its level "

@@ -100,10 +100,18 @@ class Rows(np.ndarray[Any, np.dtype[np.intp]]):
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         return super().__array_function__(function, types, tuple(map(_plain, args)), kwargs)
 
-    # pandas stores what these return, and would then negate a column by complementing it.
+    def flatten(self, order: Any = "C") -> Any:
+        return self[np.unravel_index(np.arange(self.size), self.shape, order)]
+
+    ravel = flatten
+
+    # pandas must not store Rows, or it would negate a column by complementing it. It unwraps
+    # anything with this `_typ`, and keeps what the other methods return.
+    _typ = "npy_extension"
+    to_numpy = _of_plain("view")
+    argsort = _of_plain("argsort")
     astype = _of_plain("astype")
     copy = _of_plain("copy")
-    ravel = _of_plain("ravel")
     reshape = _of_plain("reshape")
     take = _of_plain("take")
     view = _of_plain("view")

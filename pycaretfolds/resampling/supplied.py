@@ -116,8 +116,10 @@ def are_complementary(folds: Folds) -> bool:
     return isinstance(folds.train_sets, Complements) or isinstance(folds.test_sets, Complements)
 
 
-def reject_empty_training(folds: Folds) -> None:
-    """Refuse a split with nothing to fit."""
+def reject_empty_sides(folds: Folds) -> None:
+    """Refuse a split with nothing to fit, and splits that all have nothing to score."""
+    if not any(map(len, folds.test_sets)):
+        raise InputError("The resamples leave no rows to test on. Hold some out.")
     sizes = folds.train_sets.sizes()
     if not sizes.all():
         raise InputError(f"{folds.names[int(sizes.argmin())]} has no rows to train on.")

@@ -1,0 +1,116 @@
+import copy
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from pycaretfolds import Folds, InputError, Rows, createDataPartition, createFolds
+
+ROWS = Rows([4, 1, 3], 6)
+TABLE = pd.DataFrame({"a": np.arange(6) * 10})
+
+
+def test_negation_is_rs(r):
+    table = TABLE.set_axis(list("uvwxyz"))
+    kept, others = r("function(d, i) list(d[i, ], d[-i, ])", table, ROWS.to_r())
+
+    assert table.iloc[ROWS]["a"].tolist() == kept.tolist()
+    for complement in (-ROWS, ~ROWS, ROWS.complement()):
+        assert table.iloc[complement]["a"].tolist() == others.tolist()
+    assert pl.DataFrame({"a": TABLE["a"].tolist()})[-ROWS]["a"].to_list() == others.tolist()
+
+
+def test_no_rows_negate_to_all_rows():
+    assert (-Rows([], 3)).tolist() == [0, 1, 2]
+
+
+def test_slices_and_columns_stay_rows():
+    several = createDataPartition(range(20), times=2, list=False, seed=1)
+
+    assert (-ROWS[:2]).tolist() == [0, 2, 3, 5]
+    assert (-ROWS.ravel()).tolist() == [0, 2, 5]
+    assert sorted([*several[:, 1], *-several[:, 1]]) == list(range(20))
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda x: x + 1,
+        lambda x: x * 2.0,
+        lambda x: x > 1,
+        np.sort,
+        np.negative,
+        np.cumsum,
+        Rows.copy,
+        lambda x: x.cumsum(),
+        lambda x: x.argsort(),
+        lambda x: np.concatenate([x, x]),
+    ],
+)
+def test_arithmetic_gives_plain_arrays(derive):
+    assert type(derive(ROWS)) is np.ndarray
+    assert derive(ROWS).tolist() == derive(Rows([4, 1, 3], 9)).tolist()
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda: TABLE.iloc[ROWS].index,
+        lambda: TABLE.loc[ROWS].index,
+        lambda: TABLE.take(ROWS).index,
+        lambda: TABLE["a"].iloc[ROWS].index,
+        lambda: TABLE["a"][ROWS].index,
+        lambda: TABLE.reindex(ROWS).index,
+        lambda: pd.Index(ROWS),
+        lambda: pd.Series(ROWS),
+        lambda: pd.Series(ROWS, copy=False),
+        lambda: pd.DataFrame({"row": ROWS})["row"],
+        lambda: TABLE[:3].assign(row=ROWS)["row"],
+    ],
+)
+def test_rows_do_not_leak_into_pandas(stored):
+    assert (-stored()).tolist() == [-4, -1, -3]
+    assert (-stored().to_numpy()).tolist() == [-4, -1, -3]
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_rows_and_folds_survive_copying(clone):
+    folds = createFolds(range(20), 3, seed=1)
+
+    assert (-clone(ROWS)).tolist() == [0, 2, 5]
+    assert clone(folds) == folds
+
+
+def test_rows_are_read_only_and_splits_are_the_callers_own():
+    folds = createFolds(range(20), 3, seed=1)
+    with pytest.raises(ValueError, match="read-only"):
+        folds[0][0] = 1
+    next(folds.splits())[1][:] = 0
+
+    assert folds == createFolds(range(20), 3, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("positions", "message"), [([6], "subtract 1"), ([-1], "from 0 to 5"), ([0.5], "whole")]
+)
+def test_positions_are_checked(positions, message):
+    with pytest.raises(InputError, match=message):
+        Rows(positions, 6)
+
+
+def test_folds_print_their_sizes_and_side():
+    folds = Folds.from_rows({"<a>": [1, 4], "b": [2, 3, 5]}, 5, side="test", base=1)
+
+    assert repr(folds).split("\n") == [
+        "2 resamples of 5 rows",
+        "     train  test  held-out rows, from 0",
+        "<a>      3     2  0 3",
+        "b        2     3  1 2 4",
+    ]
+    assert "&lt;a&gt;" in folds._repr_html_()
+    with pytest.raises(KeyError, match="no fold 'Fold1'.*'Fold01'"):
+        createFolds(range(40), 10)["Fold1"]
