@@ -1,8 +1,11 @@
 from .core.errors import CaretWarning as CaretWarning
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
+from .files.tables import read_table as read_table
+from .formula.dummies import dummyVars as dummyVars
 from .formula.model_matrix import model_matrix as model_matrix
 from .metrics.confusion import ConfusionMatrix as ConfusionMatrix
+from .metrics.confusion import ResampledConfusionMatrix as ResampledConfusionMatrix
 from .metrics.confusion import confusionMatrix as confusionMatrix
 from .metrics.summaries import MAE as MAE
 from .metrics.summaries import R2 as R2
@@ -31,6 +34,8 @@ from .resampling.bootstrap import createResample as createResample
 from .resampling.draws import rnorm as rnorm
 from .resampling.draws import runif as runif
 from .resampling.draws import sample as sample
+from .resampling.exchange import read_folds as read_folds
+from .resampling.exchange import write_folds as write_folds
 from .resampling.folds import Folds as Folds
 from .resampling.folds import TimeSlices as TimeSlices
 from .resampling.k_fold import createFolds as createFolds

@@ -108,8 +108,10 @@ class LinearProblem:
 
     def statsmodels_fit(self) -> tuple[LinearFit, float]:
         """Fit with statsmodels, and return the fit and R's `summary()$r.squared`."""
-        kept, lengths, results = self._scaled_results()
         coefficients = np.full(len(self.terms), np.nan)
+        if not self.x.any():
+            return self.fit_with(coefficients), 0.0
+        kept, lengths, results = self._scaled_results()
         coefficients[kept] = results.params / lengths
         with np.errstate(all="ignore"):  # a constant response has no R²
             explained = float(results.rsquared) if len(kept) > self.intercept else 0.0
@@ -123,12 +125,13 @@ class LinearProblem:
         index = self.rows if labels is None else labels[self.rows]
         table = pd.DataFrame(self.x[:, kept], index, [self.terms[position] for position in kept])
         model = self._model(pd.Series(self.y, index, name=response), table)
-        # Given these, statsmodels does not decompose the badly scaled matrix again.
+        # model.fit() would decompose the badly scaled matrix, so its findings are set here.
         model.pinv_wexog = scaled.model.pinv_wexog / lengths[:, np.newaxis]
         model.normalized_cov_params = scaled.normalized_cov_params / np.outer(lengths, lengths)
         model.rank = len(kept)
         model.wexog_singular_values = np.linalg.svd(model.wexog, compute_uv=False)
-        return model.fit()
+        results = type(scaled._results)(model, scaled.params / lengths, model.normalized_cov_params)
+        return type(scaled)(results)
 
     def _scaled_results(self) -> tuple[IntArray, FloatArray, Any]:
         """statsmodels' pinv is R's fit only without aliased columns, and at unit length."""

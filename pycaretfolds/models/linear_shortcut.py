@@ -14,6 +14,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import listing, warn
+from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear_rows import LinearRows
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase.least_squares import (
@@ -24,8 +25,8 @@ from pycaretfolds.rbase.least_squares import (
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Complements, Listed, RowSets, partition_bounds
 
-# Rounding error may grow this much: 2e-16 becomes 1e-10, a tenth of what is promised.
-_MOST_GROWTH = 5e5
+# How much rounding error may grow.
+_MOST_GROWTH = SHORTCUT / 10 / np.finfo(float).eps
 # Stay this many times clear of the point where R would drop a column.
 _ALIASING_MARGIN = 3
 _EXACTLY_ALIASED = 1e-11
@@ -56,7 +57,7 @@ def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Sho
 
 
 def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray] | None:
-    """Return an orthonormal basis, the kept columns' lengths in its units, and which were kept."""
+    """Return an orthonormal basis, the columns' lengths, and which columns were kept."""
     blocks = (rows.weighted_block(part)[:-1].T for part in rows.slices(len(rows.y)))
     shifted = stacked_triangle(blocks)
     whole = shifted + np.outer(shifted[:, 0], _shifts(rows))
@@ -65,13 +66,13 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
     if not len(kept) or not np.array_equal(kept, independent_columns(whole, _EXACTLY_ALIASED)):
         return None
     triangle = np.linalg.qr(shifted[:, kept], mode="r")
-    lengths = np.linalg.norm(whole[:, kept], axis=0)
+    lengths = np.linalg.norm(whole, axis=0)
     inverse = np.linalg.inv(triangle)
-    if not np.linalg.norm(inverse * lengths[:, np.newaxis]) < _MOST_GROWTH * 10:
+    if not np.linalg.norm(inverse * lengths[kept, np.newaxis]) < _MOST_GROWTH:
         return None
     basis = np.zeros((len(kept), rows.width - 1))
     basis[:, kept] = inverse.T
-    return basis, lengths / np.abs(np.diagonal(triangle)), basis.any(axis=0)
+    return basis, lengths, basis.any(axis=0)
 
 
 def _shifts(rows: LinearRows) -> FloatArray:
@@ -171,6 +172,7 @@ class _Solution:
     residual: FloatArray
     total: FloatArray
     coefficient_size: FloatArray
+    term_size: FloatArray
     inverse_size: FloatArray
     clearance: FloatArray
 
@@ -191,6 +193,11 @@ class _Solution:
             total = total - moments[:, 0] ** 2 / products[:, 0, 0]
         if lengths is None:
             lengths = scales + np.abs(_shifts(rows)) * scales[:, :1]
+        in_data_units = coefficients if rows.basis is None else coefficients @ rows.basis
+        term_size = ((in_data_units * lengths) ** 2).sum(axis=1)
+        if rows.basis is not None:
+            kept = rows.basis.any(axis=0)
+            lengths = lengths[kept] * np.diagonal(rows.basis[:, kept])
         # 1 / inverse[j, j] is the square of what the other columns leave of column j.
         closeness = np.abs(np.diagonal(inverse, axis1=1, axis2=2)) * lengths**2
         return cls(
@@ -199,6 +206,7 @@ class _Solution:
             residual if rows.width - 1 > rows.intercept else total,
             total,
             coefficient_size=((coefficients * scales) ** 2).sum(axis=1) + squares[:, -1],
+            term_size=term_size,
             inverse_size=np.sqrt(np.einsum("ijk,ijk->i", scaled_inverse, scaled_inverse)),
             clearance=1 / closeness.max(axis=1),
         )
@@ -207,7 +215,9 @@ class _Solution:
         self, residual: FloatArray, total: FloatArray, remainder: FloatArray | float = 1.0
     ) -> BoolArray:
         """Judge each resample. Dropping a row leaves `remainder` of the information along it."""
-        prediction_growth = self.inverse_size * np.sqrt(self.coefficient_size / residual)
+        # The second term is a refit's own error, which is large when big terms cancel.
+        errors = self.inverse_size * np.sqrt(self.coefficient_size) + np.sqrt(self.term_size)
+        prediction_growth = errors / np.sqrt(residual)
         rsquared_growth = self.inverse_size * self.coefficient_size / total
         return (
             (np.maximum(prediction_growth, rsquared_growth) < _MOST_GROWTH * remainder)

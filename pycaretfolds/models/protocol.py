@@ -99,6 +99,8 @@ class Model(ABC):
     parity: ClassVar[Parity] = Parity.NONE
     has_probabilities: ClassVar[bool] = True
     uses_weights: ClassVar[bool] = False
+    #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
+    breaks_ties: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.
     shared_axis: ClassVar[str | None] = None
     #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes

@@ -104,6 +104,8 @@ class Steps:
     uniqueCut: float = 10
     cutoff: float = 0.9
     rangeBounds: tuple[float, float] = (0, 1)
+    #: Centre and scale to R's last bit, which is slower, but decides what ties on paper.
+    last_bit: bool = False
 
     @property
     def imputes(self) -> bool:
@@ -203,8 +205,7 @@ class Steps:
             yeo_johnson = chain.add(YeoJohnson.fit(chain.output(), self.numUnique))
             untouched["YeoJohnson"] = np.isnan(yeo_johnson.lambdas)
         if "center" in asked or "scale" in asked:
-            # The last bit decides between neighbours that are equally far on paper.
-            wanted = "center" in asked, "scale" in asked, "knnImpute" in asked
+            wanted = "center" in asked, "scale" in asked, self.last_bit or "knnImpute" in asked
             chain.add(Standardise.fit(chain.output(), names, *wanted))
         if "range" in asked:
             rescale = chain.add(Rescale.fit(chain.output(), names, self.rangeBounds))

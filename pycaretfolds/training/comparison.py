@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import number, one_of, public, refusal
+from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.bins import quantile
@@ -70,14 +70,15 @@ class Differences(Printable):
     def __str__(self) -> str:
         parts = [
             f"p-value adjustment: {self.adjustment}\n"
-            "Upper diagonal: estimates of the difference\n"
+            * (self.adjustment != "none")
+            + "Upper diagonal: estimates of the difference\n"
             "Lower diagonal: p-value for H0: difference = 0"
         ]
         above = np.triu_indices(len(self.models), 1)
         for metric, table in self.table.items():
             cells, values = np.full(table.shape, "", object), table.to_numpy()
             cells[above] = format_numbers(values[above], 4)
-            cells.T[above] = format_numbers(values.T[above], 4)
+            cells.T[above] = _p_values(values.T[above])
             columns = dict(zip(self.models, cells.T.tolist(), strict=True))
             parts.append(f"{metric}\n{format_table(columns, self.models)}")
         return "\n\n".join(parts)
@@ -149,7 +150,17 @@ class Resamples(Printable):
         )
 
 
-def _six_numbers(scores: Any) -> list[float]:
+def _p_values(values: FloatArray) -> list[str]:
+    """R's `format.pval`: small and ordinary values are formatted apart."""
+    cells = np.full(len(values), "NA", object)
+    tiny = values < np.finfo(float).eps
+    cells[tiny] = "< 2.2e-16"
+    for group in (values >= 1e-4, (values < 1e-4) & ~tiny):
+        cells[group] = format_numbers(values[group], 4)
+    return list(cells)
+
+
+def _six_numbers(scores: FloatArray) -> list[float]:
     present = scores[~np.isnan(scores)]
     if not len(present):
         return [np.nan] * 6 + [len(scores)]
@@ -160,7 +171,8 @@ def _six_numbers(scores: Any) -> list[float]:
 def _t_test(differences: pd.Series, level: float) -> dict[str, float]:
     from scipy.special import stdtr, stdtrit
 
-    mean, error, df = np.float64(differences.mean()), differences.sem(), differences.count() - 1
+    mean, df = np.float64(differences.mean()), differences.count() - 1
+    error = np.float64(differences.std()) / np.sqrt(max(df + 1, 1))
     with np.errstate(all="ignore"):  # identical models differ by 0 / 0
         t, reach = mean / error, stdtrit(df, (1 + level) / 2) * error
     interval = {"lower": mean - reach, "upper": mean + reach}

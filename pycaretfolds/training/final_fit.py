@@ -10,6 +10,7 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_frame, reject_missing
 from pycaretfolds.formula.values import without_rows
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample
+from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.training.fitting import Recipe, Transform, predict_finite
@@ -55,7 +56,7 @@ class FinalFit:
         default = "na.omit" if self.by_formula and newdata is not None else "na.pass"
         x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
         with drawing_from(seed) as stream:
-            values = predict_finite(self.fit, x, [stream], type, gaps=True)[type][0]
+            values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
         if self.classes is None:
             return pd.Series(values, index, name="pred")
         if type == "prob":
@@ -94,5 +95,5 @@ class FinalFit:
         from pycaretfolds.models.filter_importance import filter_importance
 
         raw = ColumnReader.learn(self.table).sample_of(self.table, self.response)
-        complete = np.flatnonzero(~np.isnan(raw.x).any(axis=1))
+        complete = np.flatnonzero(complete_rows(raw.x))
         return filter_importance(raw.take(complete))

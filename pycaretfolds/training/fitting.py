@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample, Shortcut
+from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import FittedSteps, Steps
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
@@ -33,7 +34,10 @@ class Transform:
         numeric = np.delete(np.arange(len(sample.names)), passed)
         x = np.asarray(sample.x, np.float64)
         names = tuple(sample.names[position] for position in numeric)
-        fitted = steps.fit(x[:, numeric] if len(passed) else x, names)
+        if len(passed):
+            fitted = steps.fit(x[:, numeric], names, complete_rows(x[:, passed]))
+        else:
+            fitted = steps.fit(x, names)
         joined = [*(sample.names[position] for position in passed), *fitted.names]
         order = np.arange(len(joined))
         if len(passed) and fitted.kept is not None:
@@ -89,28 +93,21 @@ class Recipe:
         return self.model.fit(sample, candidates, streams)
 
 
-def complete_rows(x: FloatArray) -> BoolArray:
-    """Flag the rows that have no missing value."""
-    return ~np.isnan(x).any(axis=1)
-
-
 def predict_finite(
-    fit: Fit, x: Any, streams: Sequence[Stream], wanted: str, gaps: bool
-) -> dict[str, Array]:
-    """Return "raw", "prob" or "both". If `x` may have `gaps`, such rows are predicted as missing."""
+    fit: Fit, x: Any, streams: Sequence[Stream], probabilities: bool, gaps: bool
+) -> list[Array]:
+    """Return predictions, then any probabilities. Rows with `gaps` in `x` come out missing."""
     usable = np.isfinite(x).all(axis=1) if gaps and isinstance(x, np.ndarray) else None
     if usable is None or usable.all():
-        if wanted == "both":
-            return dict(
-                zip(("raw", "prob"), fit.predict_with_probabilities(x, streams), strict=True)
-            )
-        return {wanted: fit.predict(x, streams) if wanted == "raw" else fit.probabilities(x)}
+        if probabilities:
+            return list(fit.predict_with_probabilities(x, streams))
+        return [fit.predict(x, streams)]
     some = x[usable] if usable.any() else np.zeros((1, x.shape[1]))
-    spread = {}
-    for name, found in predict_finite(fit, some, streams, wanted, gaps=False).items():
+    spread = []
+    for found in predict_finite(fit, some, streams, probabilities, gaps=False):
         missing = np.nan if found.dtype.kind == "f" else -1
-        spread[name] = np.full((len(found), len(x), *found.shape[2:]), missing)
-        spread[name][:, usable] = found
+        spread.append(np.full((len(found), len(x), *found.shape[2:]), missing))
+        spread[-1][:, usable] = found
     return spread
 
 
@@ -163,11 +160,10 @@ class TuningJob:
                     prepared = sample, held_out if transform is None else transform.apply(held_out)
                 fit = self.recipe.fit(prepared[0], [self.candidates[i] for i in group], streams)
                 gaps = self.recipe.omits_incomplete or self.recipe.steps is not None
-                wanted = "both" if self.probabilities else "raw"
-                found = predict_finite(fit, prepared[1], streams, wanted, gaps)
-                outcome.pred[lines] = found["raw"]
+                found = predict_finite(fit, prepared[1], streams, self.probabilities, gaps)
+                outcome.pred[lines] = found[0]
                 if outcome.prob is not None:
-                    outcome.prob[lines] = found["prob"]
+                    outcome.prob[lines] = found[1]
             except MemoryError:
                 raise
             except Exception as error:  # the rest of the run is kept, as in caret

@@ -22,7 +22,7 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered
 from pycaretfolds.resampling.k_fold import repeated_folds
-from pycaretfolds.resampling.supplied import as_folds, reject_empty_training, reject_stray_groups
+from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
 from pycaretfolds.training import loop
 from pycaretfolds.training.checks import case_weights, column_or_vector
 from pycaretfolds.training.kfold_result import KFoldLM
@@ -106,7 +106,7 @@ def kfoldLM(
             splits = repeated_folds(balanced, k, suffixes, stream, name)
         else:
             splits = as_folds(folds, "folds", table, response, groups, stream)
-            reject_empty_training(splits)
+            reject_empty_sides(splits)
         run = loop.resample(job, loop.Target(job.y), splits, _scores, keep=True, n_jobs=n_jobs)
         for (position, _), why in run.failures.items():
             raise InputError(f"{splits.names[position]} cannot be fitted. {why}")

@@ -104,6 +104,9 @@ def resample(
     failures: dict[tuple[int, int], str] = {}
     warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
     batches = []
+    if announce and quick is not None:
+        for position in np.flatnonzero(quick.trusted).tolist():
+            print(f"{folds.names[position]}: solved with the others, in one pass")
     upcoming = next(outcomes, None)
     for part in _batches(folds, target, keep or quick is not None):
         sets = folds.test_sets.between(part.start, part.stop)

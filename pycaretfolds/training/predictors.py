@@ -14,6 +14,7 @@ from pycaretfolds.formula.design import Encoder, design_of_columns
 from pycaretfolds.formula.syntax import name_node
 from pycaretfolds.formula.values import recoded, without_rows
 from pycaretfolds.models.protocol import Model, Sample
+from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
 from pycaretfolds.rbase.factor import Factor, as_factor
 from pycaretfolds.training.problem import Problem
@@ -52,7 +53,7 @@ class ColumnReader:
             complete = x.notna().all(axis=1).to_numpy()
         else:
             x = np.array([self._numbers(table[name], name) for name in self.names]).T
-            complete = ~np.isnan(x).any(axis=1)
+            complete = complete_rows(x)
         return x, None if complete.all() else complete
 
     def _numbers(self, column: pd.Series, name: str) -> FloatArray:
@@ -104,6 +105,11 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
     if problem.design is None:
         encoded = _from_columns(problem.table, outcome, model, steps)
     else:
+        if steps is not None and "YeoJohnson" in steps.methods:
+            raise InputError(
+                'caret silently skips "YeoJohnson" when it is given a formula. Remove the step to '
+                "get R's numbers, or use train(x, y), where caret applies it and so do we."
+            )
         encoded = _from_formula(problem, outcome, model)
     sample = encoded.sample
     if model.takes == "frame":
@@ -114,8 +120,9 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
         gaps = gaps & np.isin(np.arange(len(gaps)), encoded.passed)
     if gaps.any() and model.takes != "dummies":
         raise InputError(
-            f"{model.name} cannot use missing values, which {listing(np.array(sample.names)[gaps])} "
-            'has. Use na_action="na.omit", or fill in numbers with preProcess="medianImpute".'
+            f"{model.name} cannot use missing values, but there are some in "
+            f'{listing(np.array(sample.names)[gaps])}. Use na_action="na.omit", or fill in '
+            'numbers with preProcess="medianImpute".'
         )
     return replace(encoded, has_gaps=bool(gaps.any()))
 

@@ -70,8 +70,6 @@ def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> 
     """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
     table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
     reject_other_length(response, "y", len(table), "x")
-    if table.columns.empty:
-        raise InputError("`x` must have columns, but it has none.")
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()

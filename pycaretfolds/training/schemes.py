@@ -20,6 +20,7 @@ from pycaretfolds.resampling.row_sets import Listed
 from pycaretfolds.resampling.supplied import as_folds, from_pairs, leave_one_out
 from pycaretfolds.resampling.time_slices import createTimeSlices
 from pycaretfolds.training.control import TrainControl
+from pycaretfolds.training.loop import Target
 
 _LARGEST_FIT_SEED = 1_000_000
 _ROWS_SUMMARY_IS_TRIED_ON = 10
@@ -128,15 +129,17 @@ def fit_seeds(given: Any, resamples: int, fits: int, stream: Stream) -> tuple[In
     return np.array(checked[:-1]), checked[-1][0]
 
 
-def skip_trial_summary(stream: Stream, n_rows: int, classes: int, weighted: bool) -> None:
+def skip_trial_summary(stream: Stream, target: Target) -> None:
     """Pass the draws with which caret makes up a few rows to try the summary function on.
 
     Only method="none" shows them: every other scheme reseeds afterwards.
     """
+    n_rows, row_samples = len(target.y), 1 + (target.weights is not None)
     size = min(n_rows, _ROWS_SUMMARY_IS_TRIED_ON)
-    stream.samples([n_rows] * 2, [size] * 2)
-    stream.uniforms(size * classes)
-    stream.samples([n_rows] * (1 + weighted), [size] * (1 + weighted))
+    stream.samples([n_rows if target.outcome is None else size] * 2, [size] * 2)
+    if target.outcome is not None and target.probabilities:
+        stream.uniforms(size * len(target.outcome.levels))
+    stream.samples([n_rows] * row_samples, [size] * row_samples)
 
 
 def describe(control: TrainControl, folds: Folds) -> str:

@@ -14,7 +14,7 @@ from pycaretfolds.preprocess.pipeline import steps_from
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.resampling.supplied import as_folds, reject_empty_training, reject_stray_groups
+from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
 from pycaretfolds.training import loop, schemes
 from pycaretfolds.training.control import TrainControl, trainControl
 from pycaretfolds.training.final_fit import FinalFit
@@ -101,7 +101,10 @@ def train(
     length = tuneLength if tuneLength is not None else 1 if control.method == "none" else 3
     length = whole_number("tuneLength", length, high=_LONGEST_TUNING)
     maximize = None if maximize is None else flag("maximize", maximize)
-    steps = None if preProcess is None else steps_from(preProcess, **control.preProcOptions)
+    steps = None
+    if preProcess is not None:
+        steps = steps_from(preProcess, **control.preProcOptions)
+        steps = replace(steps, last_bit=model.breaks_ties)
     encoded = encode_predictors(problem, model, steps)
     sample = encoded.sample
     recipe = Recipe(model, steps, encoded.passed, control.sampling, encoded.has_gaps)
@@ -113,12 +116,14 @@ def train(
         grid = checked_grid(grid, model)
         recipe = replace(recipe, model=model.prepared(sample, grid, control.classProbs))
         candidates: list[Any] = grid.to_dict("records") or [{}]
+        target = loop.Target(
+            problem.y, problem.outcome, problem.weights, len(grid), control.classProbs
+        )
         if control.method == "none":
             if len(grid) > 1:
                 raise InputError(f'method="none" fits one candidate, but there are {len(grid)}.')
             tuning = untuned(grid, metric, maximize)
-            classes = len(problem.labels) * control.classProbs
-            schemes.skip_trial_summary(stream, len(problem.y), classes, problem.weights is not None)
+            schemes.skip_trial_summary(stream, target)
         else:
             numbers = np.asarray(model.seed_numbers(grid))
             resamples = len(splits) + (control.method == "boot632")
@@ -134,9 +139,6 @@ def train(
                 control.classProbs,
                 encoded.dummy_factors,
                 unseen_level_fails=problem.design is None,
-            )
-            target = loop.Target(
-                problem.y, problem.outcome, problem.weights, len(grid), control.classProbs
             )
             workers = n_jobs if control.allowParallel else 1
             tuning = tune(job, target, splits, grid, control, metric, maximize, workers)
@@ -222,7 +224,7 @@ def _splits(
         splits = schemes.indexed_folds(control, problem.table, problem.response, stream)
     else:
         splits = schemes.scheme_folds(control, problem.response, stream)
-    reject_empty_training(splits)
+    reject_empty_sides(splits)
     return splits
 
 

@@ -165,8 +165,9 @@ class Train(Printable):
     def _result_lines(self) -> list[str]:
         if self.results.empty:
             return []
-        shown = {name: _spelt(self.results[name]) for name in (*self.bestTune, *self.perfNames)}
-        varying = [name for name in self.bestTune if len(set(shown[name])) > 1]
+        names = (*self.bestTune.columns, *self.perfNames)
+        shown = {name: _spelt(self.results[name]) for name in names}
+        varying = [name for name in self.bestTune.columns if len(set(shown[name])) > 1]
         table = format_table(
             {name: shown[name] for name in (*varying, *self.perfNames)}, gap=2, left=True
         )

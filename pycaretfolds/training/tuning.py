@@ -182,7 +182,8 @@ def _report(failures: pd.DataFrame, fits: int) -> None:
     if len(failures) == fits:
         raise InputError(f"Every fit failed. The first was {where}")
     warn(
-        f"{len(failures)} of {fits} fits failed and are left out; see .failures. The first was {where}"
+        f"{len(failures)} of {fits} fits failed and are left out; see .failures. "
+        f"The first was {where}"
     )
 
 
@@ -210,5 +211,6 @@ def _check_scores(metric: str, means: FloatArray, by_resample: FloatArray | None
         )
     if by_resample is not None and np.isnan(by_resample).any():
         warn(
-            f"{metric} is undefined on some resamples, which its mean leaves out, as in caret.{advice}"
+            f"{metric} is undefined on some resamples, which its mean leaves out, "
+            f"as in caret.{advice}"
         )

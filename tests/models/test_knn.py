@@ -23,10 +23,7 @@ CASES = {
 
 @pytest.mark.parametrize("steps", [None, ["center", "scale"]], ids=["raw", "scaled"])
 @pytest.mark.parametrize("name", CASES)
-def test_default_grid(r, request, name, steps):
-    if steps and name in ("quine", "Sacramento"):
-        reason = "the last bit of a mean or sd decides between rows that tie on paper"
-        request.applymarker(pytest.mark.xfail(raises=AssertionError, reason=reason))
+def test_default_grid(r, name, steps):
     data = dataset(name)
     control = CV | {"classProbs": name in ("iris", "Vehicle", "tips")}
     extras = {"newdata": data[::9], "importance": name != "Vehicle"}

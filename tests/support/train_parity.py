@@ -20,7 +20,7 @@ from support.checks import assert_close
 
 CARET = """function(formula, data, y, control, arguments, seed, kind, newdata, importance) {
     if (!is.null(control$summaryFunction)) control$summaryFunction <- get(control$summaryFunction)
-    if (!is.null(arguments$na.action)) arguments$na.action <- get(arguments$na.action)
+    if (!is.null(arguments$na.action)) arguments$na.action <- as.name(arguments$na.action)
     inputs <- if (is.null(y)) list(as.formula(formula), data = data) else list(x = data, y = y)
     set.seed(seed, sample.kind = kind)
     arguments$trControl <- do.call(trainControl, control)

@@ -30,6 +30,7 @@ class NearestNeighbours(Model):
     label = "k-Nearest Neighbors"
     parameters = ("k",)
     parity = Parity.EXACT
+    breaks_ties = True
     shared_axis = "k"
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:

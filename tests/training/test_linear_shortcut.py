@@ -1,0 +1,85 @@
+"""Wherever the one-pass shortcut is trusted, it equals statsmodels to 1e-9."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pycaretfolds import CaretBootstrap, CaretTimeSlices, kfoldLM
+from pycaretfolds.core.tolerances import SHORTCUT
+from pycaretfolds.models.linear import LinearProblem
+from support.checks import assert_close
+from support.datasets import dataset
+
+pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+
+
+def awkward_table(rng):
+    n, p = rng.randint(15, 60), rng.randint(1, 6)
+    x = rng.normal(size=(n, p))
+    if rng.rand() < 0.5:
+        x[:, -1] = x[:, 0] + x[:, -1] * 10.0 ** -rng.randint(0, 18)
+    if rng.rand() < 0.3:
+        x[rng.randint(n), rng.randint(p)] *= 10.0 ** rng.randint(1, 9)
+    if rng.rand() < 0.3:
+        x[:, 0] = np.arange(n) == rng.randint(n)
+    y = x @ rng.normal(size=p) + rng.normal(size=n) * 10.0 ** -rng.randint(0, 5)
+    if rng.rand() < 0.2:
+        y[rng.randint(n)] *= 10.0 ** rng.randint(1, 7)
+    x = (x + rng.choice([0, 0, 10, 1e4, 1e7], p)) * 10.0 ** rng.randint(-8, 9, p)
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_awkward_tables(seed):
+    rng = np.random.RandomState(seed)
+    data = awkward_table(rng)
+    options = [
+        {"k": 4, "repeats": 2},
+        {"k": len(data)},
+        {"folds": CaretBootstrap(4)},
+        {"folds": CaretTimeSlices(10, 3, skip=2)},
+    ][seed % 4]
+    options |= {"formula": rng.choice(["y ~ .", "y ~ .", "y ~ 0 + ."]), "seed": seed}
+    options["weights"] = rng.randint(0, 9, len(data)) if seed % 3 == 0 else None
+    quick, refitted = (kfoldLM(data, engine=name, **options) for name in ("auto", "statsmodels"))
+
+    spread = data["y"].std()
+    assert_close(quick.pred["pred"] / spread, refitted.pred["pred"] / spread, SHORTCUT)
+    assert_close(quick.resample["TrainRsquared"], refitted.resample["TrainRsquared"], SHORTCUT)
+
+
+@pytest.fixture
+def refits(monkeypatch):
+    calls, original = [], LinearProblem.statsmodels_fit
+    monkeypatch.setattr(
+        LinearProblem, "statsmodels_fit", lambda self: calls.append(1) or original(self)
+    )
+    return calls
+
+
+@pytest.mark.parametrize(
+    "formula", ["medv ~ .", "medv ~ . + I(2 * rm)", "medv ~ poly(lstat, 5, raw = TRUE) + rm * nox"]
+)
+@pytest.mark.parametrize("k", [10, 506])
+def test_ordinary_data_needs_no_refit(refits, formula, k):
+    kfoldLM(dataset("BostonHousing"), k, formula)
+    assert len(refits) <= k // 100
+
+
+def test_statsmodels_engine_refits_every_fold(refits):
+    kfoldLM(dataset("mtcars"), 4, engine="statsmodels")
+    assert len(refits) == 4
+
+
+@pytest.mark.parametrize("options", [{"k": 3, "repeats": 2}, {"folds": CaretBootstrap(2)}])
+def test_many_blocks(refits, options):
+    data = pd.DataFrame(np.random.RandomState(0).normal(5, size=(150_000, 6)))
+    data.iloc[::1000, 2] = np.nan
+    quick = kfoldLM(data, seed=1, **options)
+
+    assert not refits
+    assert_close(
+        quick.pred["pred"],
+        kfoldLM(data, engine="statsmodels", seed=1, **options).pred["pred"],
+        SHORTCUT,
+    )
