@@ -28,7 +28,7 @@ def split_workbook(data: bytes, options: Options) -> Grid:
         sheet = book.get_sheet_by_name(chosen_table(names, options.table, "sheets"))
         above, cells = (sheet.start or (0, 0))[0], sheet.to_python()
     skipped = max((options.skip or 0) - above, 0)
-    records = [list(map(_spelt, row)) for row in cells[skipped:]]
+    records = [[_spelt(cell, options.decimal or ".") for cell in row] for row in cells[skipped:]]
 
     def place(at: int) -> str:
         return f"row {above + skipped + at + 1}"
@@ -40,7 +40,7 @@ def split_workbook(data: bytes, options: Options) -> Grid:
     return Grid(records[start], columns, lambda row: place(rows[row]))
 
 
-def _spelt(cell: object) -> str:
+def _spelt(cell: object, mark: str) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", mark)
     return cell.isoformat() if isinstance(cell, datetime.date) else str(cell)

@@ -111,6 +111,12 @@ def test_one_of_several_sheets_must_be_chosen_and_its_cells_are_checked(read):
     assert read(data, "d.xlsx", table="bad", skip=1, nrows=2)["x"].tolist() == [1, 2]
 
 
+def test_a_decimal_comma_applies_only_to_numbers_typed_as_text(read):
+    data = workbook(data=[["x"], [1.234], ["2,5"]])
+
+    assert read(data, "d.xlsx", decimal=",")["x"].tolist() == [1.234, 2.5]
+
+
 def test_parquet_keeps_types_and_a_named_index(read):
     table = pd.DataFrame(
         {
