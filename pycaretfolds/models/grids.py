@@ -1,11 +1,13 @@
-"""What the tree and kernel models share in making and checking grids."""
+"""What the tree and kernel models share in making grids and preparing for them."""
 
+import copy
 import math
 
 import pandas as pd
 
 from pycaretfolds.core.arguments import number, refusal
 from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.models.protocol import Model
 from pycaretfolds.rbase.stream import Stream
 
 
@@ -22,3 +24,10 @@ def check_range(
 def uniform_between(low: float, high: float, count: int, stream: Stream) -> FloatArray:
     """R's `runif(count, low, high)`."""
     return low + (high - low) * stream.uniforms(count)
+
+
+def remembering(model: Model, **facts: object) -> Model:
+    """Return a copy of a frozen model that also has these attributes."""
+    twin = copy.copy(model)
+    vars(twin).update(facts)
+    return twin

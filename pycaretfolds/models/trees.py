@@ -76,7 +76,11 @@ def kernel_array(values: Array) -> FloatArray:
 
 def row_weights(sample: Sample) -> FloatArray:
     """Return the case weights, or ones."""
-    return np.ones(len(sample.y)) if sample.weights is None else kernel_array(sample.weights)
+    if sample.weights is None:
+        return np.ones(len(sample.y))
+    if not sample.weights.any():
+        raise InputError("Every one of these training rows has a weight of zero.")
+    return kernel_array(sample.weights)
 
 
 def level_counts(sample: Sample) -> IntArray:

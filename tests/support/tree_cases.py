@@ -49,3 +49,15 @@ def fit_once(x, y, method, grid, seed=1, probabilities=False, **options):
     """Fit one candidate, with no resampling."""
     control = trainControl("none", classProbs=probabilities)
     return train(x, y, method, tuneGrid=grid, trControl=control, seed=Stream(seed), **options)
+
+
+def one_class_of_two(start):
+    """Return a formula, two species, and resamples of which one trains on 50 rows from `start`."""
+    data = dataset("iris")[:100]
+    data = data.assign(Species=data["Species"].cat.remove_unused_categories())
+    index = {
+        "One": start + np.arange(50),
+        "Even": np.arange(0, 100, 2),
+        "Odd": np.arange(1, 100, 2),
+    }
+    return "Species ~ .", data, {"method": "cv", "index": index}

@@ -31,6 +31,7 @@ _MOST_TREES = 1_000_000
 _MOST_SPLITS = 49
 _MOST_LEVELS = 1024
 _DRAWS_AT_ONCE = 2**20
+_CERTAIN = 700.0  # stands in for infinite log odds, when the rows hold one class of two
 
 
 @dataclass(frozen=True)
@@ -95,16 +96,12 @@ class GradientBoosting(Model):
         return fits.ngroup().to_numpy(np.intp)
 
     def _distribution(self, sample: Sample) -> str:
-        suitable = {0: DISTRIBUTIONS[:1], 2: DISTRIBUTIONS[1:]}.get(
-            len(sample.classes), DISTRIBUTIONS[2:]
-        )
-        if self.distribution not in (None, *suitable):
+        suitable = {0: "gaussian", 2: "bernoulli"}.get(len(sample.classes), "multinomial")
+        if self.distribution not in (None, suitable):
             outcome = f"{len(sample.classes)} classes" if sample.classes else "a numeric outcome"
             advice = " Leave it out, or change the outcome's type."
-            raise refusal(
-                "distribution", f"{suitable[0]!r} for {outcome}", self.distribution, advice
-            )
-        return self.distribution or suitable[0]
+            raise refusal("distribution", f"{suitable!r} for {outcome}", self.distribution, advice)
+        return suitable
 
     def _bag_size(self, rows: int, leaf_size: int) -> int:
         if rows * self.bag_fraction <= 2 * leaf_size + 1:
@@ -168,7 +165,7 @@ def _starting_score(problem: Problem) -> float:
     weight = np.cumsum(problem.weights)[-1]
     if problem.distribution == BERNOULLI:
         if not 0 < total < weight:
-            raise InputError("gbm needs both classes, but these training rows have only one.")
+            return _CERTAIN if total else -_CERTAIN
         return math.log(total / (weight - total))
     return float(total / weight) if problem.distribution == GAUSSIAN else 0.0
 

@@ -1,6 +1,6 @@
 """A grown tree, with the complexity at which each of its splits is pruned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,13 @@ class GrownTree:
         totals = self.ledger.totals
         return totals / totals.sum(axis=1, keepdims=True)
 
+    def pruned(self, cp: float) -> "GrownTree":
+        """Drop the splits that save no more than `cp`."""
+        weak = (self.nodes.child > 0) & (self.complexity <= cp)
+        if cp <= self.cp or not weak.any():
+            return self
+        return replace(self, nodes=self.nodes._replace(child=self.nodes.child * ~weak), cp=cp)
+
     def stand_ins(self, cps: FloatArray) -> IntArray:
         """Give, for each cp and node, the node that answers for it once the tree is pruned."""
         parent = self.ledger.parent
@@ -58,8 +65,7 @@ class GrownTree:
         inner = inner[np.argsort(-self.complexity[inner], kind="stable")]
         low = self.nodes.child[inner]
         saved = np.r_[0, np.cumsum(risk[inner] - risk[low] - risk[low + 1])]
-        floor = self.cp * risk[0] * (1 / risk[0]) if len(inner) else self.complexity[0]
-        steps = np.r_[self.complexity[inner], floor]
+        steps = np.r_[self.complexity[inner], self.cp]
         splits = np.flatnonzero(np.r_[True, steps[1:] != steps[:-1]])
         error = 1 - saved[splits] / (risk[0] or 1)
         return pd.DataFrame({"CP": steps[splits], "nsplit": splits, "rel error": error})

@@ -58,34 +58,41 @@ def _impurity(share: float, information: bool) -> float:
 
 
 @subroutine
-def _summarise(
-    problem: Problem, rows: IntArray, totals: FloatArray
-) -> tuple[float, float, float, float]:
-    """Add up the classes. Return the prediction, its risk, the weight, and the impurity."""
+def _add_up(problem: Problem, rows: IntArray, totals: FloatArray) -> tuple[float, float, float]:
+    """Fill the classes' `totals`. Return the weight, and a number's mean or classes' impurity."""
     y, weights, priors = problem.y, problem.weights, problem.priors
-    weight = total = risk = 0.0
+    weight = total = impurity = 0.0
     if len(priors) == 0:
         for row in rows:
             weight += weights[row]
             total += y[row] * weights[row]
-        mean = total / weight
-        for row in rows:
-            risk += (y[row] - mean) * (y[row] - mean) * weights[row]
-        return mean, risk, weight, 0.0
+        return weight, total / weight, 0.0
     for k in range(len(priors)):
         totals[k] = 0
     for row in rows:
         totals[int(y[row])] += weights[row]
         weight += priors[int(y[row])] * weights[row]
-    label, impurity, risk = 0, 0.0, math.inf
     for k in range(len(priors)):
         impurity += weight * _impurity(priors[k] * totals[k] / weight, problem.information)
+    return weight, 0.0, impurity
+
+
+@subroutine
+def _prediction(problem: Problem, rows: IntArray, totals: FloatArray) -> tuple[float, float]:
+    """Return the mean and its squared error, or the commonest class and the weight of the rest."""
+    mean, risk = _add_up(problem, rows, totals)[1], 0.0
+    if len(problem.priors) == 0:
+        for row in rows:
+            risk += (problem.y[row] - mean) * (problem.y[row] - mean) * problem.weights[row]
+        return mean, risk
+    label, risk = 0, math.inf
+    for k in range(len(problem.priors)):
         wrong = 0.0
-        for other in range(len(priors)):
+        for other in range(len(problem.priors)):
             wrong += totals[other] * problem.scales[other] if other != k else 0.0
         if wrong < risk:
             label, risk = k, wrong
-    return float(label), risk, weight, impurity
+    return float(label), risk
 
 
 @subroutine
@@ -93,10 +100,9 @@ def _cost(
     sums: FloatArray, low: float, high: float, priors: FloatArray, information: bool
 ) -> float:
     """Score a split, less being better, from each side's `sums` and weight."""
-    if len(priors) == 0:
-        between: float = sums[0, 0] * sums[0, 0] / low + sums[1, 0] * sums[1, 0] / high
-        return -between
     cost = 0.0
+    if len(priors) == 0:
+        cost -= sums[0, 0] * sums[0, 0] / low + sums[1, 0] * sums[1, 0] / high
     for k in range(len(priors)):
         cost += low * _impurity(priors[k] * sums[0, k] / low, information)
         cost += high * _impurity(priors[k] * sums[1, k] / high, information)
@@ -119,7 +125,7 @@ def _split_number(
 ) -> tuple[float, float, bool]:
     """Return the improvement, threshold and flip of the best cut through sorted rows."""
     x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
-    mean, _, high, impurity = _summarise(problem, rows, sums[1])
+    high, mean, impurity = _add_up(problem, rows, sums[1])
     low, best, threshold, flipped = 0.0, impurity, 0.0, False
     for i in range(len(rows) - problem.minbucket):
         row = rows[i]
@@ -148,7 +154,7 @@ def _split_factor(
     With more, every grouping is tried, moving one level at a time in Gray code order.
     """
     x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
-    mean, _, high, impurity = _summarise(problem, rows, sums[1])
+    high, mean, impurity = _add_up(problem, rows, sums[1])
     amounts, masses = np.zeros((len(sides), sums.shape[1])), np.zeros(len(sides))
     sizes, trial = np.zeros(len(sides), np.int64), np.zeros(len(sides), np.int8)
     for row in rows:
@@ -263,7 +269,7 @@ def grow(problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger) -> int
     while True:
         start, stop = ledger.start[node], ledger.stop[node]
         rows = order[0, start:stop] if node else spare
-        nodes.value[node], risk[node], _, _ = _summarise(problem, rows, ledger.totals[node])
+        nodes.value[node], risk[node] = _prediction(problem, rows, ledger.totals[node])
         price = problem.cp * risk[0]
         ceiling, found, lows = min(risk[node], complexity[node]), False, 0
         if stop - start >= problem.minsplit and ceiling > price and depth < problem.maxdepth:

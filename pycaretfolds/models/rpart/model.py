@@ -9,8 +9,8 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import one_of, refusal, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import warn
-from pycaretfolds.models.grids import check_range
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.models.grids import check_range, remembering
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
 from pycaretfolds.models.rpart.summary import TreeSummary, summarise
@@ -44,6 +44,7 @@ class Tree(Model):
     uses_weights = True
     shared_axis = "cp"
     takes = "codes"
+    _whole_outcome = None  # set by `prepared`; a field would become an option of `train`
 
     control: Mapping[str, Any] | None = None
     parms: Mapping[str, Any] | None = None
@@ -71,6 +72,8 @@ class Tree(Model):
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         _check_levels(sample)
+        if np.ptp(sample.y) == 0:
+            raise InputError("rpart has no default grid for a constant outcome. Check the data.")
         unweighted = Sample(sample.x, sample.y, sample.names, sample.classes, None, sample.factors)
         cps = grow_tree(unweighted, Rules(), 0.0).cp_table()["CP"].to_numpy()
         # R also cross-validates that tree, for nothing but these draws.
@@ -89,7 +92,7 @@ class Tree(Model):
                 f"caret ignores a bare `{next(iter(bare))}`, but it applies here. "
                 f"For the same tree in both, pass control={bare}."
             )
-        return self
+        return remembering(self, _whole_outcome=sample.y)
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(-grid["cp"].to_numpy(float), kind="stable")
@@ -100,8 +103,12 @@ class Tree(Model):
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
+        if sample.classes and not sample.y.any():
+            raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
         cps = np.array([candidate["cp"] for candidate in candidates], float)
-        tree = grow_tree(sample, self._rules(), float(cps.min()))
+        # caret's final tree is grown in full and then pruned, which can leave other splits.
+        is_final, cp = sample.y is self._whole_outcome, float(cps.min())
+        tree = grow_tree(sample, self._rules(), 0.0 if is_final else cp).pruned(cp)
         return PrunedTrees(tree, tree.stand_ins(cps), sample if sample.factors else None)
 
 

@@ -1,8 +1,7 @@
 """Each column's rows in ascending order, with tied rows in the order that rpart has them.
 
-That order sets the rounding of every sum, and rounding decides both between equally good splits
-and whether a split survives the very cp that it put into the default grid. Hoare's quicksort with
-a median of three reproduces it, provided that equal values are never swapped.
+That order sets the rounding of every sum, and rounding decides between equally good splits.
+Hoare's quicksort with a median of three reproduces it, if equal values are never swapped.
 """
 
 import numpy as np
@@ -17,7 +16,8 @@ def sorted_rows(columns: FloatArray, levels: IntArray) -> IntArray:
     """Order the rows by each of `columns`, shaped (columns, rows). Factors keep the given order."""
     order = np.empty(columns.shape, np.uint32)
     order[:] = np.arange(columns.shape[1])
-    tied = (np.diff(np.sort(columns), axis=1) == 0).any(axis=1)
+    ascending = np.sort(columns)
+    tied = (ascending[:, 1:] == ascending[:, :-1]).any(axis=1)
     plain, tied = ~tied & (levels == 0), tied & (levels == 0)
     order[plain] = np.argsort(columns[plain])
     values, rows = columns[tied], order[tied]

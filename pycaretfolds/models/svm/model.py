@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import flag, number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
-from pycaretfolds.models.grids import check_range, uniform_between
+from pycaretfolds.models.grids import check_range, remembering, uniform_between
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.svm.fitted import Scaling, SupportVectorFit
 from pycaretfolds.models.svm.machines import Solver
@@ -46,9 +46,7 @@ class _SupportVectors(Model):
                 "classes, so caret's numbers are wrong. Use classProbs=False, or pass "
                 "scikit-learn's CalibratedClassifierCV(SVC()) as the method."
             )
-        model = replace(self)
-        object.__setattr__(model, "_calibrated", probabilities)
-        return model
+        return remembering(self, _calibrated=probabilities)
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
