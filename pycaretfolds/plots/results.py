@@ -1,0 +1,36 @@
+"""Taking from a result the part that a picture needs."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.training.train_result import Train
+
+
+def chosen_rows(model: Train, table: pd.DataFrame, kept: str) -> pd.DataFrame:
+    """Cut `pred` or `resample`, which unless `kept` is "final" has a block per row of `results`."""
+    if kept == "final":
+        return table
+    size = len(table) // len(model.results)
+    return table.iloc[model.bestTune.index[0] * size :].iloc[:size]
+
+
+def chosen_predictions(model: Train) -> pd.DataFrame:
+    """Return the chosen candidate's held-out predictions."""
+    if model.pred is None:
+        raise InputError(
+            "The model kept no held-out predictions. Train it with a resampling scheme and "
+            'trainControl(savePredictions="final").'
+        )
+    return chosen_rows(model, model.pred, model.control.savePredictions)
+
+
+def reject_undefined(scores: Any, metric: str) -> None:
+    """Refuse to draw an empty picture."""
+    if not np.isfinite(np.asarray(scores, float)).any():
+        raise InputError(
+            f"There is nothing to draw: {metric} is undefined throughout, as R² is on a single "
+            "row or a constant. Choose another `metric`."
+        )
