@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.resampling.row_sets import Listed
@@ -13,7 +14,7 @@ from pycaretfolds.resampling.row_sets import Listed
 _BLOCK_CELLS = 2**18
 _SHORTEST_BLOCK = 2048
 _SHORTEST_RUN = 400
-_ROWS_FOR_CENTRE = 4096
+_ROWS_FOR_CENTRE = 512
 
 #: A resample, and where its rows lie within a block.
 Run = tuple[int, slice]
@@ -47,17 +48,43 @@ class LinearRows:
             return np.zeros(len(self.columns) + 1)
         step = len(self.y) // _ROWS_FOR_CENTRE + 1
         rows = slice(0, None, step) if self.usable is None else np.flatnonzero(self.usable)[::step]
-        return np.mean([values[rows] for values in (*self.columns, self.y)], axis=1)
+        return np.array([values[rows] for values in (*self.columns, self.y)]).mean(axis=1)
+
+    @functools.cached_property
+    def _panels(self) -> list[tuple[int, FloatArray]]:
+        """Each contiguous column, and each run of neighbours in a row-major table as one matrix."""
+        panels: list[tuple[int, FloatArray]] = []
+        follower = None
+        for position, column in enumerate(self.columns):
+            if column.flags.contiguous:
+                panels.append((position, column))
+                follower = None
+                continue
+            first, width = position, 1
+            if follower == (column.ctypes.data, column.strides):
+                first, earlier = panels.pop()
+                width += earlier.shape[1]
+            shape, strides = (len(column), width), (*column.strides, column.itemsize)
+            panels.append((first, as_strided(self.columns[first], shape, strides, writeable=False)))
+            follower = (column.ctypes.data + column.itemsize, column.strides)
+        return panels
 
     def block(self, rows: IntArray | slice) -> FloatArray:
         """Return these rows, with zeros for those that are not usable."""
         response = self.y[rows]
-        block = np.empty((self.intercept + len(self.columns) + 1, len(response)))
+        shape = (self.intercept + len(self.columns) + 1, len(response))
+        block = np.empty(shape, order="F" if 2 * len(self._panels) < len(self.columns) else "C")
         block[0] = 1
         lines = block[int(self.intercept) :]
-        for line, column, shift in zip(lines, self.columns, self.shifts, strict=False):
-            np.subtract(column[rows], shift, out=line)
-        np.subtract(response, self.shifts[-1], out=block[-1])
+        for first, panel in self._panels:
+            if panel.ndim == 2:
+                lines[first : first + panel.shape[1]] = panel[rows].T
+            elif isinstance(rows, slice):
+                lines[first] = panel[rows]
+            else:
+                panel.take(rows, out=lines[first], mode="clip")
+        block[-1] = response
+        lines -= self.shifts[:, np.newaxis]
         if self.usable is not None:
             block[:, ~self.usable[rows]] = 0
         return block if self.basis is None else np.vstack([self.basis @ block[:-1], block[-1]])

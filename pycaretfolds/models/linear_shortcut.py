@@ -5,7 +5,6 @@ follows from the leverages. Both lose digits when the problem is ill-conditioned
 gets an error bound, and is trusted only where the bound says that it equals a refit to 1e-9.
 """
 
-import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +29,8 @@ _MOST_GROWTH = SHORTCUT / 10 / np.finfo(float).eps
 # Stay this many times clear of the point where R would drop a column.
 _ALIASING_MARGIN = 3
 _EXACTLY_ALIASED = 1e-11
-_BATCH_CELLS = 2**22
+_BATCH_CELLS = 2**24
+_SMALL_MATRIX = 48
 
 
 def warn_aliased(terms: Sequence[str]) -> None:
@@ -94,7 +94,7 @@ def _solve(rows: LinearRows, folds: Folds, lengths: FloatArray | None) -> Shortc
             removed = _products(rows, held_out)
             bounds = partition_bounds(held_out, len(rows.y))
             summed = whole() if bounds is None else removed[: bounds[1]].sum(axis=0)
-            products, summed = summed - removed, summed[np.newaxis]
+            products, summed = np.subtract(summed, removed, out=removed), summed[np.newaxis]
         else:
             products = summed = _products(rows, folds.train_sets.between(part.start, part.stop))
         solution = _Solution.of(rows, products, summed, lengths)
@@ -149,7 +149,8 @@ def _leave_one_out(rows: LinearRows, tests: Listed, lengths: FloatArray | None) 
         block = rows.block(left_out)
         x, y = block[:-1], block[-1]
         weights = 1.0 if rows.weights is None else rows.weights[left_out]
-        remainder = 1 - weights * np.einsum("ij,ij->j", whole.inverse[0] @ x, x)
+        whitened = whole.whitener[0] @ x
+        remainder = 1 - weights * np.einsum("ij,ij->j", whitened, whitened)
         errors = (y - whole.coefficients[0] @ x) / remainder
         residual = whole.residual - weights * errors**2 * remainder
         total = whole.total - weights * y**2
@@ -168,7 +169,7 @@ class _Solution:
     """The normal equations of several training sets, solved, with what bounds their error."""
 
     coefficients: FloatArray
-    inverse: FloatArray
+    whitener: FloatArray
     residual: FloatArray
     total: FloatArray
     coefficient_size: FloatArray
@@ -183,12 +184,12 @@ class _Solution:
         """Solve `products`, whose rounding errors are relative to the sums in `summed`."""
         squares = np.diagonal(summed, axis1=1, axis2=2)
         scales = np.sqrt(squares[:, :-1])
-        outer = scales[:, :, np.newaxis] * scales[:, np.newaxis, :]
-        scaled_inverse = _inverses(products[:, :-1, :-1] / outer)
-        inverse, moments = scaled_inverse / outer, products[:, :-1, -1]
-        coefficients = (inverse @ moments[:, :, np.newaxis])[:, :, 0]
+        whitener, moments = _whiteners(products[:, :-1, :-1]), products[:, :-1, -1]
+        whitened = (whitener @ moments[:, :, np.newaxis])[:, :, 0]
+        coefficients = (whitened[:, np.newaxis] @ whitener)[:, 0]
+        inverse_diagonal = np.einsum("ijk,ijk->ik", whitener, whitener)
         total = products[:, -1, -1]
-        residual = total - np.einsum("ij,ij->i", coefficients, moments)
+        residual = total - np.einsum("ij,ij->i", whitened, whitened)
         if rows.intercept:
             total = total - moments[:, 0] ** 2 / products[:, 0, 0]
         if lengths is None:
@@ -198,16 +199,16 @@ class _Solution:
         if rows.basis is not None:
             kept = rows.basis.any(axis=0)
             lengths = lengths[kept] * np.diagonal(rows.basis[:, kept])
-        # 1 / inverse[j, j] is the square of what the other columns leave of column j.
-        closeness = np.abs(np.diagonal(inverse, axis1=1, axis2=2)) * lengths**2
+        # 1 / inverse_diagonal is the square of what the other columns leave of each column.
+        closeness = inverse_diagonal * lengths**2
         return cls(
             coefficients,
-            inverse,
+            whitener,
             residual if rows.width - 1 > rows.intercept else total,
             total,
             coefficient_size=((coefficients * scales) ** 2).sum(axis=1) + squares[:, -1],
             term_size=term_size,
-            inverse_size=np.sqrt(np.einsum("ijk,ijk->i", scaled_inverse, scaled_inverse)),
+            inverse_size=(inverse_diagonal * squares[:, :-1]).sum(axis=1),
             clearance=1 / closeness.max(axis=1),
         )
 
@@ -226,10 +227,25 @@ class _Solution:
         )
 
 
-def _inverses(matrices: FloatArray) -> FloatArray:
-    """Invert each matrix, giving NaN for a singular one."""
-    with contextlib.suppress(np.linalg.LinAlgError):
-        return np.linalg.inv(matrices)
-    if len(matrices) == 1:
-        return np.full_like(matrices, np.nan)
-    return np.concatenate([_inverses(half) for half in np.array_split(matrices, 2)])
+def _whiteners(matrices: FloatArray) -> FloatArray:
+    """Return the inverse of each matrix's Cholesky factor, or NaN for a singular matrix."""
+    whiteners = np.zeros(matrices.shape)
+    _fill_whiteners(matrices, whiteners)
+    return whiteners
+
+
+def _fill_whiteners(matrices: FloatArray, out: FloatArray) -> None:
+    count, size = matrices.shape[:2]
+    if size > _SMALL_MATRIX:  # by halves, nearly all of the work is matrix products
+        top, low = slice(size // 2), slice(size // 2, size)
+        _fill_whiteners(matrices[:, top, top], out[:, top, top])
+        corner = matrices[:, low, top] @ out[:, top, top].mT
+        _fill_whiteners(matrices[:, low, low] - corner @ corner.mT, out[:, low, low])
+        np.negative(out[:, low, low] @ (corner @ out[:, top, top]), out=out[:, low, top])
+        return
+    try:
+        out[:] = np.linalg.inv(np.linalg.cholesky(matrices).mT).mT
+    except np.linalg.LinAlgError:
+        out[:] = np.nan
+        for half in (slice(count // 2), slice(count // 2, count)) if count > 1 else ():
+            _fill_whiteners(matrices[half], out[half])

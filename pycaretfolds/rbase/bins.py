@@ -11,6 +11,7 @@ from pycaretfolds.rbase.factor import Factor
 
 _MOST_LABEL_DIGITS = 12
 _FEW_BREAKS = 16
+_WORTH_SELECTING = 10_000
 
 
 def quantile(values: FloatArray, probabilities: ArrayLike) -> FloatArray:
@@ -18,14 +19,31 @@ def quantile(values: FloatArray, probabilities: ArrayLike) -> FloatArray:
 
     `numpy.quantile` interpolates in another order, which moves tied rows between bins.
     """
-    ordered = np.sort(values)
-    position = 1 + (len(ordered) - 1) * np.asarray(probabilities, np.float64)
+    position = 1 + (len(values) - 1) * np.asarray(probabilities, np.float64)
     lower = np.floor(position)
     weight = position - lower
-    below = ordered[lower.astype(np.intp) - 1]
-    above = ordered[np.ceil(position).astype(np.intp) - 1]
+    ranks = np.array([lower, np.ceil(position)], np.intp) - 1
+    ordered = values.copy()
+    _settle(ordered, sorted(set(ranks.ravel().tolist())))
+    below, above = ordered[ranks]
     with np.errstate(invalid="ignore", over="ignore"):
-        return np.where(above == below, below, (1 - weight) * below + weight * above)
+        between = (1 - weight) * below + weight * above
+    return np.asarray(np.where(above == below, below, between))
+
+
+def _settle(values: FloatArray, ranks: list[int]) -> None:
+    """Put the values of these ranks in their sorted places. numpy is quick for one at a time."""
+    if ranks == [0] or ranks == [len(values) - 1]:
+        values[ranks[0]] = values.max() if ranks[0] else values.min()
+    elif ranks and (len(values) < _WORTH_SELECTING or len(ranks) > _FEW_BREAKS):
+        values.sort()
+    elif ranks == [0, len(values) - 1]:
+        values[ranks] = values.min(), values.max()
+    elif ranks:
+        pivot = min(ranks, key=lambda rank: abs(2 * rank - len(values)))
+        values.partition(pivot)
+        _settle(values[:pivot], [rank for rank in ranks if rank < pivot])
+        _settle(values[pivot + 1 :], [rank - pivot - 1 for rank in ranks if rank > pivot])
 
 
 def cut(

@@ -3,7 +3,6 @@
 import contextlib
 import secrets
 from collections.abc import Iterator
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from pycaretfolds.core.arguments import LARGEST_INTEGER, number, one_of, public,
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase import twister
+from pycaretfolds.rbase.normal import fill_normals
 
 # The first element of .Random.seed, for Mersenne-Twister with normals by inversion.
 SAMPLE_KINDS = {"Rejection": 10403, "Rounding": 403}
@@ -83,11 +83,10 @@ class Stream:
         return out
 
     def normals(self, count: int) -> FloatArray:
-        """R's `rnorm(count)`: two uniforms make one finer probability, which is inverted."""
-        coarse, fine = self.uniforms(2 * count).reshape(count, 2).T
-        probabilities = (np.floor(coarse * 2**27) + fine) / 2**27
-        # The standard library and R both use Wichura's AS 241; scipy differs in the last bits.
-        return np.fromiter(map(NormalDist().inv_cdf, probabilities.tolist()), float, count)
+        """R's `rnorm(count)`."""
+        out = np.empty(count)
+        fill_normals.sized(5 * count)(self.uniforms(2 * count), out)
+        return out
 
     def indices(self, bound: int, size: int, replace: bool = False) -> IntArray:
         """R's `sample.int(bound, size, replace) - 1`."""

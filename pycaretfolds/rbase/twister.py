@@ -52,13 +52,15 @@ def _tempered(word: int) -> int:
 
 
 @subroutine
-def _uniform(state: Array) -> float:
-    if state[WORDS] == WORDS:
-        _refill(state)
-        state[WORDS] = 0
-    word = _tempered(int(state[state[WORDS]]))
-    state[WORDS] += 1
-    return word / 4294967296.0 if word else _ZERO_STAND_IN
+def _uniforms(state: Array, out: FloatArray) -> None:
+    position = int(state[WORDS])
+    for i in range(len(out)):
+        if position == WORDS:
+            _refill(state)
+            position = 0
+        out[i] = max(_tempered(int(state[np.uint64(position)])) / 4294967296.0, _ZERO_STAND_IN)
+        position += 1
+    state[WORDS] = position
 
 
 @subroutine
@@ -66,8 +68,10 @@ def _indices(state: Array, rounding: bool, bound: int, shrink: int, out: IntArra
     """Fill `out` with indices below `bound`, which falls by `shrink` (0 or 1) after each."""
     count = len(out)
     if rounding:
+        uniforms = np.empty(count)
+        _uniforms(state, uniforms)
         for i in range(count):
-            out[i] = int((bound - i * shrink) * _uniform(state))
+            out[i] = int((bound - i * shrink) * uniforms[i])
         return
     position = int(state[WORDS])
     done = 0
@@ -123,8 +127,7 @@ def _distinct_indices(state: Array, rounding: bool, bound: int, out: IntArray) -
 
 @Kernel
 def fill_uniforms(state: Array, out: FloatArray) -> None:
-    for i in range(len(out)):
-        out[i] = _uniform(state)
+    _uniforms(state, out)
 
 
 @Kernel

@@ -24,7 +24,7 @@ def runif(n: int, min: float = 0, max: float = 1, *, seed: Seed = None) -> Float
     """
     n, low = whole_number("n", n, low=0), number("min", min)
     width = number("max", max, low) - low
-    return low + width * stream_for(seed).uniforms(n) if width else np.full(n, low)
+    return _stretched(stream_for(seed).uniforms(n), width, low) if width else np.full(n, low)
 
 
 @public
@@ -37,7 +37,13 @@ def rnorm(n: int, mean: float = 0, sd: float = 1, *, seed: Seed = None) -> Float
     [-0.6264538, 0.1836433]
     """
     n, mean, sd = whole_number("n", n, low=0), number("mean", mean), number("sd", sd, 0)
-    return mean + sd * stream_for(seed).normals(n) if sd else np.full(n, mean)
+    return _stretched(stream_for(seed).normals(n), sd, mean) if sd else np.full(n, mean)
+
+
+def _stretched(values: FloatArray, factor: float, shift: float) -> FloatArray:
+    values *= factor
+    values += shift
+    return values
 
 
 @public

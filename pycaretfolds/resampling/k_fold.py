@@ -159,7 +159,7 @@ def _fold_numbers(strata: Strata, k: int, stream: Stream) -> IntArray:
     picks = stream.samples(bounds, sizes)
     starts = np.empty_like(counts)
     starts[strata.order] = offsets_of(sizes)[:-1:2]
-    numbers = np.empty(len(strata.codes), np.int32)
+    numbers: IntArray = np.empty(len(strata.codes), "int8" if k < 128 else "int32")
     _deal.sized(len(numbers))(strata.codes, strata.counts, starts, picks, k, numbers)
     return numbers
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.compiled import Kernel
+from pycaretfolds.core.compiled import INTERPRETED_STEPS, Kernel
 from pycaretfolds.resampling.rows import other_rows
 
 
@@ -129,7 +129,17 @@ def offsets_of(sizes: Sequence[int] | np.ndarray) -> IntArray:
 
 def count_codes(codes: IntArray, groups: int) -> IntArray:
     """Count each code from 0 to `groups - 1`."""
-    return np.bincount(codes, minlength=groups)
+    if len(codes) < INTERPRETED_STEPS:
+        return np.bincount(codes, minlength=groups)
+    counts = np.zeros(groups, np.intp)
+    _count.compiled(codes, counts)  # bincount makes three passes
+    return counts
+
+
+@Kernel
+def _count(codes: IntArray, counts: IntArray) -> None:
+    for code in codes:
+        counts[np.uint64(code)] += 1
 
 
 @Kernel

@@ -11,6 +11,7 @@ from pycaretfolds.core.tables import as_floats, kind_of, reject_missing
 from pycaretfolds.rbase.bins import cut, quantile
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+from pycaretfolds.resampling.row_sets import count_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,5 +49,5 @@ def classes_of(y: pd.Series, name: str) -> Factor:
 
 def in_text_order(groups: Factor) -> Strata:
     """Let complete groups draw in the order of their labels as text, whatever their level order."""
-    counts = np.bincount(groups.codes, minlength=len(groups.levels))
+    counts = count_codes(groups.codes, len(groups.levels))
     return Strata(groups.codes, counts, np.array(text_order(groups.levels), np.intp))

@@ -5,6 +5,7 @@ import pytest
 
 from pycaretfolds import InputError, Stream, get_stream, set_seed
 from pycaretfolds.rbase import twister
+from pycaretfolds.rbase.normal import fill_normals
 
 KINDS = ["Rejection", "Rounding"]
 SAMPLE = """function(seed, kind, n, size, replace) {
@@ -94,3 +95,14 @@ def test_stream_pickles():
     stream = Stream(4, "Rounding")
     stream.uniforms(3)
     assert pickle.loads(pickle.dumps(stream)) == stream
+
+
+def test_the_far_tails_of_the_normal_are_rs_in_both_forms(r):
+    uniforms = np.array([0, 1e-9, 0, 1e-3, 0.01, 0.5, 0.3, 0.5, 0.97, 0.5, 1 - 1e-9, 1 - 1e-5])
+    theirs = r(
+        "function(u) qnorm((floor(u[c(TRUE, FALSE)] * 2^27) + u[c(FALSE, TRUE)]) / 2^27)", uniforms
+    )
+    for form in (fill_normals.interpreted, fill_normals.compiled):
+        out = np.empty(6)
+        form(uniforms, out)
+        assert out.tolist() == theirs.tolist()

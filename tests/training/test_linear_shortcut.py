@@ -83,3 +83,22 @@ def test_many_blocks(refits, options):
         kfoldLM(data, engine="statsmodels", seed=1, **options).pred["pred"],
         SHORTCUT,
     )
+
+
+def test_a_row_major_table_with_columns_out_of_order():
+    values = np.random.RandomState(0).normal(size=(300, 7))
+    data = pd.DataFrame(values, columns=list("abcdefg"), copy=False)
+    formula = "d ~ a + b + c + I(a^2) + g + e + f"
+
+    assert_close(
+        kfoldLM(data, 5, formula, seed=1).results,
+        kfoldLM(data, 5, formula, engine="statsmodels", seed=1).results,
+    )
+
+
+def test_many_columns(refits):
+    data = pd.DataFrame(np.random.RandomState(0).normal(size=(400, 131)))
+    quick = kfoldLM(data, 3, seed=1)
+
+    assert not refits
+    assert_close(quick.results, kfoldLM(data, 3, engine="statsmodels", seed=1).results, SHORTCUT)
