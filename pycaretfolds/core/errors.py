@@ -1,4 +1,4 @@
-"""The package's one error and one warning, and the phrases their messages share."""
+"""The package's errors and its one warning, and the phrases their messages share."""
 
 import contextlib
 import contextvars
@@ -17,6 +17,10 @@ _gathered: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("w"
 
 class InputError(ValueError):
     """An argument, table or file that cannot be used. The message names the cause."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed. The message gives the command."""
 
 
 class CaretWarning(UserWarning):
@@ -69,6 +73,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         package = module.split(".")[0]
-        raise ImportError(
+        raise MissingExtraError(
             f"This needs {package}, from the {extra!r} extra. Install it: pip install {package}"
         ) from error

@@ -10,6 +10,10 @@ EXACT = 1e-8
 #: allows a tenth of this.
 SHORTCUT = 1e-9
 
+#: Under separation 1 - mu keeps about four digits, and merely reordering the rows moves a glm's
+#: coefficients in R by more than EXACT. Fitted means and deviance still meet that.
+SEPARATED = 1e-6
+
 #: Yeo-Johnson's lambda comes from a search that stops within about 1e-4 of the optimum.
 YEO_JOHNSON = 1e-4
 

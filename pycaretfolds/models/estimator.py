@@ -13,6 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 from pycaretfolds.core.arguments import LARGEST_INTEGER
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import InputError, suggestion
+from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample
 from pycaretfolds.rbase.stream import Stream
 
@@ -30,8 +31,8 @@ def estimator_model(estimator: Any, tuned: Sequence[str], labels: tuple[Any, ...
         "regression": not is_classifier(estimator),
         "classification": not is_regressor(estimator),
     }
-    model = _Estimator(clone(estimator), labels)
-    vars(model).update(
+    return remembering(
+        _Estimator(clone(estimator), labels),
         name=type(estimator).__name__,
         label=" ".join(repr(estimator).split()),
         parameters=tuple(tuned),
@@ -39,7 +40,6 @@ def estimator_model(estimator: Any, tuned: Sequence[str], labels: tuple[Any, ...
         has_probabilities=hasattr(estimator, "predict_proba"),
         uses_weights=has_fit_parameter(_last_step(estimator)[1], "sample_weight"),
     )
-    return model
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:

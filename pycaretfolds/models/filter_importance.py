@@ -25,18 +25,22 @@ _RESERVED = re.compile(
 )
 
 
-def filter_importance(sample: Sample) -> pd.DataFrame:
+def filter_importance(sample: Sample, as_caret: bool = True) -> pd.DataFrame:
     """Return caret's unscaled table, one row per predictor. A factor counts as its level codes.
 
     For classes, each column holds that class's best area under the ROC curve against any one
     other class. For regression, `Overall` is the R squared of a loess curve, or of a line when
     under a fifth of the predictor's values are distinct; a constant predictor gets NaN.
+    A model that caret lacks need not follow its quirks: pass `as_caret=False`.
     """
     columns = np.asarray(sample.x, np.float64).T
     if sample.classes:
-        return pd.DataFrame(_areas(columns, sample), list(sample.names), _syntactic(sample.classes))
+        if as_caret:
+            _reject_many_classes(len(sample.classes))
+        labels = _syntactic(sample.classes) if as_caret else list(sample.classes)
+        return pd.DataFrame(_areas(columns, sample), list(sample.names), labels)
     factors = sample.factors or {}
-    if len(factors) == 1 and len(columns) > 1:
+    if as_caret and len(factors) == 1 and len(columns) > 1:
         warn(
             "With exactly one factor among the predictors, caret reads them all as text, and so "
             "scores any with few distinct values as a factor too. These are caret's numbers. "
@@ -51,14 +55,17 @@ def filter_importance(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame({"Overall": scores}, list(sample.names))
 
 
-def _areas(columns: FloatArray, sample: Sample) -> FloatArray:
-    count = len(sample.classes)
+def _reject_many_classes(count: int) -> None:
     if count > _MOST_CLASSES:
         raise InputError(
             f"This model has no importance of its own, and with {count} classes caret's fallback "
             "silently scores each class by the ROC areas of other classes. Train on two or three "
             'classes at a time, or use a method with its own importance, such as "pls" or "rpart".'
         )
+
+
+def _areas(columns: FloatArray, sample: Sample) -> FloatArray:
+    count = len(sample.classes)
     best = np.zeros((len(columns), count))
     for pair in itertools.combinations(range(count), 2):
         rows = np.isin(sample.y, pair)

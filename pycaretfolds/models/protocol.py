@@ -113,6 +113,10 @@ class Model(ABC):
     ) -> Fit:
         """Fit candidates that differ only along `shared_axis`. Raise to report a failed fit."""
 
+    def fit_final(self, sample: Sample, candidate: Candidate, stream: Stream) -> Fit:
+        """Fit the chosen candidate on all rows."""
+        return self.fit(sample, [candidate], [stream])
+
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         """Return the default candidates for `tuneLength`, drawing from `stream` as caret does."""
         return pd.DataFrame(index=range(1))

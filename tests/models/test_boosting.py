@@ -41,7 +41,6 @@ def test_roc_after_preprocessing(r):
     assert_same(r, *case("Sonar"), WITH_ROC, metric="ROC", preProcess="range", tuneLength=2)
 
 
-@pytest.mark.xfail(reason="a row on a threshold changes side, as scaling is not R's to the bit")
 def test_whole_numbers_after_centring_and_scaling(r):
     steps = ["center", "scale"]
     assert_same(r, *case("PimaIndiansDiabetes"), WITH_ROC, preProcess=steps, tuneLength=2)
@@ -74,7 +73,6 @@ def test_factors_are_split_as_they_are(r, name, outcome):
     assert_same(r, x_and_y(name, outcome), tuneGrid=SMALL)
 
 
-@pytest.mark.xfail(reason="train does not say which factors are ordered, so levels regroup freely")
 def test_ordered_factors_are_cut_in_order(r):
     assert_same(r, x_and_y("esoph"), tuneGrid=SMALL)
 

@@ -13,15 +13,11 @@ from statsmodels.genmod.families import links
 from statsmodels.genmod.generalized_linear_model import GLMResultsWrapper
 
 from pycaretfolds.core.errors import CaretWarning, InputError
-from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.core.tolerances import EXACT, SEPARATED
 from pycaretfolds.models.glm import GeneralizedLinear
 from pycaretfolds.models.protocol import Sample
 from support.checks import assert_close
 from support.datasets import dataset
-
-# Under separation 1 - mu keeps about four digits, and merely reordering the rows moves R's own
-# coefficients by more than EXACT. Fitted means and deviance still meet it.
-SEPARATED = 1e-6
 
 GLM = """function(x, y, family, link, weights, control) {
     said <- character()

@@ -85,7 +85,6 @@ def test_factors_are_split_as_they_are(r, name, outcome):
     assert_same(r, x_and_y(name, outcome), tuneLength=12, importance=True)
 
 
-@pytest.mark.xfail(reason="train does not say which factors are ordered, so levels regroup freely")
 def test_ordered_factors_are_cut_in_order(r):
     assert_same(r, x_and_y("esoph"), tuneLength=5, importance=True)
 

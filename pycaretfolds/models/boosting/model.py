@@ -49,6 +49,7 @@ class GradientBoosting(Model):
     parameters = ("n_trees", "interaction_depth", "shrinkage", "n_minobsinnode")
     parity = Parity.EXACT
     uses_weights = True
+    breaks_ties = True
     shared_axis = "n_trees"
     takes = "codes"
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import one_of, refusal, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.models.grids import check_range, remembering
+from pycaretfolds.models.grids import check_range
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
 from pycaretfolds.models.rpart.summary import TreeSummary, summarise
@@ -42,9 +42,9 @@ class Tree(Model):
     parameters = ("cp",)
     parity = Parity.EXACT
     uses_weights = True
+    breaks_ties = True
     shared_axis = "cp"
     takes = "codes"
-    _whole_outcome = None  # set by `prepared`; a field would become an option of `train`
 
     control: Mapping[str, Any] | None = None
     parms: Mapping[str, Any] | None = None
@@ -92,7 +92,7 @@ class Tree(Model):
                 f"caret ignores a bare `{next(iter(bare))}`, but it applies here. "
                 f"For the same tree in both, pass control={bare}."
             )
-        return remembering(self, _whole_outcome=sample.y)
+        return self
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(-grid["cp"].to_numpy(float), kind="stable")
@@ -103,12 +103,17 @@ class Tree(Model):
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
+        cps = np.array([candidate["cp"] for candidate in candidates], float)
+        return self._pruned(sample, float(cps.min()), cps)
+
+    def fit_final(self, sample: Sample, candidate: Candidate, stream: Stream) -> Fit:
+        # caret's final tree is grown in full and then pruned, which can leave other splits.
+        return self._pruned(sample, 0.0, np.array([candidate["cp"]], float))
+
+    def _pruned(self, sample: Sample, grown_to: float, cps: FloatArray) -> Fit:
         if sample.classes and not sample.y.any():
             raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
-        cps = np.array([candidate["cp"] for candidate in candidates], float)
-        # caret's final tree is grown in full and then pruned, which can leave other splits.
-        is_final, cp = sample.y is self._whole_outcome, float(cps.min())
-        tree = grow_tree(sample, self._rules(), 0.0 if is_final else cp).pruned(cp)
+        tree = grow_tree(sample, self._rules(), grown_to).pruned(float(cps.min()))
         return PrunedTrees(tree, tree.stand_ins(cps), sample if sample.factors else None)
 
 
