@@ -1,7 +1,9 @@
+from . import plots as plots
 from .core.errors import CaretWarning as CaretWarning
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .files.tables import read_table as read_table
+from .formula.dummies import DummyVars as DummyVars
 from .formula.dummies import dummyVars as dummyVars
 from .formula.model_matrix import model_matrix as model_matrix
 from .metrics.confusion import ConfusionMatrix as ConfusionMatrix
@@ -50,11 +52,15 @@ from .resampling.splitters import CaretPartition as CaretPartition
 from .resampling.splitters import CaretRepeatedKFold as CaretRepeatedKFold
 from .resampling.splitters import CaretTimeSlices as CaretTimeSlices
 from .resampling.time_slices import createTimeSlices as createTimeSlices
+from .training.comparison import Differences as Differences
 from .training.comparison import Resamples as Resamples
 from .training.comparison import resamples as resamples
 from .training.control import TrainControl as TrainControl
 from .training.control import trainControl as trainControl
+from .training.diagnosis import Diagnosis as Diagnosis
+from .training.diagnosis import diagnose as diagnose
 from .training.grid import expand_grid as expand_grid
+from .training.importance import VarImp as VarImp
 from .training.importance import varImp as varImp
 from .training.kfold_lm import kfoldLM as kfoldLM
 from .training.kfold_result import KFoldLM as KFoldLM

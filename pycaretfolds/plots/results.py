@@ -9,14 +9,6 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.training.train_result import Train
 
 
-def chosen_rows(model: Train, table: pd.DataFrame, kept: str) -> pd.DataFrame:
-    """Cut `pred` or `resample`, which unless `kept` is "final" has a block per row of `results`."""
-    if kept == "final":
-        return table
-    size = len(table) // len(model.results)
-    return table.iloc[model.bestTune.index[0] * size :].iloc[:size]
-
-
 def chosen_predictions(model: Train) -> pd.DataFrame:
     """Return the chosen candidate's held-out predictions."""
     if model.pred is None:
@@ -24,7 +16,7 @@ def chosen_predictions(model: Train) -> pd.DataFrame:
             "The model kept no held-out predictions. Train it with a resampling scheme and "
             'trainControl(savePredictions="final").'
         )
-    return chosen_rows(model, model.pred, model.control.savePredictions)
+    return model.chosen_rows(model.pred)
 
 
 def reject_undefined(scores: Any, metric: str) -> None:

@@ -12,7 +12,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import WIDTH, canvas, height_for
 from pycaretfolds.plots.labels import caption, legend, name_rows
-from pycaretfolds.plots.results import chosen_rows, reject_undefined
+from pycaretfolds.plots.results import reject_undefined
 from pycaretfolds.training.kfold_result import KFoldLM
 from pycaretfolds.training.train_result import Train
 
@@ -98,7 +98,7 @@ def plot_scores(
             "keep none. Train it with another scheme."
         )
     else:
-        table = chosen_rows(model, model.resample, model.control.returnResamp)
+        table = model.chosen_rows(model.resample)
         metric = one_of("metric", metric or model.metric, model.perfNames)
     reject_undefined(table[metric], metric)
     ax, shown = _resample_rows(ax, table)

@@ -233,7 +233,4 @@ def _scores_of(name: str, fit: object) -> tuple[Folds, pd.DataFrame]:
             f'{name!r} has no scores per resample: LOOCV, method="none" and returnResamp="none" '
             "keep none. Train it with another scheme."
         )
-    table, count = fit.resample, len(fit.control.index)
-    if len(table) > count:
-        table = table.iloc[fit.bestTune.index[0] * count :][:count]
-    return fit.control.index, table[list(fit.perfNames)]
+    return fit.control.index, fit.chosen_rows(fit.resample)[list(fit.perfNames)]

@@ -12,6 +12,7 @@ from pycaretfolds.metrics.summaries import defaultSummary
 from pycaretfolds.training.selection import RULES
 
 SCHEMES = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "none")
+FOLD_SEEDS = ("derived", "inline", "direct")
 # In another letter case, caret runs the others as something else.
 _ANY_CASE = {name.lower(): name for name in ("boot", "cv", "repeatedcv", "LGOCV")}
 
@@ -46,6 +47,7 @@ class TrainControl:
     seeds: Any
     allowParallel: bool
     pooled: bool
+    foldSeed: str
 
 
 @public
@@ -73,6 +75,7 @@ def trainControl(
     seeds: object = None,
     allowParallel: bool = True,
     pooled: bool = False,
+    foldSeed: str = "derived",
 ) -> TrainControl:
     """Say how ``train`` resamples, scores and chooses, as in caret.
 
@@ -115,7 +118,12 @@ def trainControl(
         If False, ignore ``n_jobs``.
     pooled : bool, default False
         Score each candidate on all its held-out predictions at once (per repeat, then averaged),
-        which is steadier on few rows. "LOOCV" always does.
+        which is steadier on few rows. "LOOCV" always does. In choosing by Rsquared, a negative
+        correlation counts as 0.
+    foldSeed : {"derived", "inline", "direct"}
+        Where the resamples come from. caret draws a seed and makes them from that. "inline" ports
+        ``index = createFolds(...)`` written inside R's ``train`` call, which runs after that draw.
+        "direct" draws no seed, as caret before 6.0-77.
 
     Examples
     --------
@@ -165,4 +173,5 @@ def trainControl(
         seeds=seeds,
         allowParallel=flag("allowParallel", allowParallel),
         pooled=flag("pooled", pooled),
+        foldSeed=one_of("foldSeed", foldSeed, FOLD_SEEDS),
     )

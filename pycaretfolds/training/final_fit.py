@@ -9,7 +9,7 @@ import pandas as pd
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_frame, reject_missing
 from pycaretfolds.formula.values import without_rows
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
@@ -39,7 +39,7 @@ class FinalFit:
         sample, transform = recipe.prepare(encoded.sample, stream)
         return cls(
             recipe.model,
-            recipe.fit(sample, [best], [stream]),
+            recipe.model.fit_final(sample, best, stream),
             sample,
             transform,
             encoded.reader,
@@ -96,4 +96,4 @@ class FinalFit:
 
         raw = ColumnReader.learn(self.table).sample_of(self.table, self.response)
         complete = np.flatnonzero(complete_rows(raw.x))
-        return filter_importance(raw.take(complete))
+        return filter_importance(raw.take(complete), self.model.parity is not Parity.NONE)

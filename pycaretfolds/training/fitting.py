@@ -81,16 +81,11 @@ class Recipe:
         if self.steps is not None:
             transform = Transform.learn(self.steps, sample, self.passed)
             sample = transform.apply_to(sample)
+            if not sample.names:
+                raise InputError("Preprocessing removed every predictor.")
         if self.omits_incomplete:
             sample = sample.take(np.flatnonzero(complete_rows(sample.x)))
         return sample, transform
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        if self.steps is not None and not sample.names:
-            raise InputError("Preprocessing removed every predictor.")
-        return self.model.fit(sample, candidates, streams)
 
 
 def predict_finite(
@@ -158,7 +153,9 @@ class TuningJob:
                 if prepared is None or self.recipe.sampling is not None:
                     sample, transform = self.recipe.prepare(training, streams[0])
                     prepared = sample, held_out if transform is None else transform.apply(held_out)
-                fit = self.recipe.fit(prepared[0], [self.candidates[i] for i in group], streams)
+                fit = self.recipe.model.fit(
+                    prepared[0], [self.candidates[i] for i in group], streams
+                )
                 gaps = self.recipe.omits_incomplete or self.recipe.steps is not None
                 found = predict_finite(fit, prepared[1], streams, self.probabilities, gaps)
                 outcome.pred[lines] = found[0]

@@ -53,6 +53,21 @@ def given_grid(grid: object) -> pd.DataFrame | None:
     return table.rename(columns=lambda name: str(name).lstrip(".").replace(".", "_"))
 
 
+def reject_unknown_options(
+    method: str, options: Mapping[str, Any], train_arguments: Collection[str] = ()
+) -> None:
+    """Refuse an unknown method, or arguments that neither it nor `train` has."""
+    if method not in METHODS:
+        raise InputError(
+            f"`method` must be one of {listing(METHODS, most=20)}, but it is {method!r}."
+            f"{suggestion(method, METHODS)} You can also pass a scikit-learn estimator, "
+            "or run any of caret's methods in R with r_compat.train."
+        )
+    kind: Any = model_class(method)
+    fields = [field.name for field in dataclasses.fields(kind)]
+    reject_unknown("train", options, [*fields, *train_arguments])
+
+
 def chosen_model(
     method: Any,
     options: Mapping[str, Any],
@@ -62,16 +77,8 @@ def chosen_model(
 ) -> Model:
     """Turn `method` and the arguments that `train` does not know into a model."""
     if isinstance(method, str):
-        if method not in METHODS:
-            raise InputError(
-                f"`method` must be one of {listing(METHODS, most=20)}, but it is {method!r}."
-                f"{suggestion(method, METHODS)} You can also pass a scikit-learn estimator, "
-                "or run any of caret's methods in R with r_compat.train."
-            )
-        kind: Any = model_class(method)
-        fields = [field.name for field in dataclasses.fields(kind)]
-        reject_unknown("train", options, [*fields, *train_arguments])
-        return kind(**options)  # type: ignore[no-any-return]
+        reject_unknown_options(method, options, train_arguments)
+        return model_class(method)(**options)
     reject_unknown("train", options, train_arguments)
     if isinstance(method, Model):
         return method

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, public, refusal
+from pycaretfolds.core.errors import warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.spelling import format_numbers, format_table
 from pycaretfolds.training.train_result import Train
@@ -56,5 +57,7 @@ def varImp(object: Train, scale: bool = True) -> VarImp:
     table = object.predictor.importance().astype(float)
     if flag("scale", scale):
         table = table - table.min().min()
+        if not table.max().max() > 0:
+            warn("All importances are equal, so scaling gives NaN, as in caret. Use scale=False.")
         table = table / table.max().max() * 100
     return VarImp(table, object.method)

@@ -28,6 +28,8 @@ from pycaretfolds.training.checks import case_weights, column_or_vector
 from pycaretfolds.training.kfold_result import KFoldLM
 from pycaretfolds.training.predictions import prediction_table
 
+_NOTABLE_RSQUARED = 0.1
+
 
 @public
 def kfoldLM(
@@ -234,6 +236,11 @@ def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
     by_fold = {"TrainRsquared": run.train_rsquared}
     by_fold |= {name: run.scores[name][0] for name in KFoldLM.HELD_OUT}
     pooled = loop.pooled_scores(held, _scores, folds.n_rows)
+    if (
+        pooled["Rsquared"][0] > _NOTABLE_RSQUARED > pooled["RsquaredTraditional"][0]
+        and loop.runs_backwards(held)[0]
+    ):
+        warn(f"{loop.BACKWARDS} Read RsquaredTraditional.")
     means, sds = loop.mean_and_sd(np.array(list(by_fold.values())))
     columns = [*by_fold, *(f"{name}SD" for name in by_fold)]
     return KFoldLM(

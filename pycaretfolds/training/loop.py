@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import gathering_warnings, listing, warn
 from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.models.protocol import Shortcut
@@ -19,6 +19,8 @@ from pycaretfolds.training.workers import count_workers, run_tasks, with_progres
 
 Scores = dict[str, FloatArray]
 Scorer = Callable[[HeldOut], Scores]
+
+BACKWARDS = "The predictions correlate negatively with the outcome, which pooled Rsquared hides."
 
 _SCORED_AT_ONCE = 2**20
 _TASKS_PER_WORKER = 4
@@ -165,6 +167,15 @@ def pooled_scores(held: HeldOut, scorer: Scorer, n_rows: int) -> Scores:
     offsets = held.offsets[[0, -1] if bounds is None else bounds]
     scores = scorer(replace(held, offsets=offsets))
     return {name: mean_and_sd(values)[0] for name, values in scores.items()}
+
+
+def runs_backwards(held: HeldOut) -> BoolArray:
+    """Flag the candidates whose predictions fall as the outcome rises, which a square hides."""
+    present = ~np.isnan(held.pred)
+    with np.errstate(all="ignore"):
+        centres = (present @ held.obs / present.sum(axis=1))[:, np.newaxis]
+        flags: BoolArray = np.nansum(held.pred * (held.obs - centres), axis=1) < 0
+    return flags
 
 
 def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:

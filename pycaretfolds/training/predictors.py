@@ -163,4 +163,11 @@ def _from_columns(
         )
     reader = ColumnReader.learn(table)
     passed = np.flatnonzero([name in labelled for name in names])
-    return Encoded(reader.sample_of(table, outcome), reader, names, passed, {})
+    sample = reader.sample_of(table, outcome)
+    # R's trees cut an ordered factor as they cut a number.
+    unordered = {
+        column: levels
+        for column, levels in (sample.factors or {}).items()
+        if not reader.factors[names[column]].ordered
+    }
+    return Encoded(replace(sample, factors=unordered or None), reader, names, passed, {})

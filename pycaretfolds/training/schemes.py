@@ -26,9 +26,12 @@ _LARGEST_FIT_SEED = 1_000_000
 _ROWS_SUMMARY_IS_TRIED_ON = 10
 
 
-def derived_stream(stream: Stream) -> Stream:
-    """Draw one seed, as `train` does first, and return the stream that makes its resamples."""
-    return stream.reseeded(int(stream.indices(LARGEST_INTEGER, 1)[0]) + 1)
+def fold_stream(control: TrainControl, stream: Stream) -> Stream:
+    """Make `train`'s first draw, and return the stream that makes its resamples."""
+    if control.foldSeed == "direct":
+        return stream
+    seed = int(stream.indices(LARGEST_INTEGER, 1)[0]) + 1
+    return stream.reseeded(seed) if control.foldSeed == "derived" else stream
 
 
 def scheme_folds(control: TrainControl, y: pd.Series, stream: Stream) -> Folds:

@@ -110,7 +110,7 @@ def train(
     recipe = Recipe(model, steps, encoded.passed, control.sampling, encoded.has_gaps)
 
     with drawing_from(seed) as stream:
-        splits = _splits(control, folds, groups, problem, schemes.derived_stream(stream))
+        splits = _splits(control, folds, groups, problem, schemes.fold_stream(control, stream))
         if grid is None:
             grid = _default_grid(recipe, sample, length, control.search == "random", stream)
         grid = checked_grid(grid, model)

@@ -122,6 +122,14 @@ class Train(Printable):
             raise InputError('type="prob" is for classes, but this is a regression model.')
         return self.predictor.predict(newdata, type, na_action, seed)
 
+    def chosen_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the chosen candidate's rows of ``pred`` or ``resample``."""
+        kept = self.control.savePredictions if table is self.pred else self.control.returnResamp
+        if kept == "final":
+            return table
+        size = len(table) // len(self.results)
+        return table.iloc[self.bestTune.index[0] * size :].iloc[:size]
+
     def resampled_confusion(self) -> tuple[FloatArray, tuple[Any, ...], str]:
         """Return what ``confusionMatrix(model)`` averages: counts per resample."""
         if self.confusion_counts is None:

@@ -99,8 +99,15 @@ def tune(
     order = ascending(grid)
     results = _beside(grid, order, {name: values[order] for name, values in columns.items()})
     simplest = np.asarray(model.simplest_first(_beside(grid, order, {})))
-    chosen = choose(control.selectionFunction, results.iloc[simplest], metric, maximize, len(folds))
+    ranked, backwards = results.iloc[simplest], np.zeros(len(grid), bool)
+    if pools and metric == "Rsquared" and run.held_out is not None and target.outcome is None:
+        backwards = loop.runs_backwards(run.held_out)
+        if not one_at_a_time:  # LOOCV must choose as caret does
+            ranked = ranked.assign(Rsquared=ranked["Rsquared"].mask(backwards[order[simplest]], 0))
+    chosen = choose(control.selectionFunction, ranked, metric, maximize, len(folds))
     best = int(order[simplest[chosen]])
+    if backwards[best]:
+        warn(f'{loop.BACKWARDS} Choose by metric="RMSE".')
 
     pred = None
     if run.held_out is not None and (control.savePredictions != "none" or one_at_a_time):

@@ -15,7 +15,7 @@ _SECONDS_BEFORE_BAR = 2
 
 def count_workers(n_jobs: int | None) -> int:
     """Count the workers that `n_jobs` means here. None follows `joblib.parallel_config`."""
-    if n_jobs is None and "joblib" not in sys.modules:
+    if n_jobs == 1 or (n_jobs is None and "joblib" not in sys.modules):
         return 1
     if n_jobs is not None and whole_number("n_jobs", n_jobs, low=-1024) == 0:
         raise refusal("n_jobs", "a number of workers, or -1 for every core", n_jobs)
@@ -28,24 +28,30 @@ def run_tasks(
     function: Callable[..., T], shared: object, tasks: Iterable[tuple[Any, ...]], n_jobs: int | None
 ) -> Iterator[T]:
     """Yield `function(shared, *task)` for each task. A worker receives `shared` once."""
-    client = _dask_client() if n_jobs != 1 else None
-    if client is None and count_workers(n_jobs) == 1:
+    workers, backend = count_workers(n_jobs), _active_backend()
+    client = getattr(backend, "client", None) if n_jobs != 1 else None
+    if client is None and workers == 1:
         return (function(shared, *task) for task in tasks)
     import joblib
 
     if client is not None:
         shared = _kept_on_cluster(client, shared)
     calls = (joblib.delayed(function)(shared, *task) for task in tasks)
-    results: Iterator[T] = joblib.Parallel(n_jobs, return_as="generator")(calls)
+    # joblib would otherwise hand each process any thread count that is set in the environment.
+    threads = max(joblib.cpu_count() // max(workers, 1), 1)
+    own_processes = type(backend).__name__ == "LokyBackend" and not backend.inner_max_num_threads
+    limits = {"backend": "loky", "inner_max_num_threads": threads} if own_processes else {}
+    with joblib.parallel_config(**limits):
+        results: Iterator[T] = joblib.Parallel(n_jobs, return_as="generator")(calls)
     return results
 
 
-def _dask_client() -> Any:
+def _active_backend() -> Any:
     if "joblib" not in sys.modules:
         return None
     from joblib.parallel import get_active_backend
 
-    return getattr(get_active_backend()[0], "client", None)
+    return get_active_backend()[0]
 
 
 def _kept_on_cluster(client: Any, value: object) -> Any:

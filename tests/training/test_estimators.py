@@ -6,7 +6,9 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
@@ -92,3 +94,14 @@ def test_a_failed_fit_is_reported_and_the_rest_kept():
 def test_refusals(method, grid, message):
     with pytest.raises(InputError, match=message):
         train("mpg ~ .", CARS, method, tuneGrid=grid, trControl=CV)
+
+
+def test_importance_with_many_classes_is_the_best_pairwise_area():
+    data = dataset("Vehicle")
+    model = train("Class ~ Comp + Elong", data, GaussianNB(), trControl=trainControl("none"))
+    areas = []
+    for other in ("opel", "saab", "van"):
+        pair = data[data["Class"].isin(["bus", other])]
+        areas.append(0.5 + abs(roc_auc_score(pair["Class"] == "bus", pair["Comp"]) - 0.5))
+
+    assert_close(varImp(model, scale=False).importance.loc["Comp", "bus"], max(areas))

@@ -246,3 +246,14 @@ def test_bad_control(arguments, message):
 def test_an_unknown_argument_suggests_the_nearest():
     with pytest.raises(TypeError, match="Did you mean 'trControl'"):
         train("mpg ~ wt", CARS, "lm", tr_control=CV)
+
+
+def test_pooling_does_not_reward_predictions_that_run_backwards():
+    data = {"y": range(30), "x": range(30)}
+    options = {"metric": "Rsquared", "tuneGrid": {"k": [3, 27]}, "folds": np.arange(30) // 3}
+    model = train("y ~ x", data, "knn", trControl=trainControl(pooled=True), **options)
+
+    assert model.results["Rsquared"].idxmax() == 1
+    assert model.bestTune["k"].item() == 3
+    with pytest.warns(CaretWarning, match="correlate negatively"):
+        pcf.kfoldLM(data, 30, "y ~ 1")
