@@ -1,0 +1,6 @@
+"""`python -m pycaretfolds`."""
+
+from pycaretfolds.cli.main import main
+
+if __name__ == "__main__":
+    main()

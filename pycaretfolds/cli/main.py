@@ -1,0 +1,51 @@
+"""The entry point, which turns errors and warnings into plain messages."""
+
+import warnings
+from typing import Any
+
+import click
+
+from pycaretfolds.cli import commands
+from pycaretfolds.core.errors import InputError, MissingExtraError
+from pycaretfolds.core.version import __version__
+from r_compat.errors import RError, RUnavailableError
+
+_INTERRUPTED = 130
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except (InputError, MissingExtraError, RUnavailableError) as error:
+            raise _Refusal(str(error)) from error
+        except RError as error:
+            raise _Refusal(f"R stopped: {error}") from error
+        except MemoryError as error:
+            raise _Refusal(f"There is not enough memory. {error}") from error
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+@click.group(
+    "pycaretfolds",
+    cls=_Program,
+    commands=[commands.folds, commands.kfold_lm, commands.train, commands.doctor],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """caret's cross-validation, seed for seed equal to R.
+
+    Exits 0 on success, 1 if --verify finds a mismatch, and 2 on bad input.
+    """

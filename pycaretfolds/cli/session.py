@@ -1,0 +1,129 @@
+"""One run of a command: read the file, compute or verify, then write and print."""
+
+import contextlib
+import json
+import secrets
+import signal
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+import pycaretfolds as pcf
+from pycaretfolds.cli.options import READING
+from pycaretfolds.cli.records import record_of
+from pycaretfolds.core.errors import InputError
+
+_LARGEST_DRAWN_SEED = 10**6
+
+
+def given(**arguments: Any) -> dict[str, Any]:
+    """Keep what was typed, so that defaults stand once, in the API."""
+    return {name: value for name, value in arguments.items() if value not in (None, ())}
+
+
+def columns_of(formula: str | None, *others: str | None) -> Collection[str] | None:
+    """Return the columns that a run needs, or None for all."""
+    from pycaretfolds.formula.parser import columns_mentioned
+
+    mentioned = None if formula is None else columns_mentioned(formula)
+    return None if mentioned is None else {*mentioned, *filter(None, others)}
+
+
+@dataclass(frozen=True)
+class Run:
+    """`options` are the command's shared options, by name."""
+
+    options: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        reads = [self.options.get(name) for name in ("file", "folds")]
+        for name in ("output", "plot", "report"):
+            target: Path | None = self.options.get(name)
+            if (
+                target
+                and target.exists()
+                and any(p and p.exists() and target.samefile(p) for p in reads)
+            ):
+                raise InputError(
+                    f"--{name} would overwrite the input {target}. Choose another name."
+                )
+        if self.options["plot"]:
+            from pycaretfolds.plots.natural import picture_format
+
+            picture_format(self.options["plot"])
+
+    def read(self, used: Collection[str] | None) -> pd.DataFrame:
+        """Read FILE. Columns outside `used` draw no complaint."""
+        reading = given(**{name: self.options[name] for name in READING})
+        return pcf.read_table(
+            self.options["file"], used=None if used is None else used.__contains__, **reading
+        )
+
+    def fitting_arguments(self, data: pd.DataFrame) -> dict[str, Any]:
+        """Return the arguments that kfoldLM and train share."""
+        options, folds = self.options, None
+        stated = given(side=options["side"], base=options["base"])
+        if options["folds"] is not None:
+            folds = pcf.read_folds(options["folds"], n_rows=len(data), **stated)
+        elif stated:
+            raise InputError("--side and --base describe the file in --folds. Give that too.")
+        return given(weights=options["weights"], folds=folds, n_jobs=options["jobs"])
+
+    def finish(
+        self,
+        function: Callable[..., Any],
+        *args: Any,
+        random: bool = True,
+        outcome: pd.Series | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Call `function`, deliver its result, and exit 1 if R disagrees."""
+        options, seed, report = self.options, self.options["seed"], None
+        if random:
+            if seed is None:
+                seed = secrets.randbelow(_LARGEST_DRAWN_SEED)
+                click.echo(f"Drew --seed {seed}.", err=True)
+            kwargs["seed"] = pcf.Stream(seed, options["sample_kind"])
+        with pcf.set_collation(options["collation"]):
+            if options["verify"] or options["report"]:
+                import r_compat
+
+                report = r_compat.verify(function, *args, **kwargs)
+                result = report.ours
+            else:
+                with _dying_on_interrupt(kwargs.get("n_jobs", 1) == 1):
+                    result = function(*args, **kwargs)
+        self._write(result, report, outcome)
+        if options["as_json"]:
+            record = {"seed": seed, **record_of(result)}
+            record |= {} if report is None else {"verification": report.to_dict()}
+            click.echo(json.dumps(record, allow_nan=False))
+        else:
+            click.echo(result if report is None else f"{result}\n\n{report}")
+        if report is not None and not report:
+            raise click.exceptions.Exit(1)
+
+    def _write(self, result: Any, report: Any, outcome: pd.Series | None) -> None:
+        if self.options.get("output"):
+            pcf.write_folds(result, self.options["output"])
+        if self.options["report"]:
+            report.save(self.options["report"])
+        if self.options["plot"]:
+            from pycaretfolds.plots import save_plot
+
+            save_plot(result, self.options["plot"], outcome)
+
+
+@contextlib.contextmanager
+def _dying_on_interrupt(alone: bool) -> Iterator[None]:
+    """Python would wait for a long compiled fit to end. With no workers to stop, it need not."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL) if alone else None
+    try:
+        yield
+    finally:
+        if previous is not None:
+            signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,219 @@
+"""The commands, as a user types them."""
+
+import json
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import pycaretfolds as pcf
+from pycaretfolds.cli.main import main
+from support.checks import assert_close
+from support.datasets import dataset
+
+DATA = Path(__file__).parents[2] / "examples" / "data"
+BOSTON, PIMA = "BostonHousing.csv", "PimaIndiansDiabetes.csv"
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def run(line):
+    return CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+
+
+def record(line):
+    result = run(f"{line} --json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_kfold_lm_on_boston():
+    line = f"kfold-lm {BOSTON} --formula 'medv ~ .' --k 5 --seed 42"
+
+    assert_close(record(line)["results"][0]["RMSE"], 4.829304830401)
+    assert "4.8293" in run(line).stdout
+
+
+def test_kfold_lm_without_a_formula():
+    results = record(f"kfold-lm {BOSTON} --k 5 --strata medv --seed 42")["results"]
+    assert_close(results[0]["TrainRsquared"], 0.459494340833244)
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ("--y medv --k 4", "createFolds(d$medv, 4)"),
+        ("--y medv --return-train", "createFolds(d$medv, returnTrain = TRUE)"),
+        ("--y rad --text rad --k 3", "createFolds(factor(d$rad), 3)"),
+        ("--y medv --scheme repeated --k 2 --times 2", "createMultiFolds(d$medv, 2, 2)"),
+        ("--y medv --scheme partition --p 0.8", "createDataPartition(d$medv, p = 0.8)"),
+        ("--scheme bootstrap --times 2", "createResample(d$medv, 2)"),
+        ("--y rad --scheme group --k 3", "groupKFold(d$rad, 3)"),
+        (
+            "--scheme timeslice --initial-window 300 --horizon 9 --growing --skip-windows 99",
+            "createTimeSlices(d$medv, 300, 9, FALSE, 99)$train",
+        ),
+    ],
+)
+def test_every_scheme_prints_and_saves_rs_folds(r, options, code):
+    theirs = r(f"function(d) {{set.seed(3); {code}}}", dataset("BostonHousing"))
+    theirs = {name: (rows - 1).tolist() for name, rows in theirs.items()}
+    printed = record(f"folds {BOSTON} --seed 3 {options} --output folds.rds")
+    saved = pcf.read_folds("folds.rds")
+
+    assert printed.get("folds", printed.get("train")) == theirs
+    assert {name: rows.tolist() for name, rows in getattr(saved, "train", saved).items()} == theirs
+
+
+def test_train_with_a_grid_and_probabilities(r):
+    code = """function(d) {
+        set.seed(5)
+        control <- trainControl("repeatedcv", 3, 2, classProbs = TRUE, sampling = "down",
+                                summaryFunction = twoClassSummary)
+        train(diabetes ~ ., d, method = "knn", preProcess = c("center", "scale"), metric = "ROC",
+              tuneGrid = data.frame(k = c(3, 15)), trControl = control)$results$ROC
+    }"""
+    printed = record(
+        f"train {PIMA} --formula diabetes~. --method knn --resampling repeatedcv --number 3 "
+        "--repeats 2 --summary twoClassSummary --metric ROC --sampling down "
+        "--preprocess center,scale --grid k=3,15 --seed 5"
+    )
+    assert_close(
+        [line["ROC"] for line in printed["results"]], r(code, dataset("PimaIndiansDiabetes"))
+    )
+
+
+@pytest.mark.parametrize("command", ["kfold-lm", "train --method lm"])
+def test_saved_folds_can_be_used(command):
+    run(f"folds {BOSTON} --y medv --k 5 --seed 42 --output folds.csv")
+    results = record(f"{command} {BOSTON} --formula medv~. --folds folds.csv")["results"]
+
+    assert_close(results[0]["RMSE"], 4.829304830401)
+
+
+def test_a_drawn_seed_is_shown_and_repeats():
+    first = record(f"folds {BOSTON} --y medv")
+    assert record(f"folds {BOSTON} --y medv --seed {first['seed']}") == first
+
+
+def test_undefined_scores_are_null():
+    assert record(f"kfold-lm {BOSTON} --k 506")["results"][0]["Rsquared"] is None
+
+
+@pytest.mark.parametrize(
+    "command", ["folds --y medv", "kfold-lm", "train --formula medv~rm --method knn --number 2"]
+)
+def test_plot(command):
+    run(f"{command} {BOSTON} --plot picture.png")
+    assert Path("picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_stray_cell_matters_only_in_a_column_that_is_used():
+    Path("odd.csv").write_text(Path(BOSTON).read_text().replace("0.02731", "0.02?"))
+
+    assert run("kfold-lm odd.csv --formula medv~rm").exit_code == 0
+    assert "0.02?" in run("kfold-lm odd.csv --formula medv~.").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("kfold-lm absent.csv", "absent.csv"),
+        (f"kfold-lm {BOSTON} --formula medv~rooms", "rooms"),
+        (f"kfold-lm {BOSTON} --formula \"medv~system('ls')\"", "system"),
+        (f"kfold-lm {BOSTON} --k 2.5", "--k"),
+        (f"kfold-lm {BOSTON} --seed 99999999999", "seed"),
+        (f"kfold-lm {BOSTON} --jobs 0", "n_jobs"),
+        (f"kfold-lm {BOSTON} --collation klingon", "collation"),
+        (f"kfold-lm {BOSTON} --plot nowhere/a.png", "no folder"),
+        (f"kfold-lm {PIMA} --formula diabetes~.", "must be numbers"),
+        (f"folds {BOSTON}", "needs --y"),
+        (f"folds {BOSTON} --y MEDV", "Did you mean 'medv'"),
+        (f"folds {BOSTON} --y medv --p 0.8", "does not apply"),
+        (f"folds {BOSTON} --y medv --output {BOSTON}", "overwrite the input"),
+        (f"folds {BOSTON} --y medv --k 1 --output titanic.csv", "at least 2"),
+        (f"train {BOSTON} --formula medv~. --method forest", "must be one of"),
+        (f"train {BOSTON} --formula medv~. --option ntrees=5", "Did you mean 'ntree'"),
+        (f"train {BOSTON} --formula medv~. --method knn --grid k", "NAME=VALUE"),
+        (f"train {BOSTON} --formula medv~. --method knn --grid k=a", "k"),
+    ],
+)
+def test_bad_input_exits_2_with_a_message_and_damages_nothing(line, message):
+    result = run(line)
+
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    for name in (BOSTON, "titanic.csv"):
+        assert Path(name).read_bytes() == (DATA / name).read_bytes()
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    "command",
+    [
+        "folds --y medv",
+        "folds --scheme timeslice --initial-window 500",
+        "kfold-lm",
+        "train --formula medv~. --method knn --number 3",
+    ],
+)
+def test_verify(command):
+    result = run(f"{command} {BOSTON} --seed 1 --report report.html --json")
+
+    assert result.exit_code == 0, result.output
+    assert "verification" in json.loads(result.stdout)
+    assert "<html" in Path("report.html").read_text()
+
+
+@pytest.mark.live
+def test_a_mismatch_exits_1(monkeypatch):
+    monkeypatch.setattr(
+        "pycaretfolds.resampling.strata.text_order", lambda labels: range(len(labels))
+    )
+    assert run(f"folds {BOSTON} --y medv --seed 1 --verify").exit_code == 1
+
+
+def process(line, **options):
+    command = [sys.executable, "-m", "pycaretfolds", *shlex.split(line)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "code"), [(f"folds {BOSTON} --y medv --verify", 2), ("doctor", 1)]
+)
+def test_a_missing_r_is_never_a_pass(monkeypatch, line, code):
+    monkeypatch.setenv("R_HOME", "nowhere")
+    with process(line) as running:
+        output = running.stdout.read()
+
+    assert running.returncode == code
+    assert "install" in output
+    assert "Traceback" not in output
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_stops_a_long_run(jobs):
+    line = f"train {BOSTON} --formula medv~. --method svmRadial --number 20000 --jobs {jobs}"
+    with process(line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as running:
+        assert "seed" in running.stdout.readline()
+        time.sleep(3)
+        running.send_signal(signal.SIGINT)
+        try:
+            output = running.communicate(timeout=30)[0]
+        finally:
+            running.kill()
+
+    assert running.returncode in (130, -signal.SIGINT)
+    assert "Traceback" not in output
