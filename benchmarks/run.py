@@ -1,0 +1,89 @@
+"""Time every feature beside its real peers, check that the answers agree, and print Markdown.
+
+python tools/with_r.py python benchmarks/run.py [--only TEXT] [--sizes small,large,huge]
+
+It needs Linux, for the memory figures. It exits 1 if an answer differs, whatever the times are.
+"""
+
+import argparse
+import re
+import sys
+import warnings
+
+import commands
+import helpers
+import linear
+import models
+import numpy as np
+import splitters
+from measure import Case, describe_machine, measure
+
+from pycaretfolds.core.tolerances import EXACT
+
+SECTIONS = {
+    "Splitters": splitters,
+    "kfoldLM": linear,
+    "train": models,
+    "Preprocessing and metrics": helpers,
+    "Command line, whole process": commands,
+}
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def size(count: int) -> str:
+    return f", {count / 1e6:,.0f} MB" if count > 5e6 else ""
+
+
+def row(case: Case) -> tuple[str, bool]:
+    """Return a case's line of the table, and whether all its answers agree."""
+    timings = {name: measure(contender) for name, contender in case.build().items()}
+    ours, cells, agreed = timings.pop("ours"), [], True
+    for name, peer in timings.items():
+        ratio, notes = peer.seconds / ours.seconds, ""
+        if name in case.targets:
+            notes = f", target {case.targets[name]}x" + " **missed**" * (ratio < case.targets[name])
+        if peer.answer is not None:
+            same = np.allclose(np.ravel(ours.answer), np.ravel(peer.answer), EXACT, EXACT)
+            notes, agreed = notes + ("" if same else ", **ANSWER DIFFERS**"), agreed and same
+        mark = "" if peer.answer is None else " ="
+        cells.append(
+            f"{name}{mark} **{ratio:.3g}x** ({duration(peer.seconds)}{size(peer.extra_bytes)}{notes})"
+        )
+    return (
+        f"| {case.name} | {duration(ours.seconds)}{size(ours.extra_bytes)} | {'; '.join(cells)} |",
+        agreed,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a pattern that a row's name must contain")
+    parser.add_argument("--sizes", default="small,large,huge")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print(*describe_machine(), sep="\n")
+    all_agree = True
+    for title, section in SECTIONS.items():
+        chosen = [
+            case
+            for case in section.cases()
+            if case.size in arguments.sizes and re.search(arguments.only, case.name)
+        ]
+        if chosen:
+            print(f"\n### {title}\n\n| Work | Ours | Speed-up over each peer |\n|---|---|---|")
+        for case in chosen:
+            line, agreed = row(case)
+            all_agree &= agreed
+            print(line, flush=True)
+    if re.search(arguments.only, "first call"):
+        print("\n### First call\n\n| Command | After installing | Later |\n|---|---|---|")
+        for name, cold, cached in commands.first_calls():
+            print(f"| `{name}` | {duration(cold)} | {duration(cached)} |", flush=True)
+    sys.exit(0 if all_agree else 1)
+
+
+if __name__ == "__main__":
+    main()
