@@ -41,7 +41,7 @@ def correlated(p):
     x = tables.regression(p // 2, p).corr()
     return {
         "ours": lambda: pcf.findCorrelation(x, 0.3).to_r(),
-        "caret": InR("findCorrelation(as.matrix(x), 0.3)", x),
+        "caret": InR("findCorrelation(unname(as.matrix(x)), 0.3)", x),
     }
 
 

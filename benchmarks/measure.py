@@ -1,5 +1,6 @@
 """Timing one contender, in Python or in R, and describing the machine."""
 
+import ctypes
 import gc
 import os
 import platform
@@ -15,8 +16,8 @@ import threadpoolctl
 
 from r_compat import session
 
-SECONDS_PER_CONTENDER = 1.0
-# A call this long is not repeated: warming up would not change it.
+SECONDS_PER_CONTENDER = 0.7
+# A peer's call this long is not repeated: warming up would not change it.
 LONG_CALL = 4.0
 
 R_TIMER = """function(f, ...) function() {
@@ -58,7 +59,7 @@ class InR:
         self.timed = session.call(r_function(R_TIMER), function, *values)
 
 
-def measure(contender: Any) -> Timing:
+def measure(contender: Any, always_warm: bool) -> Timing:
     """Return the best time of a warm call, and the most memory one added to the process."""
 
     def once() -> tuple[float, Any]:
@@ -71,12 +72,13 @@ def measure(contender: Any) -> Timing:
 
     def watched() -> tuple[float, Any, int]:
         gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)  # or memory freed earlier would be reused unseen
         Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
         before = _memory("VmRSS")
         return *once(), _memory("VmHWM") - before
 
     seconds, answer, extra = watched()
-    if seconds < LONG_CALL or not isinstance(contender, InR):
+    if seconds < LONG_CALL or always_warm:
         seconds, answer, extra = watched()
     deadline = time.perf_counter() + SECONDS_PER_CONTENDER
     while seconds < LONG_CALL and time.perf_counter() < deadline:

@@ -39,7 +39,9 @@ def size(count: int) -> str:
 
 def row(case: Case) -> tuple[str, bool]:
     """Return a case's line of the table, and whether all its answers agree."""
-    timings = {name: measure(contender) for name, contender in case.build().items()}
+    timings = {
+        name: measure(call, always_warm=name == "ours") for name, call in case.build().items()
+    }
     ours, cells, agreed = timings.pop("ours"), [], True
     for name, peer in timings.items():
         ratio, notes = peer.seconds / ours.seconds, ""
@@ -49,9 +51,8 @@ def row(case: Case) -> tuple[str, bool]:
             same = np.allclose(np.ravel(ours.answer), np.ravel(peer.answer), EXACT, EXACT)
             notes, agreed = notes + ("" if same else ", **ANSWER DIFFERS**"), agreed and same
         mark = "" if peer.answer is None else " ="
-        cells.append(
-            f"{name}{mark} **{ratio:.3g}x** ({duration(peer.seconds)}{size(peer.extra_bytes)}{notes})"
-        )
+        details = f"{duration(peer.seconds)}{size(peer.extra_bytes)}{notes}"
+        cells.append(f"{name}{mark} **{ratio:.3g}x** ({details})")
     return (
         f"| {case.name} | {duration(ours.seconds)}{size(ours.extra_bytes)} | {'; '.join(cells)} |",
         agreed,

@@ -12,6 +12,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.resampling.row_sets import Listed
 
 _BLOCK_CELLS = 2**18
+_TEMPORARY_CELLS = 2**13
 _SHORTEST_BLOCK = 2048
 _SHORTEST_RUN = 400
 _ROWS_FOR_CENTRE = 512
@@ -78,7 +79,7 @@ class LinearRows:
         lines = block[int(self.intercept) :]
         for first, panel in self._panels:
             if panel.ndim == 2:
-                lines[first : first + panel.shape[1]] = panel[rows].T
+                _copy_rows(panel, rows, lines[first : first + panel.shape[1]].T)
             elif isinstance(rows, slice):
                 lines[first] = panel[rows]
             else:
@@ -119,3 +120,13 @@ class LinearRows:
             starts = [0, *(np.flatnonzero(resamples[1:] != resamples[:-1]) + 1).tolist()]
             spans = itertools.starmap(slice, itertools.pairwise([*starts, len(entries)]))
             yield entries, list(zip(resamples[starts].tolist(), spans, strict=True))
+
+
+def _copy_rows(panel: FloatArray, rows: IntArray | slice, out: FloatArray) -> None:
+    """Copy a little at a time: fresh memory for one large temporary costs more than the copy."""
+    if isinstance(rows, slice):
+        out[:] = panel[rows]
+        return
+    step = _TEMPORARY_CELLS // panel.shape[1] + 1
+    for start in range(0, len(rows), step):
+        out[start : start + step] = panel[rows[start : start + step]]

@@ -59,7 +59,10 @@ class Solver:
 
     def __init__(self, x: FloatArray, sigma: float | None, tolerance: float) -> None:
         self.x, self.sigma = x, sigma
-        self._gram = kernel_values(x, x, sigma) if len(x) <= _MOST_ROWS_PRECOMPUTED else None
+        # A short dot product is quicker to redo than to fetch from a large table.
+        is_cheap = sigma is None and len(x) > 100 * x.shape[1]
+        stored = len(x) <= _MOST_ROWS_PRECOMPUTED and not is_cheap
+        self._gram = kernel_values(x, x, sigma) if stored else None
         kernel = "precomputed" if self._gram is not None else "linear" if sigma is None else "rbf"
         self._options = {"kernel": kernel, "gamma": sigma or 0.0, "tol": tolerance}
 
