@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import CaretWarning, InputError
+from pycaretfolds import InputError
 from support.datasets import dataset
 from support.train_parity import train_both
 from support.tree_cases import (
@@ -96,26 +96,24 @@ def test_a_level_whose_rows_all_have_zero_weight(r):
     assert_same(r, (x, y), weights=weights, tuneGrid={"cp": [0, 0.001]})
 
 
-def test_a_bare_limit_applies_with_a_warning_as_caret_ignores_it(r):
+def test_a_bare_limit_is_refused_as_caret_ignores_it(r):
     theirs = r(
         """function(data) train(mpg ~ ., data, method = "rpart", tuneGrid = data.frame(cp = 0),
             trControl = trainControl("none"), minsplit = 4)$finalModel$control$minsplit""",
         dataset("mtcars"),
     )
-    with pytest.warns(CaretWarning, match=r"pass control=\{'minsplit': 4\}"):
-        bare = fit_once(*case("mtcars"), "rpart", {"cp": 0}, minsplit=4)
-    controlled = fit_once(*case("mtcars"), "rpart", {"cp": 0}, control={"minsplit": 4})
+    with pytest.raises(InputError, match=r"pass control=\{'minsplit': 4\}"):
+        fit_once(*case("mtcars"), "rpart", {"cp": 0}, minsplit=4)
 
     assert theirs == 20
-    assert str(bare.finalModel) == str(controlled.finalModel)
 
 
 @pytest.mark.parametrize(
     ("cp", "options", "message"),
     [
         (-0.1, {}, r'tuneGrid\["cp"\]` must be a number of at least 0'),
-        (0, {"maxdepth": 31}, "`maxdepth` must be at most 30"),
-        (0, {"minbucket": 0}, "`minbucket` must be a whole number"),
+        (0, {"control": {"maxdepth": 31}}, "`maxdepth` must be at most 30"),
+        (0, {"control": {"minbucket": 0}}, "`minbucket` must be a whole number"),
         (0, {"control": {"minspilt": 3}}, "Did you mean 'minsplit'"),
         (0, {"control": 5}, "`control` must be a dict"),
         (0, {"parms": {"prior": [0.5, 0.5]}}, "must be one of 'split'"),

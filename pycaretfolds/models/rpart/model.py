@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import one_of, refusal, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.grids import check_range
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
@@ -31,7 +31,7 @@ class Tree(Model):
     """One classification or regression tree, pruned at `cp`, as R's `rpart`.
 
     R's `control = rpart.control(minsplit = 10)` is `control={"minsplit": 10}`, which may also hold
-    `minbucket` and `maxdepth`. Given bare, the three apply with a warning, as caret ignores them.
+    `minbucket` and `maxdepth`. Given bare, the three are refused, as caret ignores them.
     `parms={"split": "information"}` replaces Gini's index; priors and losses are not supported.
     `train(x, y)` splits a factor into two groups of levels; with three or more classes it may have
     at most 24 levels. Missing predictors must be imputed.
@@ -53,13 +53,17 @@ class Tree(Model):
     maxdepth: int | None = None
 
     def __post_init__(self) -> None:
+        if bare := {
+            name: getattr(self, name) for name in _LIMITS if getattr(self, name) is not None
+        }:
+            raise InputError(
+                f"caret silently ignores a bare `{next(iter(bare))}`. Remove it to get R's "
+                f"numbers, or pass control={bare}, which applies in both."
+            )
         self._rules()
 
-    def _bare_limits(self) -> dict[str, int]:
-        return {name: getattr(self, name) for name in _LIMITS if getattr(self, name) is not None}
-
     def _rules(self) -> Rules:
-        given = _settings("control", self.control, _LIMITS + _SET_BY_CARET) | self._bare_limits()
+        given = _settings("control", self.control, _LIMITS + _SET_BY_CARET)
         split = _settings("parms", self.parms, ("split",)).get("split", "gini")
         bucket = whole_number("minbucket", given["minbucket"]) if "minbucket" in given else 0
         minsplit = whole_number("minsplit", given.get("minsplit", 3 * bucket or Rules.minsplit))
@@ -87,11 +91,6 @@ class Tree(Model):
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         check_range(grid, "cp", 0)
         _check_levels(sample)
-        if bare := self._bare_limits():
-            warn(
-                f"caret ignores a bare `{next(iter(bare))}`, but it applies here. "
-                f"For the same tree in both, pass control={bare}."
-            )
         return self
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
