@@ -5,8 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from pycaretfolds import createFolds, createTimeSlices
+from pycaretfolds import Stream, createFolds, createTimeSlices, mnLogLoss, train, trainControl
 from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
+from pycaretfolds.training.schemes import fit_seeds
+from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
 
@@ -170,3 +172,16 @@ def test_caret_skips_yeo_johnson_given_a_formula(r):
     })"""
     without, asked_for = r(code, dataset("mtcars"))
     assert without == asked_for
+
+
+def test_what_caret_cannot_run(r):
+    """Its LOOCV fails with mnLogLoss, though one row per fold does not, and it has 1e6 seeds."""
+    formula, data = PROBLEMS["glm"]
+    control = {"method": "cv", "number": 64, "classProbs": True, "summaryFunction": "mnLogLoss"}
+    theirs = train_both(r, formula, data, "glm", control=control).theirs["results"]
+    control = trainControl("LOOCV", classProbs=True, summaryFunction=mnLogLoss)
+
+    assert_close(
+        train(formula, data, "glm", trControl=control).results["logLoss"], theirs["logLoss"]
+    )
+    assert fit_seeds(None, 10**6, 2, Stream(1))[0].shape == (10**6, 2)

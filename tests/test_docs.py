@@ -1,0 +1,88 @@
+"""The manual's snippets run and print what it says, and what it points at exists."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import pycaretfolds
+from pycaretfolds.cli.main import main
+from support import live
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "examples" / "README.md"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+
+
+def snippets(page):
+    return re.findall(
+        r"^```(pycon|r|console)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+    )
+
+
+def runs():
+    """A page runs without its R blocks, unless it needs R throughout, and with them."""
+    for page in filter(snippets, PAGES):
+        needs_r = any(re.search("r_compat|--verify|doctor", text) for _, text in snippets(page))
+        if not needs_r:
+            yield pytest.param(page, False, id=page.name)
+        if needs_r or "r" in dict(snippets(page)):
+            yield pytest.param(page, True, id=f"{page.name} with R", marks=pytest.mark.live)
+
+
+@pytest.mark.parametrize(("page", "with_r"), list(runs()))
+def test_snippets(page, with_r, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples" / "data", tmp_path / "examples" / "data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    names, r_names = {"__name__": "__main__"}, live.evaluate("new.env()") if with_r else None
+    for language, text in snippets(page):
+        if language == "pycon":
+            examples = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+            assert runner.run(examples, clear_globs=False).failed == 0
+            names = examples.globs
+        elif language == "console":
+            command, _, expected = text.partition("\n")
+            printed = CliRunner().invoke(main, shlex.split(command)[2:]).stdout
+            assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), (
+                printed
+            )
+        elif with_r:
+            code = (
+                "function(text, names) capture.output(invisible(eval(parse(text = text), names)))"
+            )
+            printed = live.run_r(code, text, r_names).tolist()
+            assert printed == re.findall("^#> (.*)", text, re.MULTILINE)
+
+
+def test_each_difference_names_a_test_that_exists():
+    page = (ROOT / "docs" / "differences.md").read_text().partition("## Limits")[0]
+    files = list(ROOT.glob("tests/**/test_*.py"))
+    known = {file.name for file in files}
+    known |= {name for file in files for name in re.findall(r"def (test_\w+)", file.read_text())}
+
+    for line in re.findall(r"^\| (?!Case).*", page, re.MULTILINE):
+        named = set(re.findall(r"`(test_[\w.]+)`", line))
+        assert named, line
+        assert named <= known
+
+
+def test_the_api_page_lists_every_public_name():
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "api.md").read_text()))
+    assert set(pycaretfolds.__all__) - listed == {"__version__"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if heading:
+            titles = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert heading in [title.lower().replace(" ", "-") for title in titles]
