@@ -6,7 +6,7 @@ class RError(RuntimeError):
 
 
 class RUnavailableError(RuntimeError):
-    """R, rpy2 or caret is missing. The message gives the install command."""
+    """R, rpy2 or an R package is missing. The message gives the install command."""
 
 
 class RWarning(UserWarning):

@@ -1,44 +1,69 @@
 """The embedded R: starting it, and calling its functions with values rather than code."""
 
 import contextlib
+import contextvars
 import functools
 import io
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
+import traceback
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pycaretfolds.core.errors import warn
+from pycaretfolds.core.errors import InputError, warn
 from r_compat.errors import RError, RUnavailableError, RWarning
-from r_compat.values import Converter, RObject
+from r_compat.objects import RObject, discarded
+from r_compat.values import Converter
+from r_compat.visit import Visit, console
 
+SCRIPTS = Path(__file__).with_name("R")
 INSTALL_ALL = (
     "conda install -c conda-forge r-base r-caret rpy2 "
     "(or, in a checkout: python tools/with_r.py COMMAND)"
 )
 INSTALL_RPY2 = "pip install rpy2"
-INSTALL_CARET = "Rscript -e 'install.packages(\"caret\")'"
 
 #: R is single-threaded. Hold this across calls that must not be interleaved.
 lock = threading.RLock()
 
+_output_shown = contextvars.ContextVar("output_shown", default=False)
+
 
 def call(function: str | RObject, /, *args: object, **kwargs: object) -> Any:
-    """Call an R function, from R/ or base R, and return its value in Python's types."""
+    """Call an R function, from R/, caret or base R, and return its value in Python's types."""
     with lock:
-        converter, guarded = _started()
-        arguments = converter.to_list([*args, *kwargs.values()], [""] * len(args) + list(kwargs))
-        value, error, warnings, interrupted = guarded(converter.to_r(function), arguments)
-        if interrupted[0]:
-            raise KeyboardInterrupt
-        for message in converter.to_python(warnings):
-            warn(message, RWarning)
-        if len(error):
-            raise RError(converter.to_python(error)[0])
-        return converter.to_python(value)
+        discarded.clear()
+        try:
+            return _started().call(function, args, kwargs)
+        except BaseException as error:
+            # The frames hold R's objects, which may be freed only under the lock.
+            traceback.clear_frames(error.__traceback__)
+            raise
+
+
+@contextlib.contextmanager
+def showing_output(shown: bool) -> Iterator[None]:
+    """Pass what R prints in this block on to stdout, if `shown`. Otherwise R is silent."""
+    token = _output_shown.set(shown)
+    try:
+        yield
+    finally:
+        _output_shown.reset(token)
+
+
+def install_command(packages: Iterable[str]) -> str:
+    """Return the shell command that installs these packages into the R in use."""
+    home = Path(r_home() or "")
+    if any((folder / "conda-meta").is_dir() for folder in home.parents[:2]):
+        return "conda install -c conda-forge " + " ".join(f"r-{name.lower()}" for name in packages)
+    names = ", ".join(f"'{name}'" for name in packages)
+    return f"Rscript -e \"install.packages(c({names}), repos = 'https://cloud.r-project.org')\""
 
 
 def r_home() -> str | None:
@@ -48,35 +73,99 @@ def r_home() -> str | None:
     program = shutil.which("R", path=str(Path(sys.executable).parent)) or shutil.which("R")
     if program is None:
         return None
-    answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
+    try:
+        answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
+    except OSError:
+        return None
     return answer.stdout.strip() or None
 
 
+def why_no_home() -> str:
+    """Explain an `r_home` of None."""
+    if os.environ.get("R_HOME"):
+        return f"R_HOME is {os.environ['R_HOME']}, which holds no R"
+    return "R was not found"
+
+
+def search_path() -> str:
+    """Return a PATH on which conda's R finds its shell tools, even if it is not activated."""
+    return os.pathsep.join([os.environ.get("PATH", ""), os.path.dirname(sys.executable)])
+
+
+class _Session:
+    def __init__(self, rinterface: Any) -> None:
+        base = rinterface.baseenv
+        self._visits: list[Visit] = []
+        self._functions = functions = base["new.env"](parent=rinterface.globalenv)
+        self._converter = Converter(rinterface, functions, self._register)
+        for script in sorted(SCRIPTS.glob("*.R")):
+            base["sys.source"](str(script), functions)
+        self._dispatcher = functions["call_python"] = rinterface.rternalize(self._dispatch)
+        self._is_utf8 = bool(functions["is_utf8"]()[0])
+
+    def call(self, function: object, args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
+        converter, names = self._converter, [""] * len(args) + list(kwargs)
+        with self._visiting() as visit:
+            inputs = converter.to_r(function), converter.to_list([*args, *kwargs.values()], names)
+            with visit.interruptible():
+                value, ending, message, warned = self._functions["guarded"](*inputs)
+            if visit.raised or ending[0] == "interrupt":
+                raise visit.raised[0] if visit.raised else KeyboardInterrupt
+            for text in converter.to_python(warned):
+                warn(text, RWarning)
+            if ending[0] != "value":
+                kind = InputError if ending[0] == "refusal" else RError
+                raise kind(converter.to_python(message)[0])
+            return converter.to_python(value)
+
+    @contextlib.contextmanager
+    def _visiting(self) -> Iterator[Visit]:
+        # Outside a UTF-8 locale, R rewrites non-Latin names as <U+...>. The locale is Python's too.
+        locale = None if self._is_utf8 else self._functions["enter_utf8"]()
+        self._visits.append(Visit())
+        try:
+            with console(_output_shown.get()):
+                yield self._visits[-1]
+        finally:
+            self._visits.pop()
+            if locale is not None:
+                self._functions["leave_utf8"](locale)
+
+    def _register(self, function: Any) -> int:
+        self._visits[-1].callbacks.append(function)
+        return len(self._visits[-1].callbacks) - 1
+
+    def _dispatch(self, number: Any, arguments: Any) -> Any:
+        visit, converter = self._visits[-1], self._converter
+
+        def answer() -> Any:
+            function = visit.callbacks[int(number[0])]
+            return converter.to_list([function(*converter.to_python(arguments))])
+
+        wrapped = visit.attempt(answer)
+        return converter.to_list([]) if wrapped is None else wrapped
+
+
 @functools.cache
-def _started() -> tuple[Converter, Any]:
-    rinterface = _embed()
-    base = rinterface.baseenv
-    functions = base["new.env"](parent=rinterface.globalenv)
-    for script in sorted(Path(__file__).with_name("R").glob("*.R")):
-        base["sys.source"](str(script), functions)
-    problem = functions["start_up"]()
-    if len(problem):
-        raise RUnavailableError(f"R cannot load caret ({problem[0]}). Install it: {INSTALL_CARET}")
-    return Converter(rinterface, functions), functions["guarded"]
+def _started() -> _Session:
+    session = _Session(_embed())
+    try:
+        session.call("start_up", (), {})
+    except RError as error:
+        fix = install_command(["caret"])
+        raise RUnavailableError(f"R cannot load caret ({error}). Install it: {fix}") from None
+    return session
 
 
 def _embed() -> Any:
     home = r_home()
     if home is None:
-        where = "R_HOME does not point at an R" if os.environ.get("R_HOME") else "R was not found"
-        raise RUnavailableError(f"{where}. Install R, caret and rpy2: {INSTALL_ALL}")
-    os.environ["R_HOME"] = home
-    # conda's R finds its shell tools beside Python, even when the environment is not activated.
-    os.environ["PATH"] = os.pathsep.join(
-        [os.environ.get("PATH", ""), os.path.dirname(sys.executable)]
-    )
+        raise RUnavailableError(f"{why_no_home()}. Install R, caret and rpy2: {INSTALL_ALL}")
+    os.environ.update(R_HOME=home, PATH=search_path())
+    handler = signal.getsignal(signal.SIGINT)
     try:
-        with contextlib.redirect_stdout(io.StringIO()):  # rpy2 narrates its choice of interface
+        # rpy2 narrates its choice of interface, and warns of a Ctrl-C handler that R never sets.
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             from rpy2 import rinterface
 
             rinterface.initr()
@@ -87,4 +176,6 @@ def _embed() -> Any:
             f"rpy2 cannot load the R at {home} ({error}). "
             f"Take Python, R and rpy2 from one source: {INSTALL_ALL}"
         ) from error
+    if handler is not None and signal.getsignal(signal.SIGINT) is not handler:
+        signal.signal(signal.SIGINT, handler)  # rpy2 replaces the program's own
     return rinterface

@@ -1,42 +1,47 @@
 """Values to and from R, built explicitly: rpy2's own rules lose NA and factor levels."""
 
-import datetime
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.errors import InputError, warn
+from r_compat.errors import RWarning
+from r_compat.objects import Callback, RObject
 
 _NA_INTEGER = -(2**31)
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(np.float64)[0]
 _NUMBERS = ("floating", "mixed-integer-float", "decimal", "integer-na", "empty")
-
-
-@dataclass(frozen=True)
-class RObject:
-    """An R value with no Python form, such as a function or a fitted model."""
-
-    sexp: Any
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LARGEST_EXACT = 2**53
+_LEAST_SPELT_ALIKE = 10**15
+_SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
 class Converter:
     """Converts with rpy2's low-level interface, which needs no per-thread set-up."""
 
-    def __init__(self, rinterface: Any, functions: Any) -> None:
+    def __init__(self, rinterface: Any, functions: Any, register: Callable[[Any], int]) -> None:
         self._r = rinterface
         self._functions = functions
+        self._register = register
 
     def to_r(self, value: Any) -> Any:
         """Convert a scalar, vector, matrix, table, dict (a named list) or list of those."""
         if value is None:
             return self._r.NULL
         if isinstance(value, RObject):
+            if value.sexp is None:
+                value.sexp = self._r.baseenv["unserialize"](self.to_r(value.serialised))
             return value.sexp
+        if isinstance(value, Callback):
+            return self._functions["as_callback"](self._register(value.function))
+        if isinstance(value, bytes):
+            return self._r.ByteSexpVector.from_memoryview(memoryview(value))
         if hasattr(value, "to_pandas"):
-            value = _from_polars(value)
+            value = from_polars(value)
         if isinstance(value, pd.DataFrame):
             columns = [column for _, column in value.items()]
             table = self.to_list(columns, [str(label) for label in value.columns])
@@ -49,7 +54,7 @@ class Converter:
             return self.to_list(value)
         if pd.api.types.is_scalar(value):
             value = [value]
-        if not pd.api.types.is_list_like(value):
+        if not pd.api.types.is_list_like(value, allow_sets=False) or getattr(value, "ndim", 1) > 1:
             raise InputError(f"A {type(value).__name__} cannot be passed to R.")
         return self._vector(pd.Series(value))
 
@@ -63,32 +68,57 @@ class Converter:
     def _vector(self, column: pd.Series) -> Any:
         if isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("dictionary"):
             column = column.astype(object).astype("category")
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            levels = column.cat.categories
-            if isinstance(levels, pd.IntervalIndex):
-                levels = levels.astype(str)
-            codes = self._positions(column.cat.codes.to_numpy())
-            return self._functions["as_factor"](codes, self.to_r(levels), bool(column.cat.ordered))
+        if isinstance(column.dtype, pd.CategoricalDtype | pd.IntervalDtype):
+            return self._factor(pd.Categorical(column))
         contents = pd.api.types.infer_dtype(column, skipna=True)
         if contents == "string":
             positions, distinct = pd.factorize(column)
             return self._r.baseenv["["](self._strings(list(distinct)), self._positions(positions))
         if contents == "boolean":
             return self._r.baseenv["as.logical"](self._reals(column))
-        if contents == "integer" and not (column.dropna().astype(float).abs() >= 2**31).any():
-            return self._r.baseenv["as.integer"](self._reals(column))
-        if contents in ("integer", *_NUMBERS):
+        if contents == "integer":
+            return self._integers(column)
+        if contents in _NUMBERS:
             return self._reals(column)
         if contents in ("timedelta", "timedelta64"):
             seconds = self._reals(pd.to_timedelta(column).dt.total_seconds())
             return self._r.baseenv[".difftime"](seconds, "secs")
-        if contents in ("date", "datetime", "datetime64"):
-            epoch = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
-            elapsed = (pd.to_datetime(column, utc=True) - epoch).dt.total_seconds()
-            if contents == "date":
-                return self._r.baseenv[".Date"](self._reals(elapsed / 86400))
-            return self._r.baseenv[".POSIXct"](self._reals(elapsed), "UTC")
+        if contents == "date":
+            dates = np.array(column.astype(object).where(column.notna(), None), "datetime64[D]")
+            return self._r.baseenv[".Date"](self._elapsed(dates, "D"))
+        if contents in ("datetime", "datetime64"):
+            times = pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_localize(None)
+            return self._r.baseenv[".POSIXct"](self._elapsed(times.to_numpy(), "s"), "UTC")
         raise InputError(f"A vector of {contents} values cannot be passed to R. Convert it first.")
+
+    def _factor(self, labels: pd.Categorical) -> Any:
+        levels = labels.categories
+        contents = levels.inferred_type
+        is_long = contents == "integer" and max(map(abs, levels), default=0) >= _LEAST_SPELT_ALIKE
+        if is_long or contents in ("interval", "period", "mixed", "mixed-integer"):
+            levels = levels.map(str)
+        spelt = self._r.baseenv["as.character"](self.to_r(levels))
+        if self._r.baseenv["anyDuplicated"](spelt)[0]:
+            raise InputError("A Categorical has different labels that R spells alike. Rename them.")
+        codes = self._positions(labels.codes)
+        return self._functions["as_factor"](codes, spelt, bool(labels.ordered))
+
+    def _integers(self, column: pd.Series) -> Any:
+        """R's integers have 32 bits, so larger ones become doubles, as they do in `read.csv`."""
+        present = column.dropna()
+        largest = max(-int(present.min()), int(present.max())) if len(present) else 0
+        if largest < -_NA_INTEGER:
+            return self._r.baseenv["as.integer"](self._reals(column))
+        if largest > _LARGEST_EXACT and present.astype(float).nunique() < present.nunique():
+            warn(
+                "R rounds integers above 2^53, which makes some of these equal. "
+                "If they are identifiers, pass them as text.",
+                RWarning,
+            )
+        return self._reals(column)
+
+    def _elapsed(self, times: Any, unit: Any) -> Any:
+        return self._reals(pd.Series((times - np.datetime64(0, unit)) / np.timedelta64(1, unit)))
 
     def _reals(self, column: pd.Series) -> Any:
         values = column.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -100,8 +130,8 @@ class Converter:
         return self._r.IntSexpVector.from_memoryview(positions.data)
 
     def _strings(self, texts: Sequence[str]) -> Any:
-        if any("\0" in text for text in texts):
-            raise InputError("R cannot hold text with a NUL character. Remove it first.")
+        if found := _UNSTORABLE.search("".join(texts)):
+            raise InputError(f"R cannot hold text with the character {found[0]!r}. Remove it.")
         return self._r.StrSexpVector(texts)
 
     def to_python(self, value: Any) -> Any:
@@ -109,11 +139,17 @@ class Converter:
         kind = value.typeof.name
         if kind == "NILSXP":
             return None
+        if kind == "RAWSXP":
+            return np.asarray(value).tobytes()
         if kind not in ("VECSXP", "REALSXP", "INTSXP", "LGLSXP", "STRSXP"):
             return RObject(value)
         attributes = {name: value.do_slot(name) for name in value.list_attrs()}
         classes = list(attributes.get("class", ()))
-        names = list(attributes["names"]) if "names" in attributes else None
+        names = (
+            list(self._plain_vector(attributes["names"], "STRSXP"))
+            if "names" in attributes
+            else None
+        )
         if kind == "VECSXP":
             items = [self.to_python(item) for item in value]
             if "data.frame" in classes:
@@ -146,11 +182,12 @@ class Converter:
             codes: Any = pd.Series(vector).fillna(0).to_numpy(np.int64) - 1
             levels = self._plain_vector(attributes["levels"], "STRSXP")
             return pd.Categorical.from_codes(codes, pd.Index(levels), "ordered" in classes)
-        if "Date" in classes or "POSIXct" in classes:
-            return pd.to_datetime(vector, unit="D" if "Date" in classes else "s").array
+        if "Date" in classes:
+            return _after(np.datetime64(0, "us"), vector, "days")
+        if "POSIXct" in classes:
+            return _after(np.datetime64(0, "us"), vector, "secs")
         if "difftime" in classes:
-            unit = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-            return pd.to_timedelta(vector * unit[attributes["units"][0]], unit="s").array
+            return _after(np.timedelta64(0, "us"), vector, attributes["units"][0])
         return vector
 
     def _array(self, vector: Any, attributes: dict[str, Any]) -> Any:
@@ -175,10 +212,18 @@ class Converter:
         return table.set_axis(names, axis=1)
 
 
-def _from_polars(data: Any) -> Any:
+def _after(origin: Any, amounts: Any, unit: str) -> Any:
+    """Add amounts of time, to the microsecond: R's doubles hold no more."""
+    seconds = pd.Series(amounts).to_numpy(np.float64, na_value=np.nan) * _SECONDS_IN[unit]
+    known = np.isfinite(seconds)
+    steps = np.rint(np.where(known, seconds, 0) * 1e6).astype(np.int64).astype("timedelta64[us]")
+    return pd.array(origin + np.where(known, steps, np.timedelta64("NaT", "us")))
+
+
+def from_polars(data: Any) -> Any:
     """An Enum is an unordered factor. A Categorical, which has no level order, is text."""
     if hasattr(data, "get_columns"):
-        return pd.DataFrame({column.name: _from_polars(column) for column in data.get_columns()})
+        return pd.DataFrame({column.name: from_polars(column) for column in data.get_columns()})
     converted, dtype = data.to_pandas(), str(getattr(data, "dtype", ""))
     if dtype.startswith("Enum"):
         return converted.cat.as_unordered()

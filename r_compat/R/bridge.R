@@ -1,32 +1,72 @@
 # What session.py and values.py need on R's side.
 
 start_up <- function() {
-  # Outside a UTF-8 locale, R rewrites non-Latin column names as <U+...>.
+  suppressWarnings(suppressPackageStartupMessages(library(caret)))
+  # From here on, nothing that the user defines or attaches can mask a function used in R/.
+  functions <- environment(start_up)
+  parent.env(functions) <- as.environment("package:caret")
+  NULL
+}
+
+is_utf8 <- function() l10n_info()[["UTF-8"]]
+
+enter_utf8 <- function() {
+  previous <- Sys.getlocale("LC_CTYPE")
   for (locale in c("C.UTF-8", "en_US.UTF-8")) {
-    if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+    if (!is_utf8()) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
   }
-  tryCatch({
-    suppressWarnings(suppressPackageStartupMessages(library(caret)))
-    character()
-  }, error = conditionMessage)
+  previous
+}
+
+leave_utf8 <- function(previous) Sys.setlocale("LC_CTYPE", previous)
+
+applied <- function(what, arguments) {
+  do.call(what, arguments, quote = TRUE, envir = environment(applied))
 }
 
 # Every call goes through here, so that conditions come back as values.
 guarded <- function(what, arguments) {
-  outcome <- list(value = NULL, error = character(), warnings = character(), interrupted = FALSE)
+  outcome <- list(value = NULL, ending = "value", message = character(), warnings = character())
   tryCatch(
     withCallingHandlers(
-      outcome["value"] <- list(do.call(what, arguments, quote = TRUE, envir = environment(guarded))),
+      outcome["value"] <- list(applied(what, arguments)),
       warning = function(condition) {
         outcome$warnings <<- union(outcome$warnings, trimws(conditionMessage(condition)))
-        invokeRestart("muffleWarning")
+        tryInvokeRestart("muffleWarning")
       },
-      message = function(condition) invokeRestart("muffleMessage")
+      message = function(condition) tryInvokeRestart("muffleMessage")
     ),
-    error = function(condition) outcome$error <<- trimws(conditionMessage(condition)),
-    interrupt = function(condition) outcome$interrupted <<- TRUE
+    error = function(condition) {
+      outcome$ending <<- if (inherits(condition, "refusal")) "refusal" else "error"
+      outcome$message <<- trimws(conditionMessage(condition))
+    },
+    interrupt = function(condition) outcome$ending <<- "interrupt"
   )
   outcome
+}
+
+# Stop with what becomes an InputError.
+refuse <- function(...) stop(errorCondition(paste0(...), class = "refusal"))
+
+quoted <- function(text) encodeString(text, quote = "'")
+
+# When Python raises, R unwinds as it does for Ctrl-C, which no try() on the way can swallow.
+as_callback <- function(number) {
+  force(number)
+  function(...) {
+    answer <- call_python(number, unname(list(...)))
+    if (!length(answer)) signalCondition(structure(list(), class = c("interrupt", "condition")))
+    answer[[1]]
+  }
+}
+
+# An environment is not converted, so what it holds stays in R, as an RObject.
+kept <- function(value) list2env(list(value = value), parent = emptyenv())
+
+printed <- function(value) {
+  previous <- options(width = 80)
+  on.exit(options(previous))
+  trimws(paste(capture.output(print(value)), collapse = "\n"), "right")
 }
 
 as_table <- function(columns, rows) {
@@ -34,5 +74,5 @@ as_table <- function(columns, rows) {
 }
 
 as_factor <- function(codes, levels, ordered) {
-  structure(codes, levels = as.character(levels), class = c(if (ordered) "ordered", "factor"))
+  structure(codes, levels = levels, class = c(if (ordered) "ordered", "factor"))
 }

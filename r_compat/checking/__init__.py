@@ -1,0 +1,1 @@
+"""Comparing two results, and reporting the outcome. Only `verification` needs R."""

@@ -1,0 +1,47 @@
+"""Which public functions of pycaretfolds have a twin in R, and why the others have none."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import r_compat
+from pycaretfolds.core.errors import InputError
+
+MIRRORED = (
+    *("set_seed", "runif", "rnorm", "sample"),
+    *("createFolds", "createMultiFolds", "createDataPartition", "createResample"),
+    *("createTimeSlices", "groupKFold", "upSample", "downSample"),
+    *("kfoldLM", "train", "resamples", "varImp", "expand_grid", "best", "oneSE", "tolerance"),
+    *("postResample", "RMSE", "MAE", "R2", "defaultSummary", "twoClassSummary", "mnLogLoss"),
+    *("confusionMatrix", "preProcess", "nearZeroVar", "findCorrelation"),
+    *("dummyVars", "model_matrix"),
+)
+NOT_MIRRORED = {
+    "trainControl": "both sides take its result as it is",
+    "set_collation": "it sets the order of text for both sides",
+    "get_collation": "it names the order of text for both sides",
+    "get_stream": "it returns pycaretfolds' own stream",
+    "modelLookup": "it lists pycaretfolds' own methods",
+    "diagnose": "R has no such function",
+    "read_table": "it reads a file",
+    "read_folds": "it reads a file",
+    "write_folds": "it writes a file",
+}
+
+
+def twin_of(function: object) -> Callable[..., Any]:
+    """Return the twin of a public function, or of a `functools.wraps` wrapper around one."""
+    name = getattr(function, "__name__", "")
+    is_ours = inspect.isfunction(function) and function.__module__.startswith("pycaretfolds.")
+    if is_ours and name in MIRRORED:
+        twin: Callable[..., Any] = getattr(r_compat, name)
+        return twin
+    if is_ours and name in NOT_MIRRORED:
+        raise InputError(f"{name} has nothing to verify in R: {NOT_MIRRORED[name]}.")
+    found = f"a {type(function).__name__}. For two results in hand, use compare"
+    if inspect.isfunction(function):
+        found = f"{function.__module__.partition('.')[0]}'s {name}"
+    raise InputError(
+        "`function` must be a function of pycaretfolds, with its arguments after it, as in "
+        f"verify(pycaretfolds.createFolds, y, k=5), but it is {found}."
+    )

@@ -1,0 +1,175 @@
+"""What `verify` and `compare` return."""
+
+import json
+import textwrap
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.files.opening import FilePath, as_path
+from pycaretfolds.files.writing import replacing
+from pycaretfolds.rbase.spelling import format_table
+from r_compat.checking.check import Check
+
+_WIDTH = 96
+
+
+@dataclass(frozen=True)
+class Side:
+    """What made one of the results. None is not known, or for `sample_kind`, not used."""
+
+    software: str | None = None
+    platform: str | None = None
+    sample_kind: str | None = None
+    collation: str | None = None
+
+    @classmethod
+    def of(cls, result: object) -> "Side":
+        """Read what a result records of its making."""
+        made = getattr(getattr(result, "train", result), "provenance", None)
+        return cls() if made is None else cls(made.software, None, made.sample_kind, made.collation)
+
+    @property
+    def language(self) -> str | None:
+        return {"pycaretfolds": "Python", "R": "R"}.get((self.software or "").partition(" ")[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Printable):
+    """The outcome of a comparison: falsy on a mismatch, and when nothing was compared.
+
+    Attributes
+    ----------
+    checks : tuple of Check
+        Each ``quantity``, with the number of values ``compared`` and ``differing``, the
+        ``largest`` gap, its ``tolerance``, and the ``first`` difference.
+    sides : pair of Side
+        The versions, sample kind and collation behind ``ours`` and ``theirs``.
+    notes : tuple of str
+        What was left out and why, and R's warnings.
+    ours, theirs
+        The two results. ``theirs`` is None if R stopped with an error.
+    """
+
+    subject: str
+    checks: tuple[Check, ...]
+    sides: tuple[Side, Side]
+    notes: tuple[str, ...]
+    ours: Any
+    theirs: Any
+
+    @classmethod
+    def of(
+        cls,
+        subject: str,
+        findings: Iterable[Check | str],
+        sides: tuple[Side, Side],
+        ours: object,
+        theirs: object,
+    ) -> "Report":
+        found = list(findings)
+        checks = tuple(item for item in found if isinstance(item, Check))
+        notes = [item for item in found if isinstance(item, str)]
+        for setting in ("sample_kind", "collation"):
+            left, right = (getattr(side, setting) for side in sides)
+            if left and right and left != right:
+                notes.append(f"The {setting.replace('_', ' ')}s differ: {left} and {right}.")
+        return cls(subject, checks, sides, tuple(dict.fromkeys(notes)), ours, theirs)
+
+    @property
+    def mismatches(self) -> tuple[Check, ...]:
+        """The checks that failed."""
+        return tuple(check for check in self.checks if not check.passed)
+
+    def __bool__(self) -> bool:
+        return not self.mismatches and any(check.compared for check in self.checks)
+
+    def raise_for_mismatch(self) -> None:
+        """Raise an AssertionError that holds the printout, unless the results match."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        if not self:
+            raise AssertionError(str(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return everything but the two results, as strict JSON can hold it."""
+        return {
+            "passed": bool(self),
+            "subject": self.subject,
+            "checks": [{**asdict(check), "passed": check.passed} for check in self.checks],
+            "sides": {"ours": asdict(self.sides[0]), "theirs": asdict(self.sides[1])},
+            "notes": list(self.notes),
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write a .json file, or one self-contained .html page that also shows both results."""
+        from r_compat.checking.page import page
+
+        extension = as_path(path).suffix.lower()
+        if extension not in (".json", ".html"):
+            raise refusal("path", "a name that ends in .json or .html", str(path))
+        if extension == ".json":
+            text = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        else:
+            text = page(self)
+        with replacing(path) as draft:
+            draft.write_text(text, "utf-8", "backslashreplace")
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What to call the two sides."""
+        left, right = (side.language for side in self.sides)
+        return (left, right) if left and right and left != right else ("ours", "theirs")
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in a line."""
+        count = len(self.checks)
+        quantities = f"{count} quantit{'y' if count == 1 else 'ies'}"
+        if self.mismatches:
+            return f"Mismatch in {len(self.mismatches)} of {quantities}"
+        return f"Match in {'all ' * (count > 1)}{quantities}" if self else "Nothing was compared"
+
+    def cells(self) -> dict[str, list[str]]:
+        """Return the table of checks as text, column by column."""
+        return {
+            "values": [f"{check.compared:,}" for check in self.checks],
+            "largest gap": ["" if c.largest is None else f"{c.largest:.2g}" for c in self.checks],
+            "tolerance": [f"{c.tolerance:g}" if c.tolerance else "exact" for c in self.checks],
+            "outcome": list(map(_outcome, self.checks)),
+        }
+
+    def __str__(self) -> str:
+        table = format_table(self.cells(), [check.quantity for check in self.checks], gap=2)
+        width = max(map(len, self.names)) + 1
+        labels = [f"{name}:".ljust(width) for name in self.names]
+        blocks = [f"{self.verdict}: {self.subject}", table]
+        for check in self.checks:
+            if first := check.first:
+                place = f", at {first.where}" * bool(first.where)
+                blocks.append(
+                    f"First difference in {check.quantity}{place}\n"
+                    f"  {labels[0]} {first.ours}\n  {labels[1]} {first.theirs}"
+                )
+        blocks += [textwrap.fill(note, _WIDTH) for note in self.notes]
+        sides = zip(labels, map(_described, self.sides), strict=True)
+        blocks.append("\n".join(f"{label} {text}" for label, text in sides if text))
+        return "\n\n".join(filter(None, blocks))
+
+
+def _outcome(check: Check) -> str:
+    if check.passed:
+        return "same" if check.compared else "empty"
+    if not check.compared:
+        return "DIFFERENT"
+    return f"{check.differing:,} DIFFER{'S' * (check.differing == 1)}"
+
+
+def _described(side: Side) -> str:
+    parts = [
+        side.software,
+        side.sample_kind and f"{side.sample_kind} sampling",
+        side.collation and f"collation {side.collation}",
+    ]
+    return "; ".join(filter(None, parts))

@@ -1,0 +1,205 @@
+"""`verify`: one call, run in Python and in R from the same random state."""
+
+import contextlib
+import copy
+import inspect
+import platform
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from pycaretfolds.core.errors import InputError, gathering_warnings
+from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.models.protocol import Parity
+from pycaretfolds.rbase.provenance import Provenance
+from pycaretfolds.rbase.stream import Stream, get_stream
+from pycaretfolds.training.control import trainControl
+from pycaretfolds.training.train_result import Train
+from r_compat import session
+from r_compat.checking import models, results, spread
+from r_compat.checking.calls import described_call
+from r_compat.checking.check import Check, compare_values, mismatch
+from r_compat.checking.mirrored import twin_of
+from r_compat.checking.models import Findings
+from r_compat.checking.report import Report, Side
+from r_compat.checking.rows import compare_streams
+from r_compat.errors import RError
+from r_compat.twins.settings import drawing_from, provenance, r_stream
+
+_MOST_WARNINGS = 5
+
+
+def verify(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report:
+    """Run ``function(*args, **kwargs)`` in Python and in real R, and compare all that it gives.
+
+    With no ``seed=``, both sides start where the shared stream stands. No stream is advanced.
+    ``report.ours`` is Python's result. Where an argument is a fitted model, pass the report of
+    its ``train`` call, and each side gets its own.
+
+    Raises
+    ------
+    RUnavailableError
+        If R, rpy2 or an R package is missing. The message gives the install command.
+    InputError
+        If the call is invalid, or has no counterpart in caret. An error in R is a mismatch.
+    """
+    twin = twin_of(function)
+    name, parameter = twin.__name__, inspect.signature(twin).parameters.get("seed")
+    subject = described_call(name, args, kwargs)
+    takes_seed = parameter is not None and parameter.kind is parameter.KEYWORD_ONLY
+    seed = kwargs.pop("seed", None) if takes_seed else None
+    arguments = {name: list(v) if isinstance(v, Iterator) else v for name, v in kwargs.items()}
+    with session.lock:
+        in_r = provenance(False)  # a missing R is reported before anything is computed
+        call = _Call(function, twin, args, arguments, seed, get_stream().copy())
+        ours, theirs = call.in_python(), call.in_r()
+        found = list(_findings(name, call, ours, theirs, draws=parameter is not None))
+    found += [f"R warned: {text}" for text in theirs.warnings[:_MOST_WARNINGS]]
+    sides = _sides(ours, theirs, in_r, draws=parameter is not None)
+    return Report.of(subject, found, sides, ours.result, theirs.result)
+
+
+@dataclass(frozen=True)
+class _Run:
+    result: Any
+    stream: Stream | None
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class _Call:
+    function: Callable[..., Any]
+    twin: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: Mapping[str, Any]
+    seed: Any
+    shared: Stream
+
+    def arguments(self, side: str) -> tuple[list[Any], dict[str, Any]]:
+        args = [_for_side(value, side) for value in self.args]
+        return args, {name: _for_side(value, side) for name, value in self.kwargs.items()}
+
+    def argument(self, name: str) -> Any:
+        return inspect.signature(self.twin).bind(*self.args, **self.kwargs).arguments.get(name)
+
+    def in_python(self) -> _Run:
+        args, kwargs = self.arguments("ours")
+        stream = get_stream()
+        if self.seed is not None:
+            is_stream = isinstance(self.seed, Stream)
+            stream = kwargs["seed"] = self.seed.copy() if is_stream else Stream(self.seed)
+        with self._restoring_python():
+            return _Run(self.function(*args, **kwargs), stream.copy())
+
+    def in_r(self) -> _Run:
+        args, kwargs = self.arguments("theirs")
+        start = self.shared if self.seed is None else self.seed
+        with self._restoring_python(), gathering_warnings() as warned:
+            try:
+                with drawing_from(start.copy() if isinstance(start, Stream) else start):
+                    return _Run(self.twin(*args, **kwargs), r_stream(), tuple(warned))
+            except RError as error:
+                return _Run(None, None, tuple(warned), str(error))
+
+    @contextlib.contextmanager
+    def _restoring_python(self) -> Iterator[None]:
+        # numpy's too, so that a scikit-learn splitter with no random_state repeats its splits.
+        numpy_state = np.random.get_state()
+        try:
+            yield
+        finally:
+            get_stream().move_to(self.shared)
+            np.random.set_state(numpy_state)
+
+
+def _for_side(value: Any, side: str) -> Any:
+    """Give a side its own result in place of a report, and its own copy of a splitter."""
+    if isinstance(value, Report):
+        return getattr(value, side)
+    if isinstance(value, dict) and any(isinstance(item, Report) for item in value.values()):
+        return {name: _for_side(item, side) for name, item in value.items()}
+    if isinstance(value, list | tuple) and any(isinstance(item, Report) for item in value):
+        return [_for_side(item, side) for item in value]
+    return copy.deepcopy(value) if hasattr(value, "random_state") else value
+
+
+def _findings(name: str, call: _Call, ours: _Run, theirs: _Run, draws: bool) -> Findings:
+    left, right = ours.result, theirs.result
+    try:
+        if theirs.error is not None:
+            raise RError(theirs.error)
+        if isinstance(left, Train) and models.parity_of(left) is Parity.STATISTICAL:
+            yield from models.compare_set_up(left, right)
+            yield from _over_seeds(call, left, right)
+            return
+        yield from _of_results(name, call, left, right)
+    except RError as error:
+        yield mismatch("running in R", "", "a result", f"an error: {error}")
+        return
+    if draws and ours.stream is not None and theirs.stream is not None:
+        yield from compare_streams(ours.stream, theirs.stream, "random stream afterwards")
+
+
+def _of_results(name: str, call: _Call, ours: Any, theirs: Any) -> Findings:
+    """Compare the results, and what users go on to do with them."""
+    if name in ("runif", "rnorm"):
+        yield compare_values("values", ours, theirs, tolerance=0)
+    elif name == "varImp":
+        yield from _of_importance(_for_side(call.argument("object"), "ours"), ours, theirs)
+    elif name != "set_seed":
+        found = list(results.findings(ours, theirs))
+        yield from found
+        if all(isinstance(c, Check) and c.passed and not c.compared for c in found):
+            # Both ran on the caller's data, so "no columns" or "undefined" is an answer too.
+            yield Check("empty or missing answer", 1)
+    if name in ("preProcess", "dummyVars"):
+        table = call.argument("x" if name == "preProcess" else "data")
+        tolerance = results.steps_tolerance(ours) if name == "preProcess" else EXACT
+        with gathering_warnings():  # the caller did not ask for these
+            tables = ours.predict(table), theirs.predict(table)
+        yield compare_values("predict on the same rows", *tables, tolerance)
+    if name == "resamples":
+        yield from results.findings(ours.summary(), theirs.summary())
+        yield from results.findings(ours.diff(), theirs.diff())
+
+
+def _of_importance(model: Train, ours: Any, theirs: Any) -> Findings:
+    if models.parity_of(model) is Parity.STATISTICAL:
+        raise InputError(
+            f"The importance of {model.method} depends on random draws that are not R's, so it "
+            "cannot be verified from one fit. Verify the train call instead."
+        )
+    return results.compare_importance(ours, theirs, models.tolerances_of(model)[1])
+
+
+def _over_seeds(call: _Call, ours: Train, theirs: Train) -> Findings:
+    if ours.results.empty:
+        yield from spread.compare_one_run(ours, theirs)
+        return
+    left, right = [ours], [theirs]
+    for control in spread.other_seeds(call.kwargs.get("trControl") or trainControl(), ours.control):
+        rerun = replace(call, kwargs={**call.kwargs, "trControl": control})
+        with gathering_warnings():  # the first run gave them
+            left.append(rerun.in_python().result)
+        again = rerun.in_r()
+        if again.error is not None:
+            raise RError(again.error)
+        right.append(again.result)
+    yield from spread.compare_runs(left, right)
+
+
+def _sides(ours: _Run, theirs: _Run, in_r: Provenance, draws: bool) -> tuple[Side, Side]:
+    kinds = [run.stream.sample_kind if draws and run.stream else None for run in (ours, theirs)]
+    python = (
+        f"Python {platform.python_version()}, numpy {np.__version__}, pandas {version('pandas')}"
+    )
+    r = f"rpy2 {version('rpy2')}, {session.call('platform_of_r')[0]}"
+    here, with_models = Provenance(), Side.of(theirs.result).software
+    return (
+        Side(here.software, python, kinds[0], here.collation),
+        Side(with_models or in_r.software, r, kinds[1], in_r.collation),
+    )

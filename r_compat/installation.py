@@ -1,0 +1,135 @@
+"""`doctor`: what is installed, and the fix for what is not."""
+
+import importlib.metadata
+import importlib.util
+import os
+import subprocess
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.core.version import __version__
+from pycaretfolds.rbase.collation import get_collation
+from r_compat import session
+from r_compat.errors import RUnavailableError
+
+#: The R packages behind pycaretfolds' methods and steps, and what needs each.
+MODEL_PACKAGES = {
+    "e1071": "confusionMatrix",
+    "gbm": "gbm",
+    "glmnet": "glmnet",
+    "kernlab": "svmLinear, svmRadial",
+    "MASS": "lda, qda",
+    "pls": "pls, pcr",
+    "randomForest": "rf",
+    "RANN": "knnImpute",
+    "rpart": "rpart",
+}
+_INVENTORY = "x <- commandArgs(TRUE); source(x[1]); source(x[2]); print_inventory(x[-(1:2)])"
+_SECONDS_TO_WAIT = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that was looked for. It has a `fix` if it is missing or unusable."""
+
+    name: str
+    found: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Installation(Printable):
+    """What `doctor` found. It is falsy when something is missing."""
+
+    findings: tuple[Finding, ...]
+
+    def __bool__(self) -> bool:
+        return not any(finding.fix for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the findings as JSON can hold them."""
+        return {"ok": bool(self), "findings": [asdict(finding) for finding in self.findings]}
+
+    def __str__(self) -> str:
+        width = max(len(finding.name) for finding in self.findings)
+        lines = []
+        for finding in self.findings:
+            lines.append(f"{finding.name:<{width}}  {finding.found}")
+            lines += [f"{'':<{width}}  Fix: {finding.fix}"] * bool(finding.fix)
+        ending = "Everything that verify needs is here."
+        if not self:
+            ending = "Only verify and r_compat need these. pycaretfolds itself works without R."
+        return "\n".join([*lines, "", ending])
+
+
+def doctor() -> Installation:
+    """Say which R, caret, rpy2, model packages and collation are found, and how to fix the rest.
+
+    It does not raise when they are missing: the result is then falsy.
+    """
+    ours, rpy2, home = Finding("pycaretfolds", __version__), _rpy2(), session.r_home()
+    facts = _inventory(home) if home else {}
+    if "R" not in facts:
+        why = f"the R at {home} does not run" if home else session.why_no_home()
+        unset = "unset R_HOME, or " * ("R_HOME" in os.environ)
+        return Installation((ours, Finding("R", why, unset + session.INSTALL_ALL), rpy2))
+    caret = _package("caret", facts["caret"], "everything")
+    found = [ours, Finding("R", f"{facts['R']}, at {home}"), caret, rpy2]
+    if not caret.fix and not rpy2.fix:
+        found.append(_bridge())
+    found += [_package(name, facts[name], use) for name, use in MODEL_PACKAGES.items()]
+    return Installation((*found, _collation(facts["collation"], facts["ICU"])))
+
+
+def _inventory(home: str) -> dict[str, str]:
+    """Ask an R of its own, so that the answer does not depend on rpy2."""
+    scripts = [str(session.SCRIPTS / name) for name in ("settings.R", "installation.R")]
+    command = [str(Path(home, "bin", "Rscript")), "-e", _INVENTORY, *scripts, "caret"]
+    try:
+        answer = subprocess.run(
+            [*command, *MODEL_PACKAGES],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env={**os.environ, "PATH": session.search_path()},
+            timeout=_SECONDS_TO_WAIT,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    lines = (line.split("\t") for line in answer.stdout.decode(errors="replace").splitlines())
+    return {fields[1]: fields[2] for fields in lines if len(fields) == 3 and fields[0] == "found"}
+
+
+def _package(name: str, version: str, use: str) -> Finding:
+    if version:
+        return Finding(name, version)
+    return Finding(name, f"not installed; needed for {use}", session.install_command([name]))
+
+
+def _rpy2() -> Finding:
+    try:
+        if importlib.util.find_spec("rpy2"):
+            return Finding("rpy2", importlib.metadata.version("rpy2"))
+    except ImportError:
+        pass
+    return Finding("rpy2", "not installed", f"{session.INSTALL_RPY2} (once R is installed)")
+
+
+def _bridge() -> Finding:
+    try:
+        session.call("invisible")
+    except RUnavailableError as error:
+        problem, _, fix = str(error).rpartition("). ")
+        return Finding("bridge", f"{problem})", fix)
+    return Finding("bridge", "R and caret start inside Python")
+
+
+def _collation(in_r: str, icu: str) -> Finding:
+    ours = get_collation()
+    if not icu and ours != "C" and not ours.startswith("key "):
+        fix = 'set_collation("C"), or set_collation(locale.strxfrm) to follow this R'
+        return Finding("collation", f"{ours} here, but this R has no ICU and uses {in_r}", fix)
+    found = f"{ours} here; R on its own uses {in_r}" + f" (ICU {icu})" * bool(icu)
+    return Finding("collation", found)

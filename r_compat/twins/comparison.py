@@ -1,0 +1,99 @@
+"""caret's `resamples`, with its summary and differences, run in R."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
+from pycaretfolds.training.kfold_result import KFoldLM
+from pycaretfolds.training.train_result import Train
+from r_compat.objects import RObject
+from r_compat.twins.inputs import matrix_table
+from r_compat.twins.settings import run
+
+Metrics = str | Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RResamples(Resamples):
+    """``Resamples`` whose ``summary`` and ``diff`` are R's."""
+
+    _object: RObject
+
+    @public
+    def summary(self, metric: Metrics = None) -> ResamplesSummary:
+        """Run caret's ``summary``."""
+        numbers = self._numbers(metric)
+        found = run("score_summaries", found=self._object, metrics=list(numbers.values()))
+        tables = [matrix_table(cells, list(self.models)) for cells in found]
+        return ResamplesSummary(dict(zip(numbers, tables, strict=True)), len(self.values))
+
+    @public
+    def diff(
+        self, metric: Metrics = None, confLevel: float = 0.95, adjustment: str = "bonferroni"
+    ) -> Differences:
+        """Run caret's ``diff``, with any adjustment that R's ``p.adjust`` has."""
+        numbers, pairs = self._numbers(metric), list(itertools.combinations(self.models, 2))
+        found = run(
+            "paired_tests",
+            found=self._object,
+            metrics=list(numbers.values()),
+            confLevel=confLevel,
+            adjustment=adjustment,
+        )
+        rows, columns = pd.Index(self.values["Resample"]), [".diff.".join(pair) for pair in pairs]
+        difs = [pd.DataFrame(cells, rows, columns) for cells in found["difs"]]
+        keys = [(name, *pair) for name in numbers for pair in pairs]
+        tested = pd.DataFrame(keys, columns=["metric", "model1", "model2"])
+        return Differences(
+            self.models,
+            dict(zip(numbers, difs, strict=True)),
+            tested.join(pd.concat(found["tests"], ignore_index=True)),
+            adjustment,
+            float(found["confLevel"][0]),
+        )
+
+    def _numbers(self, metric: Metrics) -> dict[str, int]:
+        names = [metric] if isinstance(metric, str) else metric or self.metrics
+        return {
+            name: self.metrics.index(one_of("metric", name, self.metrics)) + 1 for name in names
+        }
+
+
+@public
+def resamples(
+    x: Mapping[str, Train | KFoldLM] | Sequence[Train | KFoldLM],
+    modelNames: Sequence[str] | None = None,
+) -> Resamples:
+    """Run caret's ``resamples`` on the scores of models fitted in either language.
+
+    Like caret's, it does not check that the models were fitted on the same rows.
+    """
+    if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
+        raise refusal("x", "two or more models, in a dict or list", x)
+    named = x if isinstance(x, Mapping) else {f"Model{n}": fit for n, fit in enumerate(x, 1)}
+    names = tuple(map(str, modelNames or named))
+    if not len(names) == len(set(names)) == len(named):
+        raise refusal("modelNames", "one distinct name per model", modelNames)
+    tables = [_chosen_scores(name, fit) for name, fit in zip(names, named.values(), strict=True)]
+    if len(set(map(len, tables))) > 1:
+        raise InputError("The models must have the same number of resamples, but they do not.")
+    found = run("collected", tables=tables)
+    metrics = tuple(found["metrics"])
+    values = pd.DataFrame(found["values"], columns=[f"{a}~{b}" for a in names for b in metrics])
+    values.insert(0, "Resample", list(tables[0].index))
+    return RResamples(values, names, metrics, found["object"])
+
+
+def _chosen_scores(name: str, fit: object) -> pd.DataFrame:
+    if isinstance(fit, KFoldLM):
+        return fit.resample.set_index("Resample")[list(fit.HELD_OUT)]
+    if not isinstance(fit, Train) or fit.resample is None:
+        raise InputError(f"{name!r} must be a result of train or kfoldLM with scores per resample.")
+    shared = fit.bestTune.columns.intersection(fit.resample.columns)
+    table = fit.resample.merge(fit.bestTune[shared]) if len(shared) else fit.resample
+    return table.set_index("Resample")[list(fit.perfNames)]

@@ -1,0 +1,71 @@
+"""R's `model.matrix` and caret's `dummyVars`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import public
+from pycaretfolds.core.printable import Printable
+from r_compat.objects import RObject
+from r_compat.twins.inputs import formula_text, matrix_table, table_of
+from r_compat.twins.settings import run
+
+
+@public
+def model_matrix(object: str, data: object) -> pd.DataFrame:
+    """Run R's ``model.matrix``. The complete rows keep their index."""
+    table = table_of(data, "data")
+    found = run("design_matrix", formula=formula_text(object), data=table)
+    return matrix_table(found, table.index[found["rows"] - 1])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DummyVars(Printable):
+    """What caret's ``dummyVars`` learnt, with the attributes of pycaretfolds' result."""
+
+    form: str
+    vars: tuple[str, ...]
+    facVars: tuple[str, ...]
+    lvls: Mapping[str, tuple[str, ...]]
+    sep: str | None
+    levelsOnly: bool
+    fullRank: bool
+    names: tuple[str, ...]
+    _object: RObject
+    _printout: str
+
+    @public
+    def predict(self, newdata: object) -> pd.DataFrame:
+        """Make the columns for every row of ``newdata`` in R."""
+        table = table_of(newdata, "newdata")
+        return matrix_table(run("dummy_columns", dummies=self._object, newdata=table), table.index)
+
+    def __str__(self) -> str:
+        return self._printout
+
+
+@public
+def dummyVars(
+    formula: str,
+    data: object,
+    sep: str | None = ".",
+    levelsOnly: bool = False,
+    fullRank: bool = False,
+) -> DummyVars:
+    """Run caret's ``dummyVars``."""
+    text, table = formula_text(formula), table_of(data, "data")
+    naming = {"sep": sep, "levelsOnly": levelsOnly, "fullRank": fullRank}
+    found = run("dummy_vars", formula=text, data=table, **naming)
+    return DummyVars(
+        found["form"][0],
+        tuple(found["vars"]),
+        tuple(found["facVars"]),
+        {name: tuple(levels) for name, levels in (found["lvls"] or {}).items()},
+        sep,
+        levelsOnly,
+        fullRank,
+        tuple(found["names"]),
+        found["object"],
+        found["printout"][0],
+    )

@@ -1,0 +1,135 @@
+"""`kfoldLM`, as the loop that R users write."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.training.kfold_result import KFoldLM
+from r_compat.twins.inputs import formula_text, per_row, table_of
+from r_compat.twins.row_sets import packed
+from r_compat.twins.settings import drawing_from, provenance, run
+from r_compat.twins.splitters import createFolds, createMultiFolds
+from r_compat.twins.supplied import given_folds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel(Printable):
+    """R's ``summary(lm)`` under statsmodels' names, without the aliased columns."""
+
+    params: pd.Series
+    bse: pd.Series
+    tvalues: pd.Series
+    pvalues: pd.Series
+    rsquared: float
+    rsquared_adj: float
+    nobs: float
+    df_resid: float
+
+    def __str__(self) -> str:
+        columns = [self.params, self.bse, self.tvalues, self.pvalues]
+        table = pd.concat(columns, axis=1, keys=["Estimate", "Std. Error", "t value", "Pr(>|t|)"])
+        return f"{table.to_string()}\n\nR-squared {self.rsquared:.4g} on {self.nobs:.0f} rows"
+
+
+@public
+def kfoldLM(
+    data: object,
+    k: int = 10,
+    formula: str | None = None,
+    *,
+    strata: object = None,
+    folds: object = None,
+    groups: object = None,
+    repeats: int = 1,
+    weights: object = None,
+    engine: str = "auto",
+    n_jobs: int | None = None,
+    seed: Seed = None,
+) -> KFoldLM:
+    """Run ``createFolds``, then ``lm``, ``predict`` and ``postResample`` on each fold, in R.
+
+    ``models`` and ``finalModel`` hold R's coefficients. ``engine`` and ``n_jobs`` have no effect.
+    """
+    table = table_of(data, "data")
+    text = None if formula is None else formula_text(formula)
+    strata, weights = per_row(strata, "strata", table), per_row(weights, "weights", table)
+    if folds is not None and (k, repeats, strata is None) != (10, 1, True):
+        raise InputError("With `folds`, leave out `k`, `repeats` and `strata`, which it replaces.")
+    with drawing_from(seed):
+        problem = run("linear_problem", data=table, formula=text)
+        y = pd.Series(problem["response"]) if strata is None else strata
+        splits: Any
+        if folds is not None:
+            splits = given_folds(folds, table, y, groups, None)
+        else:
+            splits = createFolds(y, k) if repeats == 1 else createMultiFolds(y, k, repeats)
+        splits = splits.showing("test")
+        train, test = (packed(sets, splits.names) for sets in (splits.train_sets, splits.test_sets))
+        found = run("kfold_lm", problem=problem["problem"], train=train, test=test, weights=weights)
+    fits = _Fits(
+        splits,
+        found["pred"],
+        found["obs"],
+        found["summaries"],
+        pd.DataFrame(found["coefficients"], found["terms"]),
+        np.cumsum([0, *found["term_counts"]]),
+    )
+    found["resample"].insert(0, "Resample", splits.names)
+    return KFoldLM(
+        formula=problem["formula"][0],
+        folds=splits,
+        resample=found["resample"],
+        results=found["results"],
+        pooled=found["pooled"],
+        n_incomplete=int(problem["n_incomplete"][0]),
+        models=fits,
+        provenance=replace(provenance(False), sample_kind=splits.provenance.sample_kind),
+        predictions=fits.predictions,
+        fit_all_rows=fits.on_all_rows,
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Fits(Mapping[str, LinearModel]):
+    """Each fold's model, by name or position. After them comes the model on all rows."""
+
+    folds: Folds
+    pred: FloatArray
+    obs: FloatArray
+    summaries: pd.DataFrame
+    coefficients: pd.DataFrame
+    offsets: IntArray
+
+    def __getitem__(self, key: str | int) -> LinearModel:
+        self.folds[key]  # raises for a fold that is not there
+        return self._model(self.folds.names.index(key) if isinstance(key, str) else key % len(self))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.folds)
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def on_all_rows(self) -> LinearModel:
+        return self._model(len(self))
+
+    def _model(self, position: int) -> LinearModel:
+        table = self.coefficients.iloc[self.offsets[position] : self.offsets[position + 1]]
+        columns: list[Any] = [column.rename(None) for _, column in table.items()]
+        return LinearModel(*columns, *self.summaries.iloc[position].tolist())
+
+    def predictions(self) -> pd.DataFrame:
+        held_out = self.folds.to_frame()
+        rows = held_out["row"]
+        names = pd.Categorical(held_out["Resample"], pd.Index(self.folds.names))
+        columns = {"pred": self.pred, "obs": self.obs[rows], "rowIndex": rows, "Resample": names}
+        return pd.DataFrame(columns)

@@ -1,0 +1,142 @@
+"""caret's `preProcess` and its filters, run in R."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.resampling.rows import Rows
+from r_compat import session
+from r_compat.objects import Callback, RObject
+from r_compat.twins.inputs import matrix_table, table_of
+from r_compat.twins.settings import run
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PreProcess(Printable):
+    """What caret's ``preProcess`` learnt, with the attributes of ``pycaretfolds.PreProcess``."""
+
+    method: dict[str, list[str]]
+    dim: tuple[int, ...]
+    mean: pd.Series | None
+    std: pd.Series | None
+    median: pd.Series | None
+    lambdas: pd.DataFrame | None
+    ranges: pd.DataFrame | None
+    rotation: pd.DataFrame | None
+    numComp: int | None
+    data: pd.DataFrame | None
+    _object: RObject
+    _printout: str
+    _knn_summary: Callback | None
+
+    def predict(self, newdata: Any) -> pd.DataFrame:
+        """Transform a table in R. Columns that are not numbers stay as the caller had them."""
+        table = table_of(newdata, "newdata")
+        found = run("transformed", steps=self._object, newdata=table, knnSummary=self._knn_summary)
+        numbers = found["numbers"] or {}
+        columns = {
+            name: numbers[name] if name in numbers else table[name].array for name in found["names"]
+        }
+        return pd.DataFrame(columns, table.index)
+
+    def __str__(self) -> str:
+        return self._printout
+
+
+@public
+def preProcess(
+    x: Any,
+    method: str | Sequence[str] = ("center", "scale"),
+    thresh: float = 0.95,
+    pcaComp: int | None = None,
+    na_remove: bool = True,
+    k: int = 5,
+    knnSummary: Callable[[FloatArray], Any] = np.mean,
+    outcome: Any = None,
+    fudge: float = 0.2,
+    numUnique: int = 3,
+    verbose: bool = False,
+    freqCut: float = 95 / 5,
+    uniqueCut: float = 10,
+    cutoff: float = 0.9,
+    rangeBounds: Sequence[float] = (0, 1),
+) -> PreProcess:
+    """Run caret's ``preProcess``, with any of its steps. ``knnSummary`` is called back."""
+    options = step_options(locals() | {"x": table_of(x, "x")})
+    with session.showing_output(verbose):
+        return steps_from_r(run("learnt_steps", **options), options.get("knnSummary"))
+
+
+def step_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Spell options of `preProcess` as R does, leaving numpy's mean to R's own."""
+    spelt = {name.replace("_", "."): value for name, value in options.items()}
+    summary = spelt.pop("knnSummary", np.mean)
+    if summary is not np.mean:
+        spelt["knnSummary"] = Callback(functools.partial(_of_neighbours, summary))
+    return spelt
+
+
+def _of_neighbours(summary: Callable[[FloatArray], Any], values: Any, *_: object) -> float:
+    return float(summary(np.asarray(values, np.float64)))
+
+
+def steps_from_r(found: Mapping[str, Any], knn_summary: Callback | None) -> PreProcess:
+    """Build the result from what R/preprocess.R describes."""
+    ranges, powers, components = found["ranges"], found["lambdas"], found["numComp"]
+    return PreProcess(
+        method={step: [] if n is None else list(n) for step, n in found["method"].items()},
+        dim=tuple(found["dim"].tolist()),
+        mean=found["mean"],
+        std=found["std"],
+        median=found["median"],
+        lambdas=pd.DataFrame(powers).dropna(how="all") if powers else None,
+        ranges=None if ranges is None else ranges.set_axis(["min", "max"]),
+        rotation=found["rotation"],
+        numComp=None if components is None else int(components[0]),
+        data=None if found["data"] is None else matrix_table(found["data"], None),
+        _object=found["object"],
+        _printout=found["printout"][0],
+        _knn_summary=knn_summary,
+    )
+
+
+@public
+def nearZeroVar(
+    x: Any,
+    freqCut: float = 95 / 5,
+    uniqueCut: float = 10,
+    saveMetrics: bool = False,
+    names: bool = False,
+) -> Rows | list[str] | pd.DataFrame:
+    """Run caret's ``nearZeroVar``. Positions start at 0."""
+    table = table_of(x, "x")
+    found = run("near_zero", x=table, freqCut=freqCut, uniqueCut=uniqueCut, saveMetrics=saveMetrics)
+    return found.set_axis(table.columns) if saveMetrics else _columns(found, table, names)
+
+
+@public
+def findCorrelation(
+    x: Any,
+    cutoff: float = 0.9,
+    verbose: bool = False,
+    names: bool = False,
+    exact: bool | None = None,
+) -> Rows | list[str]:
+    """Run caret's ``findCorrelation`` on a correlation matrix. Positions start at 0."""
+    table = table_of(x, "x")
+    chosen = {} if exact is None else {"exact": exact}
+    with session.showing_output(verbose):
+        found = run("correlated", x=table, cutoff=cutoff, verbose=verbose, **chosen)
+    return _columns(found, table, names)
+
+
+def _columns(numbers: Any, table: pd.DataFrame, by_name: bool) -> Rows | list[str]:
+    positions = Rows(numbers - 1, table.shape[1])
+    return [table.columns[position] for position in positions] if by_name else positions

@@ -1,0 +1,124 @@
+"""caret's splitters, run in R."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.resampling.folds import Folds, Side, TimeSlices
+from pycaretfolds.resampling.rows import Rows, as_rows
+from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
+from r_compat.twins.row_sets import folds_from, two_sided
+from r_compat.twins.settings import drawing_from, provenance, run
+
+
+@public
+def createFolds(
+    y: object, k: int = 10, list: bool = True, returnTrain: bool = False, *, seed: Seed = None
+) -> Folds | IntArray:
+    """Run caret's ``createFolds``. Positions start at 0, and fold numbers at 1."""
+    side: Side = "train" if returnTrain else "test"
+    found: Folds | IntArray = _split(
+        "createFolds", y, side, seed, k=k, list=list, returnTrain=returnTrain
+    )
+    return found
+
+
+@public
+def createMultiFolds(y: object, k: int = 10, times: int = 5, *, seed: Seed = None) -> Folds:
+    """Run caret's ``createMultiFolds``, which lists each fold's training rows."""
+    folds: Folds = _split("createMultiFolds", y, "train", seed, k=k, times=times)
+    return folds
+
+
+@public
+def groupKFold(group: object, k: int | None = None, *, seed: Seed = None) -> Folds:
+    """Run caret's ``groupKFold``, which lists each fold's training rows."""
+    folds: Folds = _split("groupKFold", vector_of(group, "group"), "train", seed, k=k)
+    return folds
+
+
+@public
+def createDataPartition(
+    y: object,
+    times: int = 1,
+    p: float = 0.5,
+    list: bool = True,
+    groups: float | None = None,
+    *,
+    seed: Seed = None,
+) -> Folds | Rows:
+    """Run caret's ``createDataPartition``. Positions start at 0."""
+    return _sampled("createDataPartition", y, seed, times=times, p=p, list=list, groups=groups)
+
+
+@public
+def createResample(
+    y: object, times: int = 10, list: bool = True, *, seed: Seed = None
+) -> Folds | Rows:
+    """Run caret's ``createResample``. Positions start at 0."""
+    return _sampled("createResample", y, seed, times=times, list=list)
+
+
+@public
+def createTimeSlices(
+    y: object, initialWindow: int, horizon: int = 1, fixedWindow: bool = True, skip: int = 0
+) -> TimeSlices:
+    """Run caret's ``createTimeSlices``. Positions start at 0."""
+    positions = np.arange(len(vector_of(y, "y")))
+    found = run(
+        "time_slices",
+        y=positions,
+        initialWindow=initialWindow,
+        horizon=horizon,
+        fixedWindow=fixedWindow,
+        skip=skip,
+    )
+    return TimeSlices(*two_sided(found["train"], found["test"], len(positions), provenance(False)))
+
+
+@public
+def upSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+    """Run caret's ``upSample``. Text and booleans go to R as a factor."""
+    return _balanced("upSample", x, y, yname, seed)
+
+
+@public
+def downSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+    """Run caret's ``downSample``. Text and booleans go to R as a factor."""
+    return _balanced("downSample", x, y, yname, seed)
+
+
+def _split(splitter: str, y: object, side: Side, seed: Seed, **arguments: object) -> Any:
+    vector = vector_of(y, "y")
+    given = {name: value for name, value in arguments.items() if value is not None}
+    with drawing_from(seed):
+        found = run("split_rows", splitter=splitter, y=vector, **given)
+        made_by = provenance(True)
+    return folds_from(found, len(vector), side, made_by) if isinstance(found, dict) else found
+
+
+def _sampled(splitter: str, y: object, seed: Seed, **arguments: object) -> Folds | Rows:
+    vector = vector_of(y, "y")
+    found = _split(splitter, vector, "train", seed, **arguments)
+    if isinstance(found, Folds):
+        return found
+    return as_rows((found[:, 0] if found.shape[1:] == (1,) else found) - 1, len(vector))
+
+
+def _balanced(sampler: str, x: Any, y: object, yname: str, seed: Seed) -> pd.DataFrame:
+    is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
+    table = vector_of(x, "x").to_frame("x") if is_vector else table_of(x, "x")
+    classes = vector_of(y, "y")
+    per_row(classes, "y", table)
+    if yname in table:
+        raise InputError(f"`yname` must not be a column of `x`, but {yname!r} is. Choose another.")
+    with drawing_from(seed):
+        found = run("balanced_rows", sampler=sampler, classes=classes, y=table.get("y"))
+    balanced: pd.DataFrame = table.iloc[found["row"].to_numpy() - 1].reset_index(drop=True)
+    balanced[yname] = Labels.of(classes).vector(found["Class"].values)
+    return balanced

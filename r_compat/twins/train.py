@@ -1,0 +1,147 @@
+"""caret's `train`, for any method that the installed caret has."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of, refusal, reject_unknown
+from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.training.control import TrainControl, trainControl
+from pycaretfolds.training.train_result import Train
+from r_compat import session
+from r_compat.errors import RUnavailableError
+from r_compat.twins.control import control_for_r, resamples_for_r
+from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
+from r_compat.twins.settings import drawing_from, provenance, run
+from r_compat.twins.trained import na_rule, train_from
+
+# statsmodels' class names, and R's names for the same things.
+_FAMILIES = {
+    **{name: name.lower() for name in ("Binomial", "Gaussian", "Poisson")},
+    **{"Gamma": "Gamma", "InverseGaussian": "inverse.gaussian"},
+}
+_LINKS = {
+    **{name: name.lower() for name in ("Logit", "Probit", "CLogLog", "Log", "Identity", "Sqrt")},
+    **{"Cauchy": "cauchit", "InversePower": "inverse", "InverseSquared": "1/mu^2"},
+}
+
+
+def train(
+    x: object = None,
+    y: object = None,
+    method: Any = "rf",
+    preProcess: object = None,
+    *,
+    form: str | None = None,
+    data: object = None,
+    weights: object = None,
+    na_action: str | None = None,
+    metric: str | None = None,
+    maximize: bool | None = None,
+    trControl: TrainControl | None = None,
+    tuneGrid: object = None,
+    tuneLength: int | None = None,
+    folds: object = None,
+    groups: object = None,
+    n_jobs: int | None = None,
+    seed: Seed = None,
+    **options: Any,
+) -> Train:
+    """Run caret's ``train`` with any method it has, such as "nnet", and return a ``Train``.
+
+    The arguments are those of ``pycaretfolds.train``. Options go to the method, with a dot for
+    an underscore where R spells it so. R prints only with ``verboseIter=True``, ``verbose=True``
+    or ``trace=True``. ``n_jobs`` has no effect.
+    """
+    control = trainControl() if trControl is None else trControl
+    if not isinstance(control, TrainControl):
+        raise refusal("trControl", "a result of trainControl", control)
+    formula, table, outcome = _inputs(x, y, form, data)
+    grid = _grid_for_r(tuneGrid)
+    packages = _packages_of(method)
+    arguments = {"preProcess": preProcess, "metric": metric, "maximize": maximize}
+    talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
+    with drawing_from(seed), session.showing_output(talks):
+        rule = na_rule(na_action or ("na.pass" if formula is None else "na.fail"))
+        found = run("training_problem", formula=formula, data=table, y=outcome, na_action=rule)
+        used = table.iloc[found["rows"] - 1]
+        if found["column"] is not None:
+            outcome = table[found["column"][0]]
+        has_classes = isinstance(found["response"], pd.Categorical)
+        labels = Labels.of(outcome) if outcome is not None and has_classes else Labels.of()
+        response = pd.Series(labels.vector(found["response"]))
+        described = run(
+            "run_train",
+            problem=found["problem"],
+            method=method,
+            arguments=arguments | {"tuneLength": tuneLength},
+            options=_options_for_r(method, options),
+            control=control_for_r(control, labels)
+            | resamples_for_r(control, folds, groups, used, response),
+            grid=grid,
+            weights=per_row(weights, "weights", table),
+        )
+        return train_from(described, control, labels, used.index, provenance(True, packages))
+
+
+_ARGUMENTS = list(inspect.signature(train).parameters)
+
+
+def _inputs(
+    x: object, y: object, form: object, data: object
+) -> tuple[str | None, pd.DataFrame, pd.Series | None]:
+    match [value for value in (form, x, y, data) if value is not None]:
+        case [str(formula), table]:
+            return formula, table_of(table, "data"), None
+        case [_, _] if x is not None and y is not None:
+            predictors = table_of(x, "x")
+            return None, predictors, per_row(vector_of(y, "y"), "y", predictors)
+    raise InputError('Call train("y ~ .", data) or train(x, y).')
+
+
+def _packages_of(method: object) -> tuple[str, ...]:
+    """Check that R can run the method, before caret can offer to install anything."""
+    if not isinstance(method, str):
+        raise refusal(
+            "method", "the name of a method of caret's", method, " R cannot run Python's."
+        )
+    versions = session.call("method_packages", method)
+    if versions is None:
+        hint = suggestion(method, session.call("method_names"))
+        raise refusal("method", "a method of the installed caret", method, hint)
+    found = versions.to_dict() if len(versions) else {}
+    if missing := [name for name, version in found.items() if not version]:
+        raise RUnavailableError(
+            f"caret's {method} needs the R package {listing(missing)}. "
+            f"Install it: {session.install_command(missing)}"
+        )
+    return tuple(found)
+
+
+def _grid_for_r(grid: object) -> object:
+    if not isinstance(grid, Mapping | pd.DataFrame | None):
+        raise refusal("tuneGrid", "a DataFrame or a dict of values", grid)
+    return grid
+
+
+def _options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    if not options:
+        return {}
+    spelt = dict(zip(options, session.call("option_names", method, list(options)), strict=True))
+    # R's `...` would swallow a misspelt argument of train.
+    misspelt = [name for name in options if spelt[name] is None and suggestion(name, _ARGUMENTS)]
+    reject_unknown("train", misspelt, _ARGUMENTS)
+    return {spelt[name] or name: _option(value) for name, value in options.items()}
+
+
+def _option(value: Any) -> Any:
+    if not type(value).__module__.startswith("statsmodels.genmod.families"):
+        return value
+    family = one_of("family", type(value).__name__, _FAMILIES)
+    return {
+        "name": _FAMILIES[family],
+        "link": _LINKS[one_of("link", type(value.link).__name__, _LINKS)],
+    }

@@ -1,0 +1,75 @@
+"""Every public function has a twin or a reason to lack one, and twins borrow none of our logic."""
+
+import ast
+import inspect
+from pathlib import Path
+
+import pytest
+
+import pycaretfolds
+import r_compat
+from pycaretfolds import InputError
+from r_compat.checking.mirrored import MIRRORED, NOT_MIRRORED
+
+PACKAGE = Path(r_compat.__file__).parent
+SHARED = {
+    # Errors, and the wording and argument checks behind them.
+    *("InputError", "warn", "listing", "suggestion", "refusal", "reject_unknown", "public"),
+    *("number", "one_of", "LARGEST_INTEGER", "as_path", "FilePath", "FloatArray", "IntArray"),
+    # Settings.
+    *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
+    # Result containers.
+    *("Printable", "Provenance", "Rows", "as_rows", "Folds", "Side", "TimeSlices"),
+    *("RowSets", "Listed", "Complements", "offsets_of", "KFoldLM", "Train", "Heading", "VarImp"),
+    *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
+    *("Differences", "__version__"),
+}
+
+
+def test_every_public_function_is_mirrored_or_excused():
+    functions = {n for n in pycaretfolds.__all__ if inspect.isfunction(getattr(pycaretfolds, n))}
+    assert functions == {*MIRRORED, *NOT_MIRRORED}
+    assert not set(MIRRORED) & set(NOT_MIRRORED)
+
+
+@pytest.mark.parametrize("name", MIRRORED)
+def test_a_twin_has_our_signature(name):
+    ours, theirs = (
+        [
+            (p.name, p.kind, p.default)
+            for p in inspect.signature(getattr(m, name)).parameters.values()
+        ]
+        for m in (pycaretfolds, r_compat)
+    )
+    assert theirs == ours
+
+
+def test_twins_import_only_containers_settings_and_errors():
+    imported = {
+        alias.name
+        for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("twins/*.py")]
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+        if (getattr(node, "module", None) or alias.name).startswith("pycaretfolds")
+    }
+    assert "Folds" in imported
+    assert imported - SHARED == set()
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda: r_compat.createFolds, "it is r_compat's createFolds"),
+        (lambda: pycaretfolds.trainControl, "nothing to verify in R"),
+        (lambda: pycaretfolds.createFolds(range(9), 3), "a Folds. For two results in hand"),
+    ],
+)
+def test_verify_takes_only_our_mirrored_functions(function, message):
+    with pytest.raises(InputError, match=message):
+        r_compat.verify(function())
+
+
+def test_importing_starts_no_r(run_python):
+    script = "import sys; from r_compat import *; print([m for m in sys.modules if 'rpy2' in m])"
+    assert run_python(script).stdout == "[]\n"
