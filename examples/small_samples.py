@@ -78,6 +78,7 @@ def main(arguments=None):
     with warnings.catch_warnings():
         # That R² is undefined on some tiny folds is the very trouble under study.
         warnings.filterwarnings("ignore", ".* is undefined on some resamples", CaretWarning)
+        warnings.filterwarnings("ignore", "The predictions correlate negatively", CaretWarning)
         errors = pd.DataFrame(
             [
                 errors_on_new_rows(data, options.rows, options.folds, seed + 1)

@@ -66,10 +66,8 @@ def test_small_samples(capsys):
     # Over one set of predictions, 1 - SSE/SST falls as RMSE rises, so both choose alike.
     pooled = errors.xs("pooled", axis=1, level=2).swaplevel(axis=1)
     assert_close(pooled["1 - SSE/SST"], pooled["RMSE"])
-    # On sorted rows, the squared correlation prefers a model that is no better than the mean.
-    spread = load_diabetes().target.std()
-    assert pooled["squared correlation", "unshuffled"].mean() > 0.95 * spread
-    assert pooled["RMSE"].mean().max() < 0.85 * spread
+    # Even on sorted rows, pooling never settles for a model that is no better than the mean.
+    assert pooled.mean().max() < 0.85 * load_diabetes().target.std()
 
 
 def test_beating_the_holdout(tmp_path, capsys):

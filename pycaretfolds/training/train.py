@@ -89,7 +89,7 @@ def train(
     >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
     >>> model = train("y ~ x", data, method="lm", trControl=trainControl("LOOCV"))
     >>> model.predict({"x": [8]}).round(2).tolist()
-    [9.04]
+    [9.18]
     """
     control = trainControl() if trControl is None else trControl
     if not isinstance(control, TrainControl):

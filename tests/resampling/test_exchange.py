@@ -137,11 +137,12 @@ def test_we_get_rs_rmse_from_its_file(r, saved):
         ("saveRDS(createFolds(y, 5, list = FALSE), path)", {}, KINDS["held out"]),
         ("write.csv(createFolds(y, 5, list = FALSE), path)", {}, KINDS["held out"]),
         ("saveRDS(createTimeSlices(y, 20, 3, skip = 2), path)", {"n_rows": 32}, KINDS["slices"]),
-        (
+        pytest.param(
             """out <- createFolds(y, 5); index <- lapply(out, setdiff, x = 1:32)
             saveRDS(trainControl(index = index, indexOut = out)[c("index", "indexOut")], path)""",
             {"n_rows": 32},
             lambda: KINDS["held out"]().showing("train"),
+            id="index and indexOut",
         ),
         (
             "write.csv(stack(createFolds(y, 5)), path)",
