@@ -62,7 +62,7 @@ def folds(y: str | None, scheme: str, **typed: Any) -> None:
     if scheme == "timeslice" and typed["initial_window"] is None:
         raise InputError("--scheme timeslice needs --initial-window, the rows in the first window.")
     run = Run(typed)
-    data = run.read({y} if y else ())
+    data = run.read(y)
     outcome = None if y is None else column_named(data, y, "--y")
     run.finish(
         getattr(pcf, function),
@@ -83,10 +83,10 @@ def folds(y: str | None, scheme: str, **typed: Any) -> None:
 @options.common
 def kfold_lm(formula: str | None, strata: str | None, **typed: Any) -> None:
     """Cross-validate a linear model on FILE."""
-    from pycaretfolds.cli.session import Run, columns_of, given
+    from pycaretfolds.cli.session import Run, given
 
     run = Run(typed)
-    data = run.read(columns_of(formula, strata, typed["weights"]))
+    data = run.read(strata, formula=formula or "~ .")
     own = given(
         formula=formula, strata=strata, **{name: typed[name] for name in ("k", "repeats", "engine")}
     )
@@ -148,7 +148,7 @@ def _literal(word: str) -> Any:
 @options.common
 def train(formula: str, method: str, **typed: Any) -> None:
     """Tune a model on FILE as caret's train does."""
-    from pycaretfolds.cli.session import Run, columns_of, given
+    from pycaretfolds.cli.session import Run, given
     from pycaretfolds.training.grid import reject_unknown_options
 
     extras = {
@@ -174,7 +174,7 @@ def train(formula: str, method: str, **typed: Any) -> None:
         classProbs=typed["summary"] is not None,
         pooled=typed["pooled"],
     )
-    data = run.read(columns_of(formula, typed["weights"]))
+    data = run.read(formula=formula)
     own = given(
         preProcess=typed["preprocess"]
         and [step.strip() for step in typed["preprocess"].split(",")],

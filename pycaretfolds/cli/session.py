@@ -4,7 +4,7 @@ import contextlib
 import json
 import secrets
 import signal
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,6 @@ _LARGEST_DRAWN_SEED = 10**6
 def given(**arguments: Any) -> dict[str, Any]:
     """Keep what was typed, so that defaults stand once, in the API."""
     return {name: value for name, value in arguments.items() if value not in (None, ())}
-
-
-def columns_of(formula: str | None, *others: str | None) -> Collection[str] | None:
-    """Return the columns that a run needs, or None for all."""
-    from pycaretfolds.formula.parser import columns_mentioned
-
-    mentioned = None if formula is None else columns_mentioned(formula)
-    return None if mentioned is None else {*mentioned, *filter(None, others)}
 
 
 @dataclass(frozen=True)
@@ -56,12 +48,28 @@ class Run:
 
             picture_format(self.options["plot"])
 
-    def read(self, used: Collection[str] | None) -> pd.DataFrame:
-        """Read FILE. Columns outside `used` draw no complaint."""
+    def read(self, *columns: str | None, formula: str | None = None) -> pd.DataFrame:
+        """Read FILE for these columns and the formula's. The others draw no complaint.
+
+        A header in another letter case is renamed to what was typed, where only one fits.
+        """
+        typed = {name for name in (*columns, self.options.get("weights")) if name}
+        if formula is not None:
+            from pycaretfolds.formula.parser import columns_mentioned
+
+            typed |= columns_mentioned(formula)
+        folded = {name.casefold() for name in typed}
         reading = given(**{name: self.options[name] for name in READING})
-        return pcf.read_table(
-            self.options["file"], used=None if used is None else used.__contains__, **reading
+        data = pcf.read_table(
+            self.options["file"],
+            used=lambda name: "." in typed or name.casefold() in folded,
+            **reading,
         )
+        for name in sorted(typed - set(data.columns)):
+            alike = [other for other in data.columns if other.casefold() == name.casefold()]
+            if len(alike) == 1 and alike[0] not in typed:
+                data = data.rename(columns={alike[0]: name})
+        return data
 
     def fitting_arguments(self, data: pd.DataFrame) -> dict[str, Any]:
         """Return the arguments that kfoldLM and train share."""

@@ -40,15 +40,13 @@ def parse(formula: str) -> tuple[Node | None, Node]:
     return _Parser(formula).sides()
 
 
-def columns_mentioned(formula: str) -> set[str] | None:
-    """Return the columns that a formula names, or None if `.` brings in the rest."""
+def columns_mentioned(formula: str) -> set[str]:
+    """Return the columns that a formula names, with "." if it brings in the rest."""
     pending, names = [node for node in parse(formula) if node is not None], set()
     while pending:
         node = pending.pop()
-        if node.kind == "dot":
-            return None
-        if node.kind == "name":
-            names.add(node.name)
+        if node.kind in ("name", "dot"):
+            names.add(node.name or ".")
         pending += node.children
     return names
 

@@ -118,6 +118,13 @@ def test_plot(command):
     assert Path("picture.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_header_in_capitals_gives_the_same_result():
+    Path("loud.csv").write_text(Path(BOSTON).read_text().upper())
+    results = record("kfold-lm loud.csv --formula medv~. --k 5 --seed 42")["results"]
+
+    assert_close(results[0]["RMSE"], 4.829304830401)
+
+
 def test_a_stray_cell_matters_only_in_a_column_that_is_used():
     Path("odd.csv").write_text(Path(BOSTON).read_text().replace("0.02731", "0.02?"))
 
@@ -138,7 +145,7 @@ def test_a_stray_cell_matters_only_in_a_column_that_is_used():
         (f"kfold-lm {BOSTON} --plot nowhere/a.png", "no folder"),
         (f"kfold-lm {PIMA} --formula diabetes~.", "must be numbers"),
         (f"folds {BOSTON}", "needs --y"),
-        (f"folds {BOSTON} --y MEDV", "Did you mean 'medv'"),
+        (f"folds {BOSTON} --y medw", "Did you mean 'medv'"),
         (f"folds {BOSTON} --y medv --p 0.8", "does not apply"),
         (f"folds {BOSTON} --y medv --output {BOSTON}", "overwrite the input"),
         (f"folds {BOSTON} --y medv --k 1 --output titanic.csv", "at least 2"),
