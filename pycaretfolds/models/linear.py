@@ -139,7 +139,8 @@ class LinearProblem:
         kept = independent_columns(weighted)
         if not len(kept):
             raise InputError("There is no intercept and every predictor is zero: nothing to fit.")
-        lengths = np.sqrt(np.einsum("ij,ij->j", weighted, weighted))[kept]
+        largest = np.abs(weighted).max(axis=0)[kept]  # keeps the squares in range
+        lengths = largest * np.linalg.norm(weighted[:, kept] / largest, axis=0)
         return kept, lengths, self._model(self.y, self.x[:, kept] / lengths).fit()
 
     def _model(self, y: Any, x: Any) -> Any:

@@ -30,9 +30,10 @@ class Parity(enum.Enum):
 class Sample:
     """Training rows.
 
-    `x` is a finite float64 matrix with no intercept column; never write to it. `y` holds floats
-    for regression, or codes into `classes`, of which a resample may lack some. `factors` gives
-    the levels of any column that holds factor codes (see `Model.takes`).
+    `x` is a finite float64 matrix with no intercept column; never write to it. Only `grid` and
+    `prepared` may meet NaN, which is yet to be imputed. `y` holds floats for regression, or codes
+    into `classes`, of which a resample may lack some. `factors` gives the levels of any column
+    that holds factor codes (see `Model.takes`).
     """
 
     x: Any

@@ -4,11 +4,11 @@ from typing import Literal, overload
 
 import numpy as np
 
-from pycaretfolds.core.arguments import flag, public, whole_number
+from pycaretfolds.core.arguments import flag, public
 from pycaretfolds.core.tables import as_column
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
-from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.resampling.folds import Folds, repeat_count
 from pycaretfolds.resampling.partition import equal_resamples
 from pycaretfolds.resampling.row_sets import Listed, offsets_of
 from pycaretfolds.resampling.rows import Rows
@@ -35,8 +35,8 @@ def createResample(
     >>> createResample(range(5), times=2, seed=1)["Resample1"].tolist()  # R: 1 1 2 4 5
     [0, 0, 1, 3, 4]
     """
-    n_rows, times = len(as_column(y, "y")), whole_number("times", times)
-    as_list = flag("list", list)
+    n_rows, as_list = len(as_column(y, "y")), flag("list", list)
+    times = repeat_count("times", times, n_rows)
     with drawing_from(seed) as stream:
         rows = stream.samples([n_rows] * times, [n_rows] * times, replace=True)
     rows.reshape(times, n_rows).sort()

@@ -21,8 +21,15 @@ from pycaretfolds.resampling.rows import Rows, as_rows, checked_positions
 
 Side = Literal["train", "test"]
 
+_MOST_REPEATS = 10**6
+_MOST_STORED = 10**9
 _SHOWN_FOLDS = 12
 _SHOWN_ROWS = 8
+
+
+def repeat_count(name: str, times: object, n_rows: int) -> int:
+    """Check a number of repeats, each of which stores up to `n_rows` row numbers."""
+    return whole_number(name, times, high=max(min(_MOST_REPEATS, _MOST_STORED // n_rows), 1))
 
 
 def numbered(prefix: str, count: int) -> list[str]:

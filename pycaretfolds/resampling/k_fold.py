@@ -12,7 +12,7 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_column, kind_of, reject_missing
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
-from pycaretfolds.resampling.folds import Folds, numbered
+from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
 from pycaretfolds.resampling.row_sets import Listed, offsets_of
 from pycaretfolds.resampling.strata import Strata, classes_of, in_text_order, quantile_bins
 
@@ -78,7 +78,8 @@ def createMultiFolds(y: object, k: int = 10, times: int = 5, *, seed: Seed = Non
     >>> list(createMultiFolds(range(20), k=2, times=2, seed=1))
     ['Fold1.Rep1', 'Fold2.Rep1', 'Fold1.Rep2', 'Fold2.Rep2']
     """
-    column, times = as_column(y, "y"), whole_number("times", times)
+    column = as_column(y, "y")
+    times = repeat_count("times", times, len(column))
     with drawing_from(seed) as stream:
         return repeated_folds(column, k, numbered(".Rep", times), stream).showing("train")
 

@@ -6,14 +6,14 @@ from typing import Literal, overload
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, number, public, whole_number
+from pycaretfolds.core.arguments import flag, number, public
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import as_column, kind_of
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
-from pycaretfolds.resampling.folds import Folds, numbered
+from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
 from pycaretfolds.resampling.row_sets import Listed, offsets_of
 from pycaretfolds.resampling.rows import Rows, as_rows
 from pycaretfolds.resampling.strata import quantile_bins
@@ -76,7 +76,8 @@ def createDataPartition(
     >>> rows.tolist(), (-rows).tolist()
     ([0, 1, 2, 5], [3, 4, 6, 7])
     """
-    column, times, as_list = as_column(y, "y"), whole_number("times", times), flag("list", list)
+    column, as_list = as_column(y, "y"), flag("list", list)
+    times = repeat_count("times", times, len(column))
     p, n_rows = number("p", p, 0, 1), len(column)
     if n_rows < 2:
         raise InputError("`y` must have at least 2 values to be split, but it has 1.")

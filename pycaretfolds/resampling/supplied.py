@@ -21,7 +21,7 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices, has_repeats, numbered
 from pycaretfolds.resampling.row_sets import Complements, Listed
-from pycaretfolds.resampling.rows import checked_positions, other_rows
+from pycaretfolds.resampling.rows import Rows, checked_positions, other_rows
 
 _FORMS = "Folds, a scikit-learn splitter, one fold number per row, or (train, test) pairs"
 
@@ -36,6 +36,8 @@ def as_folds(
     if isinstance(folds, Folds):
         folds.check_length(n_rows)
         return folds
+    if isinstance(folds, Rows):
+        raise InputError(f"`{name}` is bare Rows. Make the split with list=True, the default.")
     if isinstance(folds, Mapping):
         raise InputError(
             f"`{name}` is a dict, which does not say what its rows are. Wrap it: "

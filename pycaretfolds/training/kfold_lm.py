@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, refusal, whole_number
+from pycaretfolds.core.arguments import one_of, public, refusal
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.core.tables import as_floats, as_frame, kind_of, reject_missing, snapshot
@@ -20,7 +20,7 @@ from pycaretfolds.models.linear_shortcut import linear_shortcut
 from pycaretfolds.models.protocol import Sample, Shortcut
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
-from pycaretfolds.resampling.folds import Folds, numbered
+from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
 from pycaretfolds.resampling.k_fold import repeated_folds
 from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
 from pycaretfolds.training import loop
@@ -96,7 +96,7 @@ def kfoldLM(
         one_of("engine", engine, ("auto", "statsmodels")),
         table,
     )
-    repeats = whole_number("repeats", repeats)
+    repeats = repeat_count("repeats", repeats, len(table))
     if folds is not None and (k != 10 or repeats != 1 or strata is not None):
         raise InputError("`folds` replaces `k`, `repeats` and `strata`. Give it without them.")
     reject_stray_groups(folds, groups)

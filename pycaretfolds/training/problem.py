@@ -70,6 +70,14 @@ def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> 
     """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
     table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
     reject_other_length(response, "y", len(table), "x")
+    labels = response.index
+    if (
+        isinstance(x, pd.DataFrame)
+        and isinstance(y, pd.Series)
+        and not labels.equals(table.index)
+        and labels.isin(table.index).all()
+    ):
+        warn("`x` and `y` have the same index in another order, but rows are paired by position.")
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()

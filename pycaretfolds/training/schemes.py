@@ -13,7 +13,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.bootstrap import createResample
-from pycaretfolds.resampling.folds import Folds, numbered
+from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
 from pycaretfolds.resampling.k_fold import createFolds, createMultiFolds
 from pycaretfolds.resampling.partition import createDataPartition
 from pycaretfolds.resampling.row_sets import Listed
@@ -36,6 +36,9 @@ def fold_stream(control: TrainControl, stream: Stream) -> Stream:
 
 def scheme_folds(control: TrainControl, y: pd.Series, stream: Stream) -> Folds:
     """Make the resamples that `control.method` names."""
+    name = "repeats" if control.method == "repeatedcv" else "number"
+    if control.method in ("repeatedcv", "boot", "boot632", "LGOCV"):
+        repeat_count(name, getattr(control, name), len(y))
     match control.method:
         case "cv":
             return createFolds(y, control.number, seed=stream)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, refusal, whole_number
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
+from pycaretfolds.metrics.scoring import needs_probabilities
 from pycaretfolds.models.protocol import Model, Parity, Sample
 from pycaretfolds.preprocess.pipeline import steps_from
 from pycaretfolds.rbase.provenance import Provenance
@@ -207,7 +208,10 @@ def _settled(
     if problem.weights is not None and not model.uses_weights:
         warn(f"{model.name} ignores `weights`.")
     if control.classProbs and (task == "regression" or not model.has_probabilities):
-        warn(f"`classProbs` is ignored: {model.name} gives no probabilities for this outcome.")
+        lack = f"{model.name} gives no probabilities for this outcome"
+        if needs_probabilities(control.summaryFunction):
+            raise InputError(f"{lack}. Choose another method or `summaryFunction`.")
+        warn(f"`classProbs` is ignored: {lack}.")
         control = replace(control, classProbs=False)
     return control, metric or _METRICS_OF[task][0]
 

@@ -45,6 +45,8 @@ REFUSED = {
     "list": (lambda: createFolds(Y, list="no"), "`list` must be True or False"),
     "numpy seed": (lambda: createFolds(Y, seed=np.random.default_rng()), "not R's"),
     "no times": (lambda: createMultiFolds(Y, times=0), "`times`"),
+    "endless repeats": (lambda: createMultiFolds(Y, times=10**9), "at most 1,000,000"),
+    "endless samples": (lambda: createResample(range(10**6), 10**5), "at most 1,000,"),
     "negative p": (lambda: createDataPartition(Y, p=-0.1), "`p` must be a number from 0 to 1"),
     "percent p": (lambda: createDataPartition(Y, p=80), "`p` must be a number from 0 to 1"),
     "p as times": (lambda: createDataPartition(Y, 0.8), "`times` must be a whole number"),

@@ -73,6 +73,8 @@ CASES = {
     "an hour of seconds": ("y ~ t", timestamps(3600), {}),
     "five minutes of seconds": ("y ~ t", timestamps(300), {}),
     "a year of nanoseconds": ("y ~ t", timestamps(3e7, 1e9), {}),
+    "tiny units": ("y ~ t", timestamps(3e7, 1e-200), {}),
+    "huge units": ("y ~ t", timestamps(3e7, 1e200), {}),
     "an outlier": ("y ~ t", pd.DataFrame({"y": NOISE, "t": np.r_[1e9, STEP[1:]]}), {}),
 }
 

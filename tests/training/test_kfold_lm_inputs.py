@@ -98,6 +98,7 @@ REFUSED = {
     "negative row": ({"folds": [(ROWS[:20], [-1])]}, "from 0 to 31"),
     "repeated test row": ({"folds": [(ROWS[:20], [25, 25])]}, "holds out a row twice"),
     "lists of rows": ({"folds": [ROWS[:16], ROWS[16:]]}, r"\(train, test\) pair"),
+    "bare rows": ({"folds": pcf.createResample(ROWS, 1, list=False, seed=1)}, "list=True"),
     "dict": ({"folds": {"a": ROWS[:16]}}, "Folds.from_rows"),
     "one fold": ({"folds": [1] * 32}, "no rows to train on"),
     "nothing held out": ({"folds": [(ROWS, [])]}, "no rows to test on"),

@@ -257,3 +257,8 @@ def test_pooling_does_not_reward_predictions_that_run_backwards():
     assert model.bestTune["k"].item() == 3
     with pytest.warns(CaretWarning, match="correlate negatively"):
         pcf.kfoldLM(data, 30, "y ~ 1")
+
+
+def test_a_reordered_outcome_is_pointed_out():
+    with pytest.warns(CaretWarning, match="paired by position"):
+        train(CARS[["wt"]], CARS["mpg"].sort_values(), "lm", trControl=CV)

@@ -78,6 +78,11 @@ class Tree(Model):
         _check_levels(sample)
         if np.ptp(sample.y) == 0:
             raise InputError("rpart has no default grid for a constant outcome. Check the data.")
+        if np.isnan(sample.x).any():
+            raise InputError(
+                "caret takes rpart's default grid from a tree grown before imputation, and trees "
+                "here need complete rows. Give `tuneGrid`, such as the cp values of the R run."
+            )
         unweighted = Sample(sample.x, sample.y, sample.names, sample.classes, None, sample.factors)
         cps = grow_tree(unweighted, Rules(), 0.0).cp_table()["CP"].to_numpy()
         # R also cross-validates that tree, for nothing but these draws.

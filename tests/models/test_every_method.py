@@ -1,0 +1,76 @@
+"""Settings that cut across the methods, each against caret."""
+
+import numpy as np
+import pytest
+
+from pycaretfolds import InputError, Parity, train
+from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
+from pycaretfolds.models.registry import METHODS, model_class
+from support.datasets import dataset
+from support.train_parity import train_both
+
+pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+
+PIMA = dataset("PimaIndiansDiabetes")[:200]
+GAPPY = PIMA.assign(insulin=PIMA["insulin"].replace(0, np.nan))
+CLASSIFIERS = [name for name in METHODS if "classification" in model_class(name).tasks]
+
+
+def assert_at_its_level(both, method):
+    parity = model_class(method).parity
+    if parity is Parity.STATISTICAL:
+        both.assert_same_resamples()
+        assert both.ours.results["mtry"].tolist() == both.theirs["results"]["mtry"].tolist()
+    else:
+        both.assert_same(*((EXACT,) if parity is Parity.EXACT else (SOLVER, SOLVER_PREDICTION)))
+
+
+def options(method):
+    return {"rf": {"ntree": 10}, "gbm": {"verbose": False}}.get(method, {})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_imputing_inside_each_resample(r, method):
+    formula = "diabetes ~ ." if method in CLASSIFIERS else "mass ~ ."
+    extra = options(method) | ({"tuneGrid": {"cp": [0.01, 0.05]}} if method == "rpart" else {})
+    both = train_both(
+        r,
+        formula,
+        GAPPY,
+        method,
+        preProcess="medianImpute",
+        na_action="na.pass",
+        tuneLength=2,
+        **extra,
+    )
+    assert_at_its_level(both, method)
+
+
+def test_rparts_default_grid_needs_complete_rows():
+    with pytest.raises(InputError, match="Give `tuneGrid`"):
+        train("diabetes ~ .", GAPPY, "rpart", "medianImpute", na_action="na.pass")
+
+
+@pytest.mark.parametrize("method", CLASSIFIERS)
+@pytest.mark.parametrize(
+    "control",
+    [
+        {"method": "cv", "number": 3, "sampling": "up"},
+        {"method": "boot632", "number": 3, "selectionFunction": "oneSE"},
+        {"method": "LOOCV"},
+    ],
+    ids=lambda control: control["method"],
+)
+def test_other_schemes(r, method, control):
+    data = PIMA[:60] if control["method"] == "LOOCV" else PIMA
+    both = train_both(
+        r,
+        "diabetes ~ .",
+        data,
+        method,
+        control=control,
+        tuneLength=2,
+        newdata=PIMA[-9:],
+        **options(method),
+    )
+    assert_at_its_level(both, method)
