@@ -10,6 +10,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.formula.limits import (
     MOST_BYTES,
     MOST_COLUMNS,
@@ -17,7 +18,6 @@ from pycaretfolds.formula.limits import (
     reject_oversized,
     too_many_levels,
 )
-from pycaretfolds.formula.polynomials import Recurrence
 from pycaretfolds.formula.terms import Terms
 from pycaretfolds.formula.values import Basis, Numbers, Text, Value, matched, to_factor, to_labels
 from pycaretfolds.rbase.factor import Factor
@@ -179,8 +179,7 @@ def _coded(value: Predictor, contrasted: bool) -> list[FloatArray]:
         return list(value.columns) if isinstance(value, Basis) else [value.values]
     count = len(value.levels)
     if contrasted and value.ordered:
-        scores = np.arange(count, dtype=np.float64)
-        contrasts = Recurrence.over(scores, count - 1).at(scores)
+        contrasts = polynomial_contrasts(count)
         return [np.append(contrast, math.nan)[value.codes] for contrast in contrasts]
     levels = np.arange(contrasted, count, dtype=value.codes.dtype)
     indicators = np.empty((len(levels), len(value.codes)))

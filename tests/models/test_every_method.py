@@ -5,6 +5,7 @@ import pytest
 
 from pycaretfolds import InputError, Parity, train
 from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
+from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -74,3 +75,30 @@ def test_other_schemes(r, method, control):
         **options(method),
     )
     assert_at_its_level(both, method)
+
+
+@pytest.mark.parametrize("method", ["knn", "rpart", "gbm"])
+def test_ties_among_ordered_factors(r, request, method):
+    ours, theirs = polynomial_contrasts(10).T, r("function() unname(contr.poly(10))")
+    if request.node.get_closest_marker("live") and (ours != theirs).any():
+        pytest.skip("this R's BLAS rounds the contrasts differently from the recorded one")
+    data = dataset("BreastCancer").iloc[:300, [1, 2, 3, 10]]
+    train_both(r, "Class ~ .", data, method, **options(method)).assert_same()
+
+
+@pytest.mark.xfail(raises=AssertionError, reason="on unscaled columns the solvers stop far apart")
+def test_an_svm_whose_scaling_is_turned_off_by_a_constant_column(r):
+    formula = "Price ~ Type + MPG.city + Horsepower + Origin + Weight + AirBags"
+    data = dataset("Cars93").dropna()
+    both = train_both(r, formula, data, "svmLinear", control={"method": "none"}, newdata=data)
+    assert_at_its_level(both, "svmLinear")
+
+
+@pytest.mark.xfail(
+    raises=AssertionError,
+    strict=False,
+    reason="ties follow the last bits of the components, which vary with the processor",
+)
+def test_trees_on_principal_components_of_repeated_rows(r):
+    arguments = {"control": {"number": 12}, "preProcess": "pca", "tuneLength": 2}
+    train_both(r, "y ~ .", dataset("UScrime"), "gbm", verbose=False, **arguments).assert_same()

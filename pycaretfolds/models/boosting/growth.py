@@ -19,7 +19,7 @@ _LARGEST_EXPONENT = 700.0
 _ROUNDING = 1e-9
 
 # The columns of a tree's working table, which has a row per node.
-_SUM, _WEIGHT, _GAIN, _LOW_SUM, _LOW_WEIGHT, _HIGH_SUM, _HIGH_WEIGHT = range(7)
+_SUM, _WEIGHT, _GAIN, _LOW_SUM, _LOW_WEIGHT, _HIGH_SUM, _HIGH_WEIGHT, _SIZE, _LOW_SIZE = range(9)
 
 
 class Problem(NamedTuple):
@@ -133,7 +133,9 @@ def _search(
         for row in problem.order[column]:
             rows[np.uint64(count)] = row
             count += 1 if members[row] else 0
-        first, last = problem.leaf_size - 1, count - problem.leaf_size
+        # Between adjacent doubles a threshold falls on one of them. Its rows then change side,
+        # but R goes on with the sums and the size that the search found.
+        first, last = problem.leaf_size - 1, min(int(entry[_SIZE]) - problem.leaf_size, count - 1)
         if first >= last:
             return
         if problem.levels[column]:
@@ -144,10 +146,14 @@ def _search(
                     nodes.sides[node, level] = HIGH
                 for level in lows:
                     nodes.sides[node, level] = LOW
+                entry[_LOW_SIZE] = 0
+                for row in rows[:count]:
+                    entry[_LOW_SIZE] += nodes.sides[node, int(x[row])] == LOW
             continue
         i = _best_cut(rows, x, amounts, problem.weights, first, last, entry)
         if i >= 0:
             nodes.column[node], nodes.threshold[node] = column, 0.5 * (x[rows[i]] + x[rows[i + 1]])
+            entry[_LOW_SIZE] = i + 1
 
 
 @subroutine
@@ -164,6 +170,7 @@ def _grow(
     for row in range(len(bag)):
         table[0, _SUM] += amounts[row] * bag[row]
         table[0, _WEIGHT] += problem.weights[row] * bag[row]
+    table[0, _SIZE] = problem.bag_size
     leaves = np.zeros(problem.splits + 1, np.int64)
     for done in range(problem.splits):
         low = 2 * done + 1
@@ -182,6 +189,8 @@ def _grow(
         for side in range(2):
             table[low + side, _SUM] = table[node, _LOW_SUM + 2 * side]
             table[low + side, _WEIGHT] = table[node, _LOW_WEIGHT + 2 * side]
+        table[low, _SIZE] = table[node, _LOW_SIZE]
+        table[low + 1, _SIZE] = table[node, _SIZE] - table[node, _LOW_SIZE]
         x, threshold = problem.columns[nodes.column[root + node]], nodes.threshold[root + node]
         for row in range(len(bag)):
             high = x[row] >= threshold
@@ -244,7 +253,7 @@ def boost(
         for k in range(len(scores)):
             for row in range(size):
                 amounts[row] = weights[row] * residuals[k, row]
-            table = np.zeros((2 * problem.splits + 1, _HIGH_WEIGHT + 1))
+            table = np.zeros((2 * problem.splits + 1, _LOW_SIZE + 1))
             at = _grow(problem, bag, amounts, table, nodes, root)
             _set_values(problem, bag, problem.targets[k], residuals[k], at, table, nodes, root)
             for node in range(len(table)):
