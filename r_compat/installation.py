@@ -4,6 +4,7 @@ import importlib.metadata
 import importlib.util
 import os
 import subprocess
+import textwrap
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,8 @@ class Installation(Printable):
         lines = []
         for finding in self.findings:
             lines.append(f"{finding.name:<{width}}  {finding.found}")
-            lines += [f"{'':<{width}}  Fix: {finding.fix}"] * bool(finding.fix)
+            if finding.fix:
+                lines.append(textwrap.indent(f"Fix: {finding.fix}", " " * (width + 2)))
         ending = "Everything that verify needs is here."
         if not self:
             ending = "Only verify and r_compat need these. pycaretfolds itself works without R."
@@ -69,7 +71,8 @@ def doctor() -> Installation:
 
     It does not raise when they are missing: the result is then falsy.
     """
-    ours, rpy2, home = Finding("pycaretfolds", __version__), _rpy2(), session.r_home()
+    home = session.r_home()
+    ours, rpy2 = Finding("pycaretfolds", __version__), _rpy2(home)
     facts = _inventory(home) if home else {}
     if "R" not in facts:
         why = f"the R at {home} does not run" if home else session.why_no_home()
@@ -108,21 +111,21 @@ def _package(name: str, version: str, use: str) -> Finding:
     return Finding(name, f"not installed; needed for {use}", session.install_command([name]))
 
 
-def _rpy2() -> Finding:
+def _rpy2(home: str | None) -> Finding:
     try:
         if importlib.util.find_spec("rpy2"):
             return Finding("rpy2", importlib.metadata.version("rpy2"))
     except ImportError:
         pass
-    return Finding("rpy2", "not installed", f"{session.INSTALL_RPY2} (once R is installed)")
+    return Finding("rpy2", "not installed", session.install_rpy2(home) + " (after R)" * (not home))
 
 
 def _bridge() -> Finding:
     try:
         session.call("invisible")
     except RUnavailableError as error:
-        problem, _, fix = str(error).rpartition("). ")
-        return Finding("bridge", f"{problem})", fix)
+        problem, _, fix = str(error).rpartition(").\n")
+        return Finding("bridge", f"{problem})" if problem else "R does not start", fix)
     return Finding("bridge", "R and caret start inside Python")
 
 

@@ -5,6 +5,7 @@ import contextvars
 import functools
 import io
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -27,7 +28,6 @@ INSTALL_ALL = (
     "conda install -c conda-forge r-base r-caret rpy2 "
     "(or, in a checkout: python tools/with_r.py COMMAND)"
 )
-INSTALL_RPY2 = "pip install rpy2"
 
 #: R is single-threaded. Hold this across calls that must not be interleaved.
 lock = threading.RLock()
@@ -64,6 +64,16 @@ def install_command(packages: Iterable[str]) -> str:
         return "conda install -c conda-forge " + " ".join(f"r-{name.lower()}" for name in packages)
     names = ", ".join(f"'{name}'" for name in packages)
     return f"Rscript -e \"install.packages(c({names}), repos = 'https://cloud.r-project.org')\""
+
+
+def install_rpy2(home: str | None) -> str:
+    """Return the shell command that installs an rpy2 which can load the R at `home`."""
+    description = Path(home or "", "library", "base", "DESCRIPTION")
+    text = description.read_text("latin-1") if home and description.is_file() else ""
+    found = re.search(r"^Version: (\d+)\.(\d+)", text, re.MULTILINE)
+    if found and (int(found[1]), int(found[2])) < (4, 5):  # newer releases call what 4.5 added
+        return 'pip install "rpy2>=3.6" rpy2-rinterface==3.6.5'
+    return "pip install rpy2"
 
 
 def r_home() -> str | None:
@@ -153,7 +163,7 @@ def _started() -> _Session:
         session.call("start_up", (), {})
     except RError as error:
         fix = install_command(["caret"])
-        raise RUnavailableError(f"R cannot load caret ({error}). Install it: {fix}") from None
+        raise RUnavailableError(f"R cannot load caret ({error}).\nInstall it: {fix}") from None
     return session
 
 
@@ -170,11 +180,13 @@ def _embed() -> Any:
 
             rinterface.initr()
     except ModuleNotFoundError as error:
-        raise RUnavailableError(f"rpy2 is not installed. Install it: {INSTALL_RPY2}") from error
-    except (ImportError, OSError, RuntimeError, ValueError) as error:
+        fix = install_rpy2(home)
+        raise RUnavailableError(f"rpy2 is not installed. Install it: {fix}") from error
+    except Exception as error:  # cffi's own error, among others
         raise RUnavailableError(
-            f"rpy2 cannot load the R at {home} ({error}). "
-            f"Take Python, R and rpy2 from one source: {INSTALL_ALL}"
+            f"rpy2 cannot load the R at {home} ({error}).\nBuild it for this R: "
+            f"{install_rpy2(home)} --force-reinstall --no-cache-dir\n"
+            f"Or take Python, R and rpy2 from one source: {INSTALL_ALL}"
         ) from error
     if handler is not None and signal.getsignal(signal.SIGINT) is not handler:
         signal.signal(signal.SIGINT, handler)  # rpy2 replaces the program's own

@@ -26,10 +26,12 @@ FORMULA_FUNCTIONS <- list(
 DEEPEST_FORMULA <- 6000
 
 checked_formula <- function(text) {
-  parsed <- tryCatch(str2lang(text), error = function(condition) {
+  # In brackets, as it is inside lm(...), a formula may break its line before an operator.
+  parsed <- tryCatch(str2lang(paste0("(", text, "\n)")), error = function(condition) {
     refuse("R cannot read `formula`: ", conditionMessage(condition))
   })
-  if (!is.call(parsed) || !identical(parsed[[1]], quote(`~`))) {
+  parsed <- if (is_call_to(parsed, quote(`(`))) parsed[[2]]
+  if (!is_call_to(parsed, quote(`~`))) {
     refuse("`formula` must be a formula such as \"y ~ x\", but it is not.")
   }
   level <- inner_calls(list(parsed))
@@ -41,13 +43,15 @@ checked_formula <- function(text) {
   refuse("`formula` may nest or chain at most ", DEEPEST_FORMULA, " terms. Use `.` for the rest.")
 }
 
+is_call_to <- function(node, name) is.call(node) && identical(node[[1]], name)
+
 inner_calls <- function(calls) {
   arguments <- unlist(lapply(calls, function(node) as.list(node)[-1]), FALSE, FALSE)
   arguments[vapply(arguments, is.call, NA)]
 }
 
 check_function <- function(head) {
-  is_qualified <- is.call(head) && length(head) == 3 && identical(head[[1]], quote(`::`)) &&
+  is_qualified <- is_call_to(head, quote(`::`)) && length(head) == 3 &&
     is.name(head[[2]]) && is.name(head[[3]])
   allowed <- if (is_qualified) {
     as.character(head[[3]]) %in% FORMULA_FUNCTIONS[[as.character(head[[2]])]]

@@ -1,5 +1,6 @@
 """Comparing the results of `kfoldLM` and `train`, each model at its level of parity."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,6 +30,7 @@ Findings = Iterator[Check | str]
 
 # Each fold's coefficients cost a fit, which leave-one-out would turn into n².
 _MOST_MODELS_COMPARED = 30
+_ROW_LABELS = ("Resample", "rowIndex", "obs", "weights")
 _ESCAPED = str.maketrans(dict(zip("\a\b\t\n\v\f\r", "abtnvfr", strict=True)))
 
 
@@ -159,7 +161,17 @@ def compare_keyed(
     by_text = {str(name): name for name in right.columns}
     if by_text.keys() == set(map(str, left.columns)):
         right = right[[by_text[str(name)] for name in left.columns]]
-    return compare_tables(quantity, left, right, tolerance, lambda row: row_name(left, row, keys))
+    name_row = functools.partial(row_name, left, keys=keys)
+    # The columns that say which row this is must agree too, but they are not counted as values.
+    labels = [name for name in (*keys, *_ROW_LABELS) if name in left and name in right]
+    if len(labels) < left.shape[1]:
+        found = compare_tables(quantity, left[labels], right[labels], EXACT, name_row)
+        if not found.passed:
+            return found
+        return compare_tables(
+            quantity, left.drop(columns=labels), right.drop(columns=labels), tolerance, name_row
+        )
+    return compare_tables(quantity, left, right, tolerance, name_row)
 
 
 def in_candidate_order(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:

@@ -48,20 +48,20 @@ def compare_slices(ours: TimeSlices, theirs: TimeSlices) -> list[Check]:
 
 
 def _compare_sets(quantity: str, folds: Folds, ours: RowSets, theirs: RowSets) -> Check:
-    compared, differing, first = int(np.maximum(ours.sizes(), theirs.sizes()).sum()), 0, None
     # Sets that leave out the same rows are the same, and leave-one-out's are never spelt out.
     left, right = ours, theirs
     if isinstance(ours, Complements) and isinstance(theirs, Complements):
         left, right = ours.others, theirs.others
+    only_left, only_right, first = 0, 0, None
     for position, (mine, other) in enumerate(zip(left, right, strict=True)):
-        if not np.array_equal(mine, other):
-            count = len(np.setxor1d(mine, other))
-            if count or left is ours:
-                differing += count or 1
-                first = first or _difference(
-                    folds.names[position], ours[position], theirs[position]
-                )
-    return Check(quantity, compared, differing, first=first)
+        if np.array_equal(mine, other):
+            continue
+        strays = len(np.setdiff1d(mine, other)), len(np.setdiff1d(other, mine))
+        only_left, only_right = only_left + strays[0], only_right + strays[1]
+        if first is None and (any(strays) or left is ours):
+            first = _difference(folds.names[position], ours[position], theirs[position])
+    compared = int(max(ours.sizes().sum(), theirs.sizes().sum()))
+    return Check(quantity, compared, max(only_left, only_right, int(bool(first))), first=first)
 
 
 def _difference(name: str, ours: IntArray, theirs: IntArray) -> Difference:

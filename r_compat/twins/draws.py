@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arguments import public, refusal
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.rbase.stream import Seed, Stream
 from pycaretfolds.resampling.rows import Rows
@@ -33,6 +33,8 @@ def rnorm(n: int, mean: float = 0, sd: float = 1, *, seed: Seed = None) -> Float
 @public
 def sample(x: Any, size: float | None = None, replace: bool = False, *, seed: Seed = None) -> Any:
     """Sample in R: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``."""
+    if not isinstance(x, numbers.Real) and not hasattr(x, "__len__"):
+        raise refusal("x", "a count or a vector", x)
     count = int(float(x)) if isinstance(x, numbers.Real) else len(x)
     wanted = count if size is None else size
     picks = Rows(_drawn("sample.int", seed, n=count, size=wanted, replace=replace) - 1, count)

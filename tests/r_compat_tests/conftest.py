@@ -22,7 +22,8 @@ def run_python():
 
     def run(script, **variables):
         paths = [str(Path(session.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
-        changed = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), **variables}
+        # Without TZ, R may ask systemd for the time zone, which complains in a container.
+        changed = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "TZ": "UTC", **variables}
         done = subprocess.run(
             [sys.executable, "-c", textwrap.dedent(script)],
             env={name: value for name, value in changed.items() if value is not None},

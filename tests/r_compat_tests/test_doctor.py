@@ -29,7 +29,7 @@ def fixes(run_python, hide, **variables):
     missing = {item["name"]: item["fix"] for item in found["findings"] if item["fix"]}
 
     assert ok is found["ok"] is False
-    assert all(f"Fix: {fix}" in printout for fix in missing.values())
+    assert all(f"Fix: {fix.splitlines()[0]}" in printout for fix in missing.values())
     return missing, error
 
 
@@ -53,8 +53,27 @@ def test_r_and_caret_are_found_without_rpy2(run_python):
     missing, error = fixes(run_python, HIDE_RPY2)
 
     assert not {"R", "caret"} & set(missing)
-    assert missing["rpy2"].startswith("pip install rpy2")
-    assert error.endswith("pip install rpy2")
+    assert missing["rpy2"].startswith("pip install")
+    assert error == f"rpy2 is not installed. Install it: {missing['rpy2']}"
+
+
+def test_with_an_old_r_that_does_not_run(run_python, tmp_path):
+    (tmp_path / "library" / "base").mkdir(parents=True)
+    (tmp_path / "library" / "base" / "DESCRIPTION").write_text("Package: base\nVersion: 4.2.2\n")
+    missing, error = fixes(run_python, HIDE_RPY2, R_HOME=str(tmp_path))
+
+    assert list(missing) == ["R", "rpy2"]
+    assert error.endswith("rpy2-rinterface==3.6.5")
+
+
+@pytest.mark.live
+def test_an_rpy2_that_cannot_load_r(run_python, tmp_path):
+    (tmp_path / "rpy2").mkdir()
+    (tmp_path / "rpy2" / "__init__.py").write_text("raise Exception('symbol not found')")
+    missing, error = fixes(run_python, f"sys.path.insert(0, {str(tmp_path)!r})")
+
+    assert missing["bridge"].startswith("Build it for this R: pip install")
+    assert "symbol not found" in error
 
 
 @pytest.mark.live

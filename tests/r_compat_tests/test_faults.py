@@ -45,7 +45,7 @@ def test_one_row_in_another_fold():
     check, row = report.mismatches[0], report.theirs[0][0]
 
     assert not report
-    assert (check.quantity, check.differing) == ("held-out rows per fold", 2)
+    assert (check.quantity, check.differing) == ("held-out rows per fold", 1)
     assert check.first.where == f"Fold1, row {row} (R's {row + 1})"
     assert (check.first.ours, check.first.theirs) == ("lacks it", "has it")
 

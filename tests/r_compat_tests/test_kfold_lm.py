@@ -48,6 +48,7 @@ def test_its_models_are_rs_lm(in_r):
         ("mpg ~ 0 + wt", {"weights": CARS["carb"] - 1}),
         ("I(mpg > 20) ~ wt", {"weights": "hp", "engine": "statsmodels"}),
         ("mpg ~ 1", {}),
+        ("mpg ~ wt\n  + hp  # power", {}),
         ("mpg ~ wt", {"k": 32}),
     ],
     ids=str,
@@ -64,10 +65,16 @@ def test_missing_predictors_are_neither_fitted_nor_scored():
 
 
 @pytest.mark.parametrize("kind", [str, "category"])
-@pytest.mark.parametrize("formula", ["mpg ~ carb + poly(wt, 2)", "mpg ~ 0 + carb:wt + offset(am)"])
+@pytest.mark.parametrize("formula", ["mpg ~ carb + poly(wt, 2)", "mpg ~ 0 + carb:wt"])
 def test_a_level_that_training_lacks(kind, formula):
     data = CARS.assign(carb=CARS["carb"].astype(kind))
     verify(kfoldLM, data, 4, formula, weights="hp").raise_for_mismatch()
+
+
+def test_an_offset_reaches_the_predictions_of_a_lacking_level():
+    # Not the whole report: R 4.2 counts the offset in its training R², and R 4.5 does not.
+    report = verify(kfoldLM, CARS.astype({"carb": str}), 4, "mpg ~ carb + offset(wt)")
+    assert_close(report.theirs.pred["pred"], report.ours.pred["pred"])
 
 
 def test_a_lacking_level_is_predicted_as_carets_formula_interface_does():

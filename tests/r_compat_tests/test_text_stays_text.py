@@ -52,6 +52,8 @@ def test_r_allows_the_functions_that_we_do(in_r):
         f"y ~ log(x, base = {{{MARK}}})",
         f"y ~ x; {MARK}",
         f"y ~ x[{MARK}]",
+        f"y ~ x) + ({MARK}",
+        f"y ~ x)({MARK}",
         "y ~ stats::log(x)",
         MARK,
         "y ~ " + "x + " * 7000 + "x",

@@ -189,7 +189,7 @@ def test_an_error_in_r_is_a_mismatch_and_ours_is_raised():
 
     assert not report
     assert isinstance(report.ours, Folds)
-    assert "invalid number of intervals" in str(report)
+    assert report.mismatches[0].first.theirs.startswith("an error: ")
     with pytest.raises(InputError, match="`k` must be"):
         verify(createFolds, range(9), 2.5)
 
