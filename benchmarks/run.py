@@ -11,10 +11,10 @@ import sys
 import warnings
 
 import commands
-import helpers
 import linear
 import models
 import numpy as np
+import preparation
 import splitters
 from measure import Case, describe_machine, measure
 
@@ -24,7 +24,7 @@ SECTIONS = {
     "Splitters": splitters,
     "kfoldLM": linear,
     "train": models,
-    "Preprocessing and metrics": helpers,
+    "Preprocessing and metrics": preparation,
     "Command line, whole process": commands,
 }
 

@@ -63,7 +63,7 @@ def install_command(packages: Iterable[str]) -> str:
     if any((folder / "conda-meta").is_dir() for folder in home.parents[:2]):
         return "conda install -c conda-forge " + " ".join(f"r-{name.lower()}" for name in packages)
     names = ", ".join(f"'{name}'" for name in packages)
-    return f"Rscript -e \"install.packages(c({names}), repos = 'https://cloud.r-project.org')\""
+    return f'Rscript -e "chooseCRANmirror(ind = 1); install.packages(c({names}))"'
 
 
 def install_rpy2(home: str | None) -> str:

@@ -21,3 +21,7 @@ YEO_JOHNSON = 1e-4
 #: resampled scores; a single prediction can move ten times as far.
 SOLVER = 1e-3
 SOLVER_PREDICTION = 1e-2
+
+#: A model with its own random draws: mean scores may be this many of R's seed-to-seed standard
+#: deviations from R's, which is where a single R run could fall.
+MOST_SDS = 3.0

@@ -6,14 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.core.tolerances import EXACT, MOST_SDS
 from pycaretfolds.training.control import TrainControl
 from pycaretfolds.training.train_result import Train
 from r_compat.checking.check import Check, Difference, mismatch, shown
 from r_compat.checking.models import Findings, in_candidate_order, row_name
 
-#: The two sides' mean scores may be this many of R's seed-to-seed standard deviations apart.
-MOST_SDS = 3.0
 #: With this many runs a side, equal models fail that rule for about one score in 2,000.
 RUNS = 8
 

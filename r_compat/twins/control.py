@@ -31,6 +31,11 @@ def control_for_r(control: TrainControl, labels: Labels) -> dict[str, Any]:
     """Return everything but the resamples."""
     if control.pooled and control.method != "LOOCV":
         raise InputError("caret has no `pooled=True`, so R cannot run this. Use pooled=False.")
+    if control.foldSeed != "derived":
+        raise InputError(
+            "caret has no `foldSeed`. Save the R run with saveRDS, then compare with it: "
+            "r_compat.compare(model, r_compat.read_train(path))."
+        )
     rule, seeds = control.selectionFunction, control.seeds
     return {name: getattr(control, name) for name in PLAIN_SETTINGS} | {
         "repeats": control.repeats if control.method == "repeatedcv" else None,

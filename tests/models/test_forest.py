@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, Stream, train, trainControl, varImp
+from pycaretfolds.core.tolerances import MOST_SDS
 from pycaretfolds.models.forest import RandomForest
 from pycaretfolds.models.protocol import Sample
 from support.train_parity import train_both
@@ -39,7 +40,7 @@ def assert_within_spread(ours, theirs):
     """The rule: our mean over seeds is within three of R's seed-to-seed SDs of R's mean."""
     ours, theirs = np.asarray(ours, float), np.asarray(theirs, float)
     gap = np.abs(ours.mean(axis=0) - theirs.mean(axis=0))
-    assert (gap <= 3 * theirs.std(axis=0, ddof=1)).all(), gap / theirs.std(axis=0, ddof=1)
+    assert (gap <= MOST_SDS * theirs.std(axis=0, ddof=1)).all(), gap / theirs.std(axis=0, ddof=1)
 
 
 @pytest.mark.parametrize(

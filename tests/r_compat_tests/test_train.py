@@ -164,6 +164,7 @@ def test_reports_stand_for_their_models():
     [
         ({"method": Ridge()}, "R cannot run Python's"),
         ({"method": "lm", "trControl": trainControl("cv", pooled=True)}, "caret has no `pooled"),
+        ({"method": "lm", "trControl": trainControl(foldSeed="inline")}, "read_train"),
     ],
 )
 def test_what_caret_lacks_is_refused(options, message):

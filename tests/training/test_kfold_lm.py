@@ -192,3 +192,7 @@ def test_the_result_pickles_and_outlives_edits_to_the_data():
 def test_the_container_does_not_matter(convert):
     data = TIPS.astype(dict.fromkeys(["sex", "smoker", "day", "time"], str))
     assert_close(kfoldLM(convert(data), seed=1).results, kfoldLM(data, seed=1).results)
+
+
+def test_a_constant_response_has_no_training_rsquared():
+    assert kfoldLM(CARS.assign(mpg=3.0), 4, "mpg ~ wt").resample["TrainRsquared"].isna().all()

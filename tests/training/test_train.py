@@ -262,3 +262,14 @@ def test_pooling_does_not_reward_predictions_that_run_backwards():
 def test_a_reordered_outcome_is_pointed_out():
     with pytest.warns(CaretWarning, match="paired by position"):
         train(CARS[["wt"]], CARS["mpg"].sort_values(), "lm", trControl=CV)
+
+
+def test_classes_need_not_be_r_names():
+    control = trainControl("cv", 3, classProbs=True, summaryFunction=pcf.mnLogLoss)
+    numbered = PIMA.assign(diabetes=PIMA["diabetes"].cat.rename_categories([0, 1]))
+    first, second = (
+        train("diabetes ~ .", data, "glm", metric="logLoss", trControl=control, seed=1)
+        for data in (numbered, PIMA)
+    )
+
+    assert_close(first.results, second.results)
