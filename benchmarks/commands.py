@@ -65,7 +65,7 @@ def cases():
         for command in COMMANDS:
             build = functools.partial(contenders, command, n)
             target = targets.get(command, {}) if size == "small" else {}
-            yield Case(f"`{command}` on a CSV of {n:,} rows", size, build, target)
+            yield Case(f"`{command}` on a CSV of {n:,} rows", size, build, target, in_process=False)
 
 
 def first_calls():

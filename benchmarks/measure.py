@@ -38,6 +38,8 @@ class Case:
     size: str
     build: Callable[[], Mapping[str, Any]]
     targets: Mapping[str, float] = field(default_factory=dict)
+    #: False where the work is in a child process, whose memory is not measured.
+    in_process: bool = True
 
 
 @dataclass(frozen=True)

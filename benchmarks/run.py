@@ -16,7 +16,7 @@ import models
 import numpy as np
 import preparation
 import splitters
-from measure import Case, describe_machine, measure
+from measure import Case, Timing, describe_machine, measure
 
 from pycaretfolds.core.tolerances import EXACT
 
@@ -33,8 +33,12 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
-def size(count: int) -> str:
-    return f", {count / 1e6:,.0f} MB" if count > 5e6 else ""
+def size(case: Case, timing: Timing) -> str:
+    return (
+        f", {timing.extra_bytes / 1e6:,.0f} MB"
+        if case.in_process and timing.extra_bytes > 5e6
+        else ""
+    )
 
 
 def row(case: Case) -> tuple[str, bool]:
@@ -51,10 +55,10 @@ def row(case: Case) -> tuple[str, bool]:
             same = np.allclose(np.ravel(ours.answer), np.ravel(peer.answer), EXACT, EXACT)
             notes, agreed = notes + ("" if same else ", **ANSWER DIFFERS**"), agreed and same
         mark = "" if peer.answer is None else " ="
-        details = f"{duration(peer.seconds)}{size(peer.extra_bytes)}{notes}"
+        details = f"{duration(peer.seconds)}{size(case, peer)}{notes}"
         cells.append(f"{name}{mark} **{ratio:.3g}x** ({details})")
     return (
-        f"| {case.name} | {duration(ours.seconds)}{size(ours.extra_bytes)} | {'; '.join(cells)} |",
+        f"| {case.name} | {duration(ours.seconds)}{size(case, ours)} | {'; '.join(cells)} |",
         agreed,
     )
 
