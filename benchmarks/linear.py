@@ -132,5 +132,7 @@ def cases():
             {},
         ),
     ]
+    rare = partial(tables.with_rare_levels, 50_000, 200)
+    rows.append(("50,000 with rare levels", "large", rare, ["scikit-learn"], {}, {}))
     for name, size, make, peers, options, targets in rows:
         yield Case(f"kfoldLM, {name}", size, partial(contenders, make, peers, **options), targets)

@@ -44,6 +44,13 @@ def with_factor(n: int, levels: int) -> pd.DataFrame:
     return regression(n, 5).assign(g=labels(n, levels))
 
 
+def with_rare_levels(n: int, levels: int) -> pd.DataFrame:
+    """Forty levels have one row each, so nearly every training set lacks some."""
+    table = with_factor(n, levels - 40)
+    table.loc[:39, "g"] = [f"rare {number}" for number in range(40)]
+    return table
+
+
 def with_gaps(n: int, p: int) -> pd.DataFrame:
     table = regression(n, p)
     return table.assign(x0=table["x0"].where(np.arange(n) % 20 > 0))

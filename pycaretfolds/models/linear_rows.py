@@ -51,6 +51,11 @@ class LinearRows:
         rows = slice(0, None, step) if self.usable is None else np.flatnonzero(self.usable)[::step]
         return np.array([values[rows] for values in (*self.columns, self.y)]).mean(axis=1)
 
+    @property
+    def line_shifts(self) -> FloatArray:
+        """What was subtracted from each line before the response."""
+        return np.concatenate([[0.0] * self.intercept, self.shifts[:-1]])
+
     @functools.cached_property
     def _panels(self) -> list[tuple[int, FloatArray]]:
         """Each contiguous column, and each run of neighbours in a row-major table as one matrix."""

@@ -7,7 +7,7 @@ gets an error bound, and is trusted only where the bound says that it equals a r
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,22 +15,18 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import listing, warn
 from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear_rows import LinearRows
+from pycaretfolds.models.linear_solution import MOST_GROWTH, Solution
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase.least_squares import (
-    ALIASING_TOLERANCE,
     independent_columns,
     stacked_triangle,
 )
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Complements, Listed, RowSets, partition_bounds
 
-# How much rounding error may grow.
-_MOST_GROWTH = SHORTCUT / 10 / np.finfo(float).eps
-# Stay this many times clear of the point where R would drop a column.
-_ALIASING_MARGIN = 3
 _EXACTLY_ALIASED = 1e-11
 _BATCH_CELLS = 2**24
-_SMALL_MATRIX = 48
+_GOOD_SHARE = 0.8
 
 
 def warn_aliased(terms: Sequence[str]) -> None:
@@ -44,11 +40,11 @@ def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Sho
     if not 1 < rows.width <= len(rows.y):
         return None
     with np.errstate(all="ignore"):
-        plain = _solve(rows, folds, None)
-        if plain.trusted.mean() > 0.9 or (orthogonal := _orthogonalised(rows)) is None:
+        plain = _solve(rows, names, folds, None)
+        if plain.trusted.mean() >= _GOOD_SHARE or (orthogonal := _orthogonalised(rows)) is None:
             return plain
         basis, lengths, kept = orthogonal
-        second = _solve(replace(rows, basis=basis), folds, lengths)
+        second = _solve(replace(rows, basis=basis), names, folds, lengths)
     if second.trusted.sum() <= plain.trusted.sum():
         return plain
     terms = ["(Intercept)"] * rows.intercept + list(names)
@@ -60,7 +56,7 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
     """Return an orthonormal basis, the columns' lengths, and which columns were kept."""
     blocks = (rows.weighted_block(part)[:-1].T for part in rows.slices(len(rows.y)))
     shifted = stacked_triangle(blocks)
-    whole = shifted + np.outer(shifted[:, 0], _shifts(rows))
+    whole = shifted + np.outer(shifted[:, 0], rows.line_shifts)
     kept = independent_columns(whole)
     # A column that is only nearly aliased may be kept in some training sets.
     if not len(kept) or not np.array_equal(kept, independent_columns(whole, _EXACTLY_ALIASED)):
@@ -68,18 +64,16 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
     triangle = np.linalg.qr(shifted[:, kept], mode="r")
     lengths = np.linalg.norm(whole, axis=0)
     inverse = np.linalg.inv(triangle)
-    if not np.linalg.norm(inverse * lengths[kept, np.newaxis]) < _MOST_GROWTH:
+    if not np.linalg.norm(inverse * lengths[kept, np.newaxis]) < MOST_GROWTH:
         return None
     basis = np.zeros((len(kept), rows.width - 1))
     basis[:, kept] = inverse.T
     return basis, lengths, basis.any(axis=0)
 
 
-def _shifts(rows: LinearRows) -> FloatArray:
-    return np.concatenate([[0.0] * rows.intercept, rows.shifts[:-1]])
-
-
-def _solve(rows: LinearRows, folds: Folds, lengths: FloatArray | None) -> Shortcut:
+def _solve(
+    rows: LinearRows, names: Sequence[str], folds: Folds, lengths: FloatArray | None
+) -> Shortcut:
     tests = folds.test_sets.listed()
     trains_on_rest = isinstance(folds.train_sets, Complements)
     if trains_on_rest and len(tests) == len(tests.rows) and (tests.sizes() == 1).all():
@@ -97,7 +91,12 @@ def _solve(rows: LinearRows, folds: Folds, lengths: FloatArray | None) -> Shortc
             products, summed = np.subtract(summed, removed, out=removed), summed[np.newaxis]
         else:
             products = summed = _products(rows, folds.train_sets.between(part.start, part.stop))
-        solution = _Solution.of(rows, products, summed, lengths)
+        if rows.basis is None:
+            absent = _drop_absent(rows, products, summed, folds.train_sets, part.start)
+            result.absent.update(
+                {at: [names[column] for column in found] for at, found in absent.items()}
+            )
+        solution = Solution.of(rows, products, summed, lengths)
         result.trusted[part] = solution.is_sound(solution.residual, solution.total)
         result.train_rsquared[part] = 1 - solution.residual / solution.total
         out = result.pred[0, tests.offsets[part.start] : tests.offsets[part.stop]]
@@ -111,6 +110,32 @@ def _batches(sets: RowSets, rows: LinearRows) -> Iterator[slice]:
     numbers = ends // max(_BATCH_CELLS, 2 * len(rows.y))
     starts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist()]
     return map(slice, starts, [*starts[1:], len(sets)])
+
+
+def _drop_absent(
+    rows: LinearRows, products: FloatArray, summed: FloatArray, trains: RowSets, first: int
+) -> dict[int, list[int]]:
+    """Give coefficient 0 to each column that is zero throughout a training set, and list them.
+
+    That is a rare level's column. The products only suggest it, so the rows themselves decide.
+    """
+    lines = slice(int(rows.intercept), -1)
+    sizes = np.diagonal(summed, axis1=1, axis2=2)[:, lines]
+    spreads = np.diagonal(products, axis1=1, axis2=2)[:, lines]
+    if rows.intercept:
+        spreads = spreads - products[:, 0, lines] ** 2 / products[:, 0, :1]
+    suspects, stand_ins = spreads <= SHORTCUT * sizes, np.broadcast_to(sizes + 1, spreads.shape)
+    absent: dict[int, list[int]] = {}
+    for at in np.flatnonzero(suspects.any(axis=1)).tolist():
+        train = trains[first + at]
+        train = train if rows.usable is None else train[rows.usable[train]]
+        for column in np.flatnonzero(suspects[at]).tolist():
+            if not rows.columns[column][train].any():
+                line = column + rows.intercept
+                products[at, line] = products[at, :, line] = 0
+                products[at, line, line] = stand_ins[at, column]
+                absent.setdefault(first + at, []).append(column)
+    return absent
 
 
 def _whole_products(rows: LinearRows) -> FloatArray:
@@ -141,7 +166,7 @@ def _predict(rows: LinearRows, sets: Listed, coefficients: FloatArray, out: Floa
 
 def _leave_one_out(rows: LinearRows, tests: Listed, lengths: FloatArray | None) -> Shortcut:
     products = _whole_products(rows)[np.newaxis]
-    whole = _Solution.of(rows, products, products, lengths)
+    whole = Solution.of(rows, products, products, lengths)
     count = len(tests)
     result = Shortcut(np.empty((1, count)), np.empty(count, bool), np.empty(count))
     for part in rows.slices(count):
@@ -162,90 +187,3 @@ def _leave_one_out(rows: LinearRows, tests: Listed, lengths: FloatArray | None) 
         result.trusted[part] = whole.is_sound(residual, total, remainder)
         result.train_rsquared[part] = 1 - residual / total
     return result
-
-
-@dataclass(frozen=True, eq=False)
-class _Solution:
-    """The normal equations of several training sets, solved, with what bounds their error."""
-
-    coefficients: FloatArray
-    whitener: FloatArray
-    residual: FloatArray
-    total: FloatArray
-    coefficient_size: FloatArray
-    term_size: FloatArray
-    inverse_size: FloatArray
-    clearance: FloatArray
-
-    @classmethod
-    def of(
-        cls, rows: LinearRows, products: FloatArray, summed: FloatArray, lengths: FloatArray | None
-    ) -> "_Solution":
-        """Solve `products`, whose rounding errors are relative to the sums in `summed`."""
-        squares = np.diagonal(summed, axis1=1, axis2=2)
-        scales = np.sqrt(squares[:, :-1])
-        whitener, moments = _whiteners(products[:, :-1, :-1]), products[:, :-1, -1]
-        whitened = (whitener @ moments[:, :, np.newaxis])[:, :, 0]
-        coefficients = (whitened[:, np.newaxis] @ whitener)[:, 0]
-        inverse_diagonal = np.einsum("ijk,ijk->ik", whitener, whitener)
-        total = products[:, -1, -1]
-        residual = total - np.einsum("ij,ij->i", whitened, whitened)
-        if rows.intercept:
-            total = total - moments[:, 0] ** 2 / products[:, 0, 0]
-        if lengths is None:
-            lengths = scales + np.abs(_shifts(rows)) * scales[:, :1]
-        in_data_units = coefficients if rows.basis is None else coefficients @ rows.basis
-        term_size = ((in_data_units * lengths) ** 2).sum(axis=1)
-        if rows.basis is not None:
-            kept = rows.basis.any(axis=0)
-            lengths = lengths[kept] * np.diagonal(rows.basis[:, kept])
-        # 1 / inverse_diagonal is the square of what the other columns leave of each column.
-        closeness = inverse_diagonal * lengths**2
-        return cls(
-            coefficients,
-            whitener,
-            residual if rows.width - 1 > rows.intercept else total,
-            total,
-            coefficient_size=((coefficients * scales) ** 2).sum(axis=1) + squares[:, -1],
-            term_size=term_size,
-            inverse_size=(inverse_diagonal * squares[:, :-1]).sum(axis=1),
-            clearance=1 / closeness.max(axis=1),
-        )
-
-    def is_sound(
-        self, residual: FloatArray, total: FloatArray, remainder: FloatArray | float = 1.0
-    ) -> BoolArray:
-        """Judge each resample. Dropping a row leaves `remainder` of the information along it."""
-        # The second term is a refit's own error, which is large when big terms cancel.
-        errors = self.inverse_size * np.sqrt(self.coefficient_size) + np.sqrt(self.term_size)
-        prediction_growth = errors / np.sqrt(residual)
-        rsquared_growth = self.inverse_size * self.coefficient_size / total
-        return (
-            (np.maximum(prediction_growth, rsquared_growth) < _MOST_GROWTH * remainder)
-            & (self.clearance * remainder > (_ALIASING_MARGIN * ALIASING_TOLERANCE) ** 2)
-            & (total > 0)
-        )
-
-
-def _whiteners(matrices: FloatArray) -> FloatArray:
-    """Return the inverse of each matrix's Cholesky factor, or NaN for a singular matrix."""
-    whiteners = np.zeros(matrices.shape)
-    _fill_whiteners(matrices, whiteners)
-    return whiteners
-
-
-def _fill_whiteners(matrices: FloatArray, out: FloatArray) -> None:
-    count, size = matrices.shape[:2]
-    if size > _SMALL_MATRIX:  # by halves, nearly all of the work is matrix products
-        top, low = slice(size // 2), slice(size // 2, size)
-        _fill_whiteners(matrices[:, top, top], out[:, top, top])
-        corner = matrices[:, low, top] @ out[:, top, top].mT
-        _fill_whiteners(matrices[:, low, low] - corner @ corner.mT, out[:, low, low])
-        np.negative(out[:, low, low] @ (corner @ out[:, top, top]), out=out[:, low, top])
-        return
-    try:
-        out[:] = np.linalg.inv(np.linalg.cholesky(matrices).mT).mT
-    except np.linalg.LinAlgError:
-        out[:] = np.nan
-        for half in (slice(count // 2), slice(count // 2, count)) if count > 1 else ():
-            _fill_whiteners(matrices[half], out[half])

@@ -3,7 +3,7 @@
 import enum
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -53,12 +53,14 @@ class Sample:
 class Shortcut:
     """Held-out predictions for all resamples, end to end, found without refitting each.
 
-    `pred` is (candidates, rows). Resamples that are not `trusted` are refitted.
+    `pred` is (candidates, rows). Resamples that are not `trusted` are refitted. `absent`
+    names, by resample, the columns that were dropped for being zero on all its training rows.
     """
 
     pred: FloatArray
     trusted: BoolArray
     train_rsquared: FloatArray
+    absent: dict[int, list[str]] = field(default_factory=dict)
 
 
 class Fit(ABC):

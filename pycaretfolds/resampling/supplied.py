@@ -20,7 +20,7 @@ from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices, has_repeats, numbered
-from pycaretfolds.resampling.row_sets import Complements, Listed
+from pycaretfolds.resampling.row_sets import Listed
 from pycaretfolds.resampling.rows import Rows, checked_positions, other_rows
 
 _FORMS = "Folds, a scikit-learn splitter, one fold number per row, or (train, test) pairs"
@@ -111,11 +111,6 @@ def from_pairs(pairs: Iterable[Any], n_rows: int, names: Sequence[str] | None = 
         for train, test in zip(trains, tests, strict=True)
     ]
     return Folds(names, Listed.of(stored, may_repeat=True), held_out, "test", n_rows, Provenance())
-
-
-def are_complementary(folds: Folds) -> bool:
-    """Say whether one side of every split is simply the rest of the rows."""
-    return isinstance(folds.train_sets, Complements) or isinstance(folds.test_sets, Complements)
 
 
 def reject_empty_sides(folds: Folds) -> None:

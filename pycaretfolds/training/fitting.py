@@ -16,7 +16,7 @@ from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.balance import down_sampled_rows, up_sampled_rows
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.loop import Outcome, unseen_levels
+from pycaretfolds.training.loop import STAND_IN, Outcome, unseen_levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +132,14 @@ class TuningJob:
             return None
         return recipe.model.shortcut(self.sample, self.candidates, folds)
 
+    def accepts(self, train: IntArray, test: IntArray) -> bool:
+        lacking = unseen_levels(self.factors, train, test)
+        if self.unseen_level_fails:
+            return not lacking
+        for lack in lacking:
+            self._report(lack)
+        return True
+
     def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> Outcome:
         groups = [self.groups[part] for part in parts]
         outcome = self._blank(np.concatenate(groups), len(test))
@@ -180,4 +188,4 @@ class TuningJob:
     def _report(self, lack: str) -> None:
         if self.unseen_level_fails:
             raise InputError(f"{lack} Merge rare levels, or train with a formula.")
-        warn(f"{lack} Its rows are predicted as those of another level, as caret's are.")
+        warn(f"{lack} {STAND_IN}")

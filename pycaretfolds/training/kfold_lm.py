@@ -167,6 +167,14 @@ class _LinearJob:
             _finish(quick.pred, design, folds.test_sets.listed().rows)
         return quick
 
+    def accepts(self, train: IntArray, test: IntArray) -> bool:
+        design = self.design
+        for lack in loop.unseen_levels(
+            design.factors, _usable(design, train), _usable(design, test)
+        ):
+            warn(f"{lack} {loop.STAND_IN}")
+        return True
+
     def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> loop.Outcome:
         outcome = loop.Outcome(np.arange(1), np.full((1, len(test)), np.nan))
         try:
@@ -175,10 +183,7 @@ class _LinearJob:
         except InputError as error:
             outcome.failures[0] = str(error)
             return outcome
-        for lack in loop.unseen_levels(
-            design.factors, _usable(design, train), _usable(design, test)
-        ):
-            warn(f"{lack} Its rows are predicted as those of another level, as caret's are.")
+        self.accepts(train, test)
         outcome.pred = fit.predict(design.matrix(test), ())
         _finish(outcome.pred, design, test)
         return outcome

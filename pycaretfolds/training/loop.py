@@ -2,7 +2,8 @@
 
 import collections
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -11,6 +12,7 @@ import numpy as np
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import gathering_warnings, listing, warn
 from pycaretfolds.metrics.scoring import HeldOut
+from pycaretfolds.models.linear_shortcut import warn_aliased
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.resampling.folds import Folds
@@ -20,10 +22,12 @@ from pycaretfolds.training.workers import count_workers, run_tasks, with_progres
 Scores = dict[str, FloatArray]
 Scorer = Callable[[HeldOut], Scores]
 
+STAND_IN = "Its rows are predicted as those of another level, as caret's are."
 BACKWARDS = "The predictions correlate negatively with the outcome, which pooled Rsquared hides."
 
 _SCORED_AT_ONCE = 2**20
 _TASKS_PER_WORKER = 4
+_MOST_WARNINGS = 20
 
 
 @dataclass(eq=False)
@@ -47,6 +51,9 @@ class Job(Protocol):
 
     def shortcut(self, folds: Folds) -> Shortcut | None:
         """Predict for all resamples at once, if that is possible."""
+
+    def accepts(self, train: IntArray, test: IntArray) -> bool:
+        """Warn of levels that `train` lacks, and say whether the shortcut's answer may stand."""
 
     def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> Outcome:
         """Fit on `train` and predict `test`."""
@@ -99,12 +106,14 @@ def resample(
     announce: bool = False,
 ) -> Run:
     """Run `job` on every resample. Unless `keep`, predictions are dropped once scored."""
+    warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
     quick = job.shortcut(folds)
+    if quick is not None:
+        _review(job, quick, folds, warned)
     pending = np.arange(len(folds)) if quick is None else np.flatnonzero(~quick.trusted)
     rsquared = np.full(len(folds), np.nan) if quick is None else quick.train_rsquared
     outcomes = _outcomes(job, folds, pending.tolist(), n_jobs)
     failures: dict[tuple[int, int], str] = {}
-    warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
     batches = []
     if announce and quick is not None:
         for position in np.flatnonzero(quick.trusted).tolist():
@@ -127,10 +136,29 @@ def resample(
                 print(f"{folds.names[position]}: {len(outcome.candidates)} candidates done")
             upcoming = next(outcomes, None)
         batches.append(scorer(held))
-    for message, names in warned.items():
-        warn(f"In {'every resample' if len(names) == len(folds) else listing(names)}: {message}")
+    _issue(warned, len(folds))
     scores = {name: np.concatenate([batch[name] for batch in batches], 1) for name in batches[0]}
     return Run(scores, held if keep else None, rsquared, failures)
+
+
+def _review(job: Job, quick: Shortcut, folds: Folds, warned: dict[str, dict[str, None]]) -> None:
+    """Give the warnings that a refit would, where the shortcut dropped columns."""
+    for position, columns in quick.absent.items():
+        with gathering_warnings() as messages:
+            warn_aliased(columns)
+            quick.trusted[position] &= job.accepts(
+                folds.train_sets[position], folds.test_sets[position]
+            )
+        for message in messages if quick.trusted[position] else ():
+            warned[message][folds.names[position]] = None
+
+
+def _issue(warned: Mapping[str, Collection[str]], resamples: int) -> None:
+    """Give each distinct warning once, with the resamples that it came from."""
+    for message, names in itertools.islice(warned.items(), _MOST_WARNINGS):
+        warn(f"In {'every resample' if len(names) == resamples else listing(names)}: {message}")
+    if len(warned) > _MOST_WARNINGS:
+        warn(f"There were {len(warned) - _MOST_WARNINGS} more warnings like these.")
 
 
 def _batches(folds: Folds, target: Target, whole: bool) -> list[slice]:

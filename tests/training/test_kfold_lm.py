@@ -196,3 +196,12 @@ def test_the_container_does_not_matter(convert):
 
 def test_a_constant_response_has_no_training_rsquared():
     assert kfoldLM(CARS.assign(mpg=3.0), 4, "mpg ~ wt").resample["TrainRsquared"].isna().all()
+
+
+def test_a_warning_per_row_is_cut_short():
+    data = {"y": NOISE, "g": [*"ab" * 15, *map(str, range(30))]}
+    with pytest.warns(CaretWarning) as caught:
+        kfoldLM(data, 60)
+
+    assert len(caught) == 21
+    assert "more warnings" in str(caught[-1].message)

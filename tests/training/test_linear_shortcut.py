@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import CaretBootstrap, CaretTimeSlices, kfoldLM
+from pycaretfolds import CaretBootstrap, CaretTimeSlices, CaretWarning, kfoldLM
 from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear import LinearProblem
 from support.checks import assert_close
@@ -102,3 +102,19 @@ def test_many_columns(refits):
 
     assert not refits
     assert_close(quick.results, kfoldLM(data, 3, engine="statsmodels", seed=1).results, SHORTCUT)
+
+
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ 0 + ."])
+@pytest.mark.parametrize("options", [{"k": 5, "repeats": 2}, {"folds": CaretBootstrap(6)}])
+def test_rare_levels_need_no_refit_and_are_still_warned_of(refits, formula, options):
+    data = pd.DataFrame(np.random.RandomState(0).normal(size=(90, 2)), columns=["y", "x"])
+    data = data.assign(g=[*"ab" * 40, *"cdefghijkl"], x=data["x"].mask(data.index % 17 == 0))
+    fits, messages = [], []
+    for engine in ("auto", "statsmodels"):
+        assert not refits
+        with pytest.warns(CaretWarning) as caught:
+            fits.append(kfoldLM(data, formula=formula, engine=engine, seed=1, **options))
+        messages.append([str(warning.message) for warning in caught])
+
+    assert_close(fits[0].resample.iloc[:, 1:], fits[1].resample.iloc[:, 1:], SHORTCUT)
+    assert messages[0] == messages[1]

@@ -8,6 +8,7 @@ import pytest
 
 import pycaretfolds as pcf
 from pycaretfolds import CaretWarning, InputError, train, trainControl
+from pycaretfolds.models.registry import METHODS
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -23,12 +24,23 @@ def test_boston():
     assert_close(results[["RMSE", "Rsquared", "MAE", "RMSESD"]], expected)
 
 
+def test_model_lookup_is_carets(r):
+    ours = pcf.modelLookup().dropna(subset="parameter").set_index(["model", "parameter"])
+    theirs = r("function(models) do.call(rbind, lapply(models, modelLookup))", list(METHODS))
+    theirs = theirs[theirs["parameter"] != "parameter"]
+    theirs = theirs.assign(parameter=theirs["parameter"].str.replace(".", "_"))
+    flags = ["forReg", "forClass", "probModel"]
+
+    assert ours[flags].to_dict() == theirs.set_index(["model", "parameter"])[flags].to_dict()
+
+
 def test_the_caret_books_regression():
     rows = pcf.createDataPartition(BOSTON["medv"], p=0.75, list=False, seed=280)
     model = train("medv ~ . + rm:lstat", data=BOSTON.iloc[rows], method="lm", seed=7279)
     held_out = pcf.postResample(model.predict(BOSTON.iloc[-rows]), BOSTON["medv"].iloc[-rows])
 
     assert "4.374098  0.7724562  2.963927" in str(model)
+    assert model.modelType == "Regression"
     assert held_out.round(7).tolist() == [4.0927043, 0.8234427, 2.8163731]
 
 

@@ -42,6 +42,7 @@ def test_local_workers(backend):
         assert_equal_runs(tuned(n_jobs=2), tuned(n_jobs=1))
 
 
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 def test_warnings_come_back_from_workers():
     with pytest.warns(CaretWarning, match="lack level '8'"):
         parallel = kfoldLM(CARS, 4, "mpg ~ factor(carb)", engine="statsmodels", n_jobs=2, seed=1)
