@@ -18,6 +18,7 @@ import preparation
 import splitters
 from measure import Case, Timing, describe_machine, measure
 
+import pycaretfolds
 from pycaretfolds.core.tolerances import EXACT
 
 SECTIONS = {
@@ -70,6 +71,8 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print(*describe_machine(), sep="\n")
+    # Small jobs are interpreted until the loops have done enough work, so one large job goes first.
+    pycaretfolds.createFolds(range(10**6))
     all_agree = True
     for title, section in SECTIONS.items():
         chosen = [
