@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError, gathering_warnings
-from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION, YEO_JOHNSON
+from pycaretfolds.core.tolerances import EXACT, SEPARATED, SOLVER, SOLVER_PREDICTION, YEO_JOHNSON
 from pycaretfolds.models.protocol import Parity
 from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.training.kfold_result import KFoldLM
@@ -114,7 +114,8 @@ def _by_row(table: pd.DataFrame | None) -> pd.DataFrame | None:
 def _compare_final_models(ours: Train, theirs: Train, tolerance: float) -> Findings:
     left, right = _coefficients(ours), _coefficients(theirs)
     if left is not None and right is not None:
-        yield compare_values("coefficients", by_plain_name(left), by_plain_name(right), tolerance)
+        allowed = max(tolerance, SEPARATED) if _is_separated(ours) else tolerance
+        yield compare_values("coefficients", by_plain_name(left), by_plain_name(right), allowed)
     kinds = {"raw": "final model's predictions", "prob": "final model's probabilities"}
     for kind in list(kinds)[: 1 + (ours.control.classProbs and theirs.control.classProbs)]:
         left, right = _fitted(ours, kind), _fitted(theirs, kind)
@@ -122,6 +123,14 @@ def _compare_final_models(ours: Train, theirs: Train, tolerance: float) -> Findi
             yield f"The {kinds[kind]} were not compared: one side could not predict its own rows."
         else:
             yield compare_values(kinds[kind], left, right, tolerance)
+
+
+def _is_separated(model: Train) -> bool:
+    """Say whether a logistic fit all but rules out a class for some row."""
+    if model.method != "glm" or not model.levels:
+        return False
+    probabilities = _fitted(model, "prob")
+    return probabilities is not None and bool(np.nanmin(probabilities) < SEPARATED)
 
 
 def _coefficients(model: Train) -> Any:

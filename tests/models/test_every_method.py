@@ -102,3 +102,19 @@ def test_an_svm_whose_scaling_is_turned_off_by_a_constant_column(r):
 def test_trees_on_principal_components_of_repeated_rows(r):
     arguments = {"control": {"number": 12}, "preProcess": "pca", "tuneLength": 2}
     train_both(r, "y ~ .", dataset("UScrime"), "gbm", verbose=False, **arguments).assert_same()
+
+
+def test_an_aliased_column_stays_out_of_a_separated_glm(r):
+    data, control = dataset("GermanCredit").iloc[:300, :30], {"method": "cv", "number": 4}
+    train_both(r, "Class ~ .", data, "glm", control=control, seed=1466).assert_same()
+
+
+def test_a_glm_that_diverges_depends_on_rounding_in_r_too(r):
+    code = """function(d) {
+        deviances <- function(rows) sapply(list(rows, rev(rows)), function(order)
+            glm(Class ~ ., binomial, d[order, ])$deviance)
+        set.seed(1)
+        sapply(createResample(d$Class, 12), deviances)
+    }"""
+    forwards, backwards = r(code, dataset("GermanCredit").iloc[600:850]).to_numpy()
+    assert np.abs(forwards - backwards).max() > 1

@@ -170,3 +170,11 @@ def test_reports_stand_for_their_models():
 def test_what_caret_lacks_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         verify(train, "mpg ~ wt", CARS, **{"trControl": CV} | options)
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_a_separated_glms_coefficients_get_their_own_tolerance():
+    data = dataset("BreastCancer").iloc[:300, [1, 2, 6, 7, 10]].dropna()
+    r_compat.verify(
+        train, "Class ~ .", data, "glm", trControl=trainControl("none")
+    ).raise_for_mismatch()

@@ -56,7 +56,7 @@ def reweighted_least_squares(
     if np.isnan(point.deviance):
         raise _no_valid_fit(family)
     accepted = None
-    for iteration in range(1, most_iterations + 1):  # noqa: B007
+    for iteration in range(1, most_iterations + 1):
         with np.errstate(all="ignore"):
             slope = link.slope(point.eta)
             working_weights = weights * slope**2 / distribution.variance(point.mu)
@@ -66,6 +66,9 @@ def reweighted_least_squares(
         target = (point.eta + (y - point.mu) / slope) * root
         solved = solve_least_squares(design * root[:, None], target, min(1e-7, epsilon / 1000))
         aliased = np.isnan(solved)
+        if iteration == 1 and aliased.any():
+            # Once some weights are tiny, rounding could bring these back and wreck the fit.
+            design = np.where(aliased, 0.0, design)
         proposed = np.where(aliased, 0.0, solved)
         previous, point = point, point_at(design @ proposed)
         halvings = 0
