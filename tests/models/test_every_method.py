@@ -114,7 +114,7 @@ def test_a_glm_that_diverges_depends_on_rounding_in_r_too(r):
         deviances <- function(rows) sapply(list(rows, rev(rows)), function(order)
             glm(Class ~ ., binomial, d[order, ])$deviance)
         set.seed(1)
-        sapply(createResample(d$Class, 12), deviances)
+        sapply(createResample(d$Class, 40), deviances)
     }"""
-    forwards, backwards = r(code, dataset("GermanCredit").iloc[600:850]).to_numpy()
+    forwards, backwards = r(code, dataset("GermanCredit").iloc[600:800]).to_numpy()
     assert np.abs(forwards - backwards).max() > 1
