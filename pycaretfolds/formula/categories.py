@@ -16,15 +16,13 @@ from pycaretfolds.formula.values import (
     Numbers,
     Text,
     Value,
-    matched,
     missing_in,
-    recoded,
     to_factor,
     to_labels,
     to_text,
 )
 from pycaretfolds.rbase.bins import cut
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.factor import Factor, matched, recoded
 
 _MOST_LABEL_DIGITS = 22
 

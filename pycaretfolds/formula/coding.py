@@ -19,8 +19,8 @@ from pycaretfolds.formula.limits import (
     too_many_levels,
 )
 from pycaretfolds.formula.terms import Terms
-from pycaretfolds.formula.values import Basis, Numbers, Text, Value, matched, to_factor, to_labels
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.formula.values import Basis, Numbers, Text, Value, to_factor, to_labels
+from pycaretfolds.rbase.factor import Factor, matched
 
 #: Beyond this, R's polynomial contrasts are silently no longer polynomials.
 MOST_ORDERED_LEVELS = 22

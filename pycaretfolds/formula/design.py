@@ -16,11 +16,8 @@ from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
-from pycaretfolds.formula.values import (
-    Numbers,
-    without_rows,
-)
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.formula.values import Numbers
+from pycaretfolds.rbase.factor import Factor, without_rows
 
 #: From this many rows, a level for each is taken for an identifier rather than a small example.
 _ROWS_TO_SUSPECT_AN_ID = 20
@@ -47,6 +44,7 @@ class Design:
     factors: Mapping[str, Factor]
     learns_from_rows: bool
     encoder: "Encoder"
+    # Holding the table also makes pandas copy it before an edit could reach `columns`.
     _data: pd.DataFrame = field(repr=False)
 
     def matrix(self, rows: IntArray | None = None) -> FloatArray:

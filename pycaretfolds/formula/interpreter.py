@@ -24,12 +24,10 @@ from pycaretfolds.formula.values import (
     from_column,
     is_per_row,
     missing_in,
-    recoded,
     to_labels,
     to_text,
-    without_rows,
 )
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.factor import Factor, recoded, without_rows
 
 T = TypeVar("T")
 

@@ -9,16 +9,8 @@ from pycaretfolds.core.errors import listing
 from pycaretfolds.formula.calls import aligned, numeric, wrong_kind
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.syntax import Node
-from pycaretfolds.formula.values import (
-    Meaning,
-    Numbers,
-    Text,
-    is_per_row,
-    missing_in,
-    recoded,
-    to_labels,
-)
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.formula.values import Meaning, Numbers, Text, is_per_row, missing_in, to_labels
+from pycaretfolds.rbase.factor import Factor, recoded
 
 _Vector = Numbers | Text | Factor
 

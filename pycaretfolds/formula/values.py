@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.limits import MOST_LEVELS, too_many_levels
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
@@ -169,28 +169,3 @@ def to_text(value: Numbers | Text | Factor, label: str) -> Text:
     labels = to_labels(value, label)
     spelt = np.array([*labels.levels, None], object)[labels.codes]
     return Text(pd.Series(spelt, dtype=object), is_per_row(value))
-
-
-def recoded(factor: Factor, like: Factor) -> Factor:
-    """Match rows to another factor's levels by label. Rows with any other label go missing."""
-    positions = {level: position for position, level in enumerate(like.levels)}
-    recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1], np.int32)
-    return replace(like, codes=recode[factor.codes])
-
-
-def matched(found: Factor, known: Factor, label: str, rows: BoolArray | None = None) -> Factor:
-    """Match new rows to the training levels, refusing any other label among `rows`."""
-    result = recoded(found, known)
-    is_new = (result.codes < 0) & (found.codes >= 0) & (True if rows is None else rows)
-    if is_new.any():
-        unseen = [found.levels[code] for code in np.unique(found.codes[is_new])]
-        raise InputError(
-            f"{label} has new levels, which the model has never seen: {listing(unseen)}. "
-            f"It knows {listing(known.levels)}. Drop or relabel those rows."
-        )
-    return result
-
-
-def without_rows(factor: Factor) -> Factor:
-    """Keep a factor's levels and none of its data."""
-    return replace(factor, codes=np.zeros(0, np.int32))

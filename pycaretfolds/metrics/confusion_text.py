@@ -1,13 +1,12 @@
 """caret's printouts of confusion matrices, less the spaces that end its lines."""
 
 import math
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.rbase.spelling import as_character, format_numbers, format_table
+from pycaretfolds.rbase.spelling import as_character, format_numbers, format_p_values, format_table
 
 HIDDEN_BY_MODE = {
     "sens_spec": ("Precision", "Recall", "F1"),
@@ -100,7 +99,7 @@ def _blocks(
 
 def _overall_entries(overall: pd.Series) -> list[tuple[str, str] | None]:
     shown = {name: as_character(_rounded(value, _DIGITS)) for name, value in overall.items()}
-    above_null, mcnemar = _p_values([overall["AccuracyPValue"], overall["McnemarPValue"]])
+    above_null, mcnemar = format_p_values([overall["AccuracyPValue"], overall["McnemarPValue"]])
     return [
         ("Accuracy", shown["Accuracy"]),
         ("95% CI", f"({shown['AccuracyLower']}, {shown['AccuracyUpper']})"),
@@ -121,23 +120,6 @@ def _class_cells(statistics: Mapping[str, float] | pd.Series, mode: str) -> dict
         if cells.get(name) == "NA" and not any(math.isnan(values[part]) for part in parts):
             cells[name] = "NaN"
     return cells
-
-
-def _p_values(values: list[float]) -> list[str]:
-    """R's `format.pval`: small values share a notation, as do the rest. Tiny ones are a bound."""
-    cells = ["NA"] * len(values)
-    for low, high in ((sys.float_info.epsilon, 1e-4), (1e-4, math.inf)):
-        places = [place for place, value in enumerate(values) if low <= value < high]
-        spelt = format_numbers([values[place] for place in places], _DIGITS)
-        for place, cell in zip(places, spelt, strict=True):
-            cells[place] = cell
-    # The bound is spelt about as wide as the values beside it.
-    width = max((len(cell) for cell in cells if cell != "NA"), default=math.inf)
-    bound = "<2e-16" if width <= 6 else "< 2e-16" if width == 7 else "< 2.2e-16"
-    return [
-        bound if value < sys.float_info.epsilon else cell
-        for value, cell in zip(values, cells, strict=True)
-    ]
 
 
 def _rounded(value: float, decimals: int) -> float:

@@ -11,7 +11,7 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_other_length
 from pycaretfolds.rbase.collation import text_order
-from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found, recoded
 
 Names = tuple[str, str]
 
@@ -66,11 +66,11 @@ def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, F
             f"{listing(predicted.levels)} and the other {listing(observed.levels)}. Recode one."
         )
     if kind_of(obs, names[1]) == "factor":
-        return recoded(predicted, observed, names), observed
+        return on_levels_of(predicted, observed, names), observed
     if kind_of(pred, names[0]) == "factor":
-        return predicted, recoded(observed, predicted, names[::-1])
+        return predicted, on_levels_of(observed, predicted, names[::-1])
     both = _union(predicted, observed)
-    return recoded(predicted, both, names), recoded(observed, both, names)
+    return on_levels_of(predicted, both, names), on_levels_of(observed, both, names)
 
 
 def _classes(column: pd.Series, name: str) -> Factor:
@@ -104,19 +104,18 @@ def _union(first: Factor, second: Factor) -> Factor:
     return Factor(np.empty(0, np.intp), tuple(levels), tuple(map(values.get, levels)))
 
 
-def recoded(factor: Factor, target: Factor, names: Names) -> Factor:
+def on_levels_of(factor: Factor, target: Factor, names: Names) -> Factor:
     """Code `factor` by the levels of `target`, which must cover its values."""
     if factor.levels == target.levels:
         return factor
-    positions = {level: position for position, level in enumerate(target.levels)}
-    strangers = [level for level in factor.without_unused().levels if level not in positions]
+    known = set(target.levels)
+    strangers = [level for level in factor.without_unused().levels if level not in known]
     if strangers:
         raise InputError(
             f"`{names[0]}` must hold only levels of `{names[1]}` ({listing(target.levels)}), but "
             f"it also holds {listing(strangers)}. Give both the same categories."
         )
-    recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1])
-    return Factor(recode[factor.codes], target.levels, target.values)
+    return Factor(recoded(factor, target).codes.astype(np.intp), target.levels, target.values)
 
 
 def as_levels(levels: Any, name: str) -> Factor:

@@ -17,8 +17,8 @@ from pycaretfolds.metrics.labels import (
     as_levels,
     as_numbers,
     named_numbers,
+    on_levels_of,
     paired,
-    recoded,
 )
 from pycaretfolds.metrics.regression import r_squared, regression_scores
 from pycaretfolds.rbase.factor import Factor
@@ -269,7 +269,7 @@ def _classes_in_order(frame: pd.DataFrame, lev: Sequence[Any] | None) -> tuple[F
     if lev is None:
         return pred, obs
     named = as_levels(lev, "lev")
-    return recoded(pred, named, ("pred", "lev")), recoded(obs, named, ("obs", "lev"))
+    return on_levels_of(pred, named, ("pred", "lev")), on_levels_of(obs, named, ("obs", "lev"))
 
 
 def _codes(pred: Factor, obs: Factor) -> tuple[IntArray, IntArray, IntArray]:

@@ -1,12 +1,13 @@
-"""What the tree and kernel models share in making grids and preparing for them."""
+"""What models share in making grids and checking them."""
 
 import copy
 import math
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, refusal
+from pycaretfolds.core.arguments import LARGEST_INTEGER, number, refusal
 from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import warn
 from pycaretfolds.models.protocol import Model
 from pycaretfolds.rbase.stream import Stream
 
@@ -19,6 +20,14 @@ def check_range(
     for value in grid[parameter].tolist():
         if number(name, value, low, high) == low and above:
             raise refusal(name, f"above {low:g}", value)
+
+
+def check_counts(grid: pd.DataFrame, parameter: str) -> None:
+    """Refuse values below 1. R drops a fraction, so a fit must too."""
+    check_range(grid, parameter, 1, LARGEST_INTEGER)
+    if fractions := [value for value in grid[parameter].tolist() if value % 1]:
+        name = f'tuneGrid["{parameter}"]'
+        warn(f"`{name}` has fractions, such as {fractions[0]:g}. They round down, as in R.")
 
 
 def uniform_between(low: float, high: float, count: int, stream: Stream) -> FloatArray:

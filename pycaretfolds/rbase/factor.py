@@ -1,13 +1,13 @@
 """R's factors: integer codes into ordered, named levels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.arrays import BoolArray, IntArray
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.tables import kind_of
 from pycaretfolds.rbase.collation import text_order
@@ -81,3 +81,28 @@ def _spelt(codes: IntArray, values: list[Any], ordered: bool, name: str) -> Fact
             f"`{name}` has different labels that R spells alike: {listing(clashes)}. Rename them."
         )
     return Factor(codes, levels, tuple(values), ordered)
+
+
+def recoded(factor: Factor, like: Factor) -> Factor:
+    """Match rows to another factor's levels by label. Rows with any other label go missing."""
+    positions = {level: position for position, level in enumerate(like.levels)}
+    recode = np.array([*(positions.get(level, -1) for level in factor.levels), -1], np.int32)
+    return replace(like, codes=recode[factor.codes])
+
+
+def matched(found: Factor, known: Factor, label: str, rows: BoolArray | None = None) -> Factor:
+    """Match new rows to the training levels, refusing any other label among `rows`."""
+    result = recoded(found, known)
+    is_new = (result.codes < 0) & (found.codes >= 0) & (True if rows is None else rows)
+    if is_new.any():
+        unseen = [found.levels[code] for code in np.unique(found.codes[is_new])]
+        raise InputError(
+            f"{label} has new levels, which the model has never seen: {listing(unseen)}. "
+            f"It knows {listing(known.levels)}. Drop or relabel those rows."
+        )
+    return result
+
+
+def without_rows(factor: Factor) -> Factor:
+    """Keep a factor's levels and none of its data."""
+    return replace(factor, codes=np.zeros(0, np.int32))

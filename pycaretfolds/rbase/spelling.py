@@ -1,6 +1,7 @@
 """How R writes numbers and tables as text."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -33,6 +34,23 @@ def _shape(value: float, digits: int) -> tuple[int, int, int]:
 
 def _special(value: float) -> str:
     return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+
+
+def format_p_values(values: Sequence[float]) -> list[str]:
+    """R's `format.pval` to 4 digits: small values share a notation, and tiny ones are a bound."""
+    cells = ["NA"] * len(values)
+    for low, high in ((sys.float_info.epsilon, 1e-4), (1e-4, math.inf)):
+        places = [place for place, value in enumerate(values) if low <= value < high]
+        spelt = format_numbers([values[place] for place in places], 4)
+        for place, cell in zip(places, spelt, strict=True):
+            cells[place] = cell
+    # The bound is spelt about as wide as the values beside it.
+    width = max((len(cell) for cell in cells if cell != "NA"), default=math.inf)
+    bound = "<2e-16" if width <= 6 else "< 2e-16" if width == 7 else "< 2.2e-16"
+    return [
+        bound if value < sys.float_info.epsilon else cell
+        for value, cell in zip(values, cells, strict=True)
+    ]
 
 
 def as_character(value: object) -> str:

@@ -13,7 +13,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.collation import text_order
-from pycaretfolds.rbase.spelling import format_numbers, format_table
+from pycaretfolds.rbase.spelling import format_numbers, format_p_values, format_table
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.kfold_result import KFoldLM
 from pycaretfolds.training.train_result import Train
@@ -78,7 +78,7 @@ class Differences(Printable):
         for metric, table in self.table.items():
             cells, values = np.full(table.shape, "", object), table.to_numpy()
             cells[above] = format_numbers(values[above], 4)
-            cells.T[above] = _p_values(values.T[above])
+            cells.T[above] = format_p_values(values.T[above].tolist())
             columns = dict(zip(self.models, cells.T.tolist(), strict=True))
             parts.append(f"{metric}\n{format_table(columns, self.models)}")
         return "\n\n".join(parts)
@@ -148,16 +148,6 @@ class Resamples(Printable):
             f"Models: {', '.join(self.models)}\nNumber of resamples: {len(self.values)}\n"
             f"Performance metrics: {', '.join(self.metrics)}"
         )
-
-
-def _p_values(values: FloatArray) -> list[str]:
-    """R's `format.pval`: small and ordinary values are formatted apart."""
-    cells = np.full(len(values), "NA", object)
-    tiny = values < np.finfo(float).eps
-    cells[tiny] = "< 2.2e-16"
-    for group in (values >= 1e-4, (values < 1e-4) & ~tiny):
-        cells[group] = format_numbers(values[group], 4)
-    return list(cells)
 
 
 def _six_numbers(scores: FloatArray) -> list[float]:

@@ -8,10 +8,9 @@ import pandas as pd
 
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_frame, reject_missing
-from pycaretfolds.formula.values import without_rows
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.factor import Factor, without_rows
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.training.fitting import Recipe, Transform, predict_finite
 from pycaretfolds.training.predictors import ColumnReader, Encoded, TermReader

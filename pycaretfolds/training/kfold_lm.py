@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -94,7 +94,6 @@ def kfoldLM(
         as_floats(response),
         case_weights(weights, table),
         one_of("engine", engine, ("auto", "statsmodels")),
-        table,
     )
     repeats = repeat_count("repeats", repeats, len(table))
     if folds is not None and (k != 10 or repeats != 1 or strata is not None):
@@ -148,13 +147,8 @@ class _LinearJob:
     y: FloatArray
     weights: FloatArray | None
     engine: str
-    # The design's columns are views of this table. While it lives, pandas copies before an edit.
-    table: pd.DataFrame | None = field(repr=False)
 
     part_count = 1
-
-    def __reduce__(self) -> Any:
-        return _LinearJob, (self.design, self.y, self.weights, self.engine, None)
 
     def shortcut(self, folds: Folds) -> Shortcut | None:
         design = self.design

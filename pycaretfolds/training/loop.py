@@ -162,8 +162,9 @@ def _issue(warned: Mapping[str, Collection[str]], resamples: int) -> None:
 
 
 def _batches(folds: Folds, target: Target, whole: bool) -> list[slice]:
-    cells = target.candidates * (1 if whole else len(folds.test_sets[0]) + 1)
-    step = len(folds) if whole else max(_SCORED_AT_ONCE // cells, 1)
+    if whole:
+        return [slice(0, len(folds))]
+    step = max(_SCORED_AT_ONCE // (target.candidates * (len(folds.test_sets[0]) + 1)), 1)
     return [slice(start, min(start + step, len(folds))) for start in range(0, len(folds), step)]
 
 

@@ -12,11 +12,10 @@ from pycaretfolds.core.errors import InputError, listing, suggestion
 from pycaretfolds.core.tables import as_floats, kind_of, reject_infinite
 from pycaretfolds.formula.design import Encoder, design_of_columns
 from pycaretfolds.formula.syntax import name_node
-from pycaretfolds.formula.values import recoded, without_rows
 from pycaretfolds.models.protocol import Model, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
-from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
 from pycaretfolds.training.problem import Problem
 
 
@@ -60,15 +59,10 @@ class ColumnReader:
         if name not in self.factors:
             if kind_of(column, name) not in ("number", "logical"):
                 raise InputError(f"Predictor {name!r} must hold numbers, as it did in training.")
-            reject_infinite(as_floats(column), name)
-            return as_floats(column)
-        found = as_factor(column, name)
-        codes = recoded(found, self.factors[name]).codes
-        if len(new := np.unique(found.codes[(codes < 0) & (found.codes >= 0)])):
-            raise InputError(
-                f"{name} has new levels: {listing(found.levels[code] for code in new)}. "
-                f"The model knows {listing(self.factors[name].levels)}. Drop or relabel those rows."
-            )
+            values = as_floats(column)
+            reject_infinite(values, name)
+            return values
+        codes = matched(as_factor(column, name), self.factors[name], name).codes
         return np.where(codes < 0, np.nan, codes)
 
     def sample_of(self, table: pd.DataFrame, outcome: Sample) -> Sample:

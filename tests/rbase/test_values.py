@@ -5,7 +5,7 @@ import pytest
 
 from pycaretfolds.rbase.bins import cut, quantile
 from pycaretfolds.rbase.least_squares import solve_least_squares
-from pycaretfolds.rbase.spelling import as_character, format_numbers
+from pycaretfolds.rbase.spelling import as_character, format_numbers, format_p_values
 from support.checks import assert_close
 
 
@@ -80,3 +80,10 @@ def test_aliased_columns_are_rs(r, seed):
     assert_close(
         solve_least_squares(x, y), r("function(x, y) unname(lm.fit(x, y)$coefficients)", x, y)
     )
+
+
+@pytest.mark.parametrize(
+    "values", [[1e-20], [1e-20, 0.5], [1e-20, 0.01234], [1e-20, 3.21e-7, 0.0022]]
+)
+def test_p_values(r, values):
+    assert format_p_values(values) == r("function(p) format.pval(p, digits = 4)", values).tolist()

@@ -12,8 +12,7 @@ from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.boosting.growth import BERNOULLI, GAUSSIAN, Problem, boost
-from pycaretfolds.models.counts import check_counts
-from pycaretfolds.models.grids import check_range, uniform_between
+from pycaretfolds.models.grids import check_counts, check_range, uniform_between
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.models.trees import (

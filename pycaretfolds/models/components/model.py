@@ -13,7 +13,7 @@ from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.components.extraction import Components, orthogonal_scores, principal
 from pycaretfolds.models.components.fit import ComponentFit
-from pycaretfolds.models.counts import check_counts
+from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream

@@ -9,7 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.counts import check_counts
+from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
