@@ -166,3 +166,20 @@ def reject_other_length(values: Any, name: str, expected: int, other: str) -> No
             f"`{name}` must have one value per row of `{other}`, "
             f"but it has {len(values)} for {expected} rows."
         )
+
+
+def reject_other_order(values: object, name: str, reference: object, other: str) -> None:
+    """Refuse two pandas arguments whose indexes hold the same labels in another order.
+
+    Rows are paired by position, as in R, whereas pandas would pair these by label.
+    """
+    kinds = pd.Series | pd.DataFrame
+    if not (isinstance(values, kinds) and isinstance(reference, kinds)):
+        return
+    labels, expected = values.index, reference.index
+    if len(labels) == len(expected) and not labels.equals(expected) and labels.isin(expected).all():
+        raise InputError(
+            f"`{name}` and `{other}` have the same index labels in another order, so it is unclear "
+            f"which rows belong together. To pair them by label, pass {name}.loc[{other}.index]; "
+            f"to pair them by position, pass {name}.to_numpy()."
+        )
