@@ -16,12 +16,18 @@ T = TypeVar("T")
 # About a fifth of a second in the interpreter, per kernel and process.
 INTERPRETED_STEPS = 100_000
 
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
 
 
 def subroutine(function: Callable[P, T]) -> Callable[P, T]:
     """Let kernels call this function. Keep it in their file: numba's cache watches that alone."""
-    _unregistered.append(function)
+    _unregistered.append((function, {}))
+    return function
+
+
+def inlined(function: Callable[P, T]) -> Callable[P, T]:
+    """Like `subroutine`, but compiled into each caller, whose loop can then be vectorised."""
+    _unregistered.append((function, {"forceinline": True}))
     return function
 
 
@@ -47,7 +53,8 @@ class Kernel(Generic[P, T]):
         from numba.extending import register_jitable
 
         while _unregistered:
-            register_jitable(error_model="numpy")(_unregistered.pop())
+            function, options = _unregistered.pop()
+            register_jitable(error_model="numpy", **options)(function)
         jit = functools.partial(numba.njit, self._function, nogil=True, error_model="numpy")
         loop: Callable[P, T]
         try:

@@ -64,24 +64,6 @@ def _sums(x: FloatArray, centre: FloatArray, incomplete: bool) -> FloatArray:
     return sums
 
 
-def extended_moments(x: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return `moments` to R's last bit, by summing in extended precision as R does."""
-    mean, std = np.full((2, x.shape[1]), np.nan)
-    for position, column in enumerate(x.T):
-        values = known(column)
-        if len(values):
-            mean[position] = _extended_mean(values)
-            centred = values - mean[position]
-            gaps = centred.astype(np.longdouble) - _extended_mean(centred)
-            std[position] = np.sqrt(np.float64(gaps @ gaps / (len(values) - 1)))
-    return mean, std
-
-
-def _extended_mean(values: FloatArray) -> float:
-    rough = values.mean(dtype=np.longdouble)
-    return float(rough + (values - rough).mean())
-
-
 def ranges(x: FloatArray) -> FloatArray:
     """Return the columns' minima above their maxima."""
     return np.array([np.fmin.reduce(x), np.fmax.reduce(x)])

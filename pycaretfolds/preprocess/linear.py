@@ -8,6 +8,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
+from pycaretfolds.rbase import extended
 
 # From this many rows, and this many rows per column, a cross-product pays for itself.
 _TALL, _TALL_PER_COLUMN = 2000, 4
@@ -27,7 +28,11 @@ class Standardise:
         cls, x: FloatArray, names: tuple[str, ...], center: bool, scale: bool, last_bit: bool
     ) -> "Standardise":
         """Learn the moments. A column with no spread is divided by 1."""
-        mean, std = columns.extended_moments(x) if last_bit else columns.moments(x)
+        if last_bit:
+            mean = extended.mean(x)
+            std = np.sqrt(extended.variance(x - mean if center else x))
+        else:
+            mean, std = columns.moments(x)
         if scale and not std.min() > 0:
             warn(
                 f"These predictors have no variance, so they are not scaled: "

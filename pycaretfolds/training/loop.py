@@ -14,6 +14,7 @@ from pycaretfolds.core.errors import gathering_warnings, listing, warn
 from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.models.linear_shortcut import warn_aliased
 from pycaretfolds.models.protocol import Shortcut
+from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Listed, partition_bounds
@@ -28,6 +29,7 @@ BACKWARDS = "The predictions correlate negatively with the outcome, which pooled
 _SCORED_AT_ONCE = 2**20
 _TASKS_PER_WORKER = 4
 _MOST_WARNINGS = 20
+_ROUNDING = 1e-13
 
 
 @dataclass(eq=False)
@@ -208,15 +210,27 @@ def runs_backwards(held: HeldOut) -> BoolArray:
 
 
 def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return each line's mean and sd (divisor n - 1), leaving out NaN."""
+    """Return each row's mean and sd (divisor n - 1), leaving out NaN."""
     present = ~np.isnan(values)
     count = present.sum(axis=-1)
     add = functools.partial(np.sum, axis=-1, where=present)
     with np.errstate(all="ignore"):
-        # R adds in extended precision, and ties between candidates depend on it.
-        mean = (add(values, dtype=np.longdouble) / count).astype(np.float64)
-        variance = add((values - mean[..., np.newaxis]) ** 2) / (count - 1)
+        rough = add(values) / count
+        mean = np.where(np.isinf(rough), rough, rough + add(values - rough[:, None]) / count)
+        # R's own rounding is slower, and matters only where it decides between candidates.
+        if len(close := _nearly_tied(mean)):
+            mean[close] = extended.column_mean(values[close].T)
+        variance = add((values - mean[:, None]) ** 2) / (count - 1)
     return mean, np.where(count > 1, np.sqrt(np.abs(variance)), np.nan)
+
+
+def _nearly_tied(means: FloatArray) -> IntArray:
+    """Return the positions of the means that differ from another by rounding at most."""
+    order = means.argsort()
+    ascending = means[order]
+    tied = np.zeros(len(means) + 1, bool)
+    tied[1:-1] = ascending[1:] - ascending[:-1] <= _ROUNDING * np.maximum(np.abs(ascending[1:]), 1)
+    return order[tied[1:] | tied[:-1]]
 
 
 def unseen_levels(factors: Mapping[str, Factor], train: IntArray, test: IntArray) -> list[str]:
