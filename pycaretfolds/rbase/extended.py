@@ -54,7 +54,7 @@ def _by_column(x: FloatArray, statistic: int) -> FloatArray:
     matrix = x[:, np.newaxis] if x.ndim == 1 else x
     largest = np.fmax.reduce(np.abs(matrix, dtype=np.float64), axis=0, initial=0)
     shift = np.minimum(_WORKING_EXPONENT - np.frexp(largest)[1], _LARGEST_SHIFT)
-    result: FloatArray = np.empty(matrix.shape[1])
+    result = np.empty(matrix.shape[1])
     with np.errstate(all="ignore"):
         scaled = np.multiply(matrix, np.ldexp(1.0, shift), order="C", dtype=np.float64)
         _fill.sized(matrix.size * _OPERATIONS_PER_VALUE[statistic])(scaled, statistic, result)
@@ -62,7 +62,7 @@ def _by_column(x: FloatArray, statistic: int) -> FloatArray:
         if statistic != _VARIANCE and (infinite := np.isinf(largest)).any():
             values = matrix[:, infinite]
             result[infinite] = values.sum(axis=0, where=np.isinf(values))
-    return result.reshape(x.shape[1:])
+    return np.asarray(result.reshape(x.shape[1:]))
 
 
 @inlined
