@@ -4,9 +4,10 @@ Loading numba takes a third of a second and compiling takes longer, so a small j
 The same function runs either way, and must give the same bits either way.
 """
 
+import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -52,13 +53,13 @@ class Kernel(Generic[P, T]):
         import numba
         from numba.extending import register_jitable
 
+        from pycaretfolds.core.kernel_cache import ForgivingCache
+
         while _unregistered:
             function, options = _unregistered.pop()
             register_jitable(error_model="numpy", **options)(function)
-        jit = functools.partial(numba.njit, self._function, nogil=True, error_model="numpy")
-        loop: Callable[P, T]
-        try:
-            loop = jit(cache=True)
-        except RuntimeError:  # neither the package nor the home folder is writable
-            loop = jit(cache=False)
-        return loop
+        loop: Any = numba.njit(self._function, nogil=True, error_model="numpy")
+        # numba raises this where neither the package nor the home folder is writable.
+        with contextlib.suppress(RuntimeError):
+            loop._cache = ForgivingCache(self._function)
+        return cast(Callable[P, T], loop)
