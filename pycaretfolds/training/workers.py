@@ -41,8 +41,10 @@ def run_tasks(
     threads = max(joblib.cpu_count() // max(workers, 1), 1)
     own_processes = type(backend).__name__ == "LokyBackend" and not backend.inner_max_num_threads
     limits = {"backend": "loky", "inner_max_num_threads": threads} if own_processes else {}
+    # The "multiprocessing" backend can hand results over only once it has them all.
+    return_as = "generator" if _active_backend().supports_return_generator else "list"
     with joblib.parallel_config(**limits):
-        results: Iterator[T] = joblib.Parallel(n_jobs, return_as="generator")(calls)
+        results: Iterator[T] = iter(joblib.Parallel(n_jobs, return_as=return_as)(calls))
     return results
 
 

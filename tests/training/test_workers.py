@@ -36,7 +36,7 @@ def assert_equal_runs(first, second):
         )
 
 
-@pytest.mark.parametrize("backend", ["loky", "threading"])
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
 def test_local_workers(backend):
     with joblib.parallel_config(backend):
         assert_equal_runs(tuned(n_jobs=2), tuned(n_jobs=1))
