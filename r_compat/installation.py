@@ -27,7 +27,8 @@ MODEL_PACKAGES = {
     "RANN": "knnImpute",
     "rpart": "rpart",
 }
-_INVENTORY = "x <- commandArgs(TRUE); source(x[1]); source(x[2]); print_inventory(x[-(1:2)])"
+# No "<-": on Windows, Rscript passes this through a shell that would read it as a redirection.
+_INVENTORY = "x = commandArgs(TRUE); source(x[1]); source(x[2]); print_inventory(x[-(1:2)])"
 _SECONDS_TO_WAIT = 60
 
 

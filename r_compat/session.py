@@ -77,17 +77,33 @@ def install_rpy2(home: str | None) -> str:
 
 
 def r_home() -> str | None:
-    """Find R: by R_HOME, beside this Python, or on the PATH."""
+    """Find R: by R_HOME, beside this Python, on the PATH, or in Windows' registry."""
     if os.environ.get("R_HOME"):
         return os.environ["R_HOME"] if Path(os.environ["R_HOME"], "library").is_dir() else None
+    return _home_of_program() or _registered_home()
+
+
+def _home_of_program() -> str | None:
     program = shutil.which("R", path=str(Path(sys.executable).parent)) or shutil.which("R")
     if program is None:
         return None
     try:
-        answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
+        answer = subprocess.run([program, "RHOME"], capture_output=True, check=False)
     except OSError:
         return None
-    return answer.stdout.strip() or None
+    return os.fsdecode(answer.stdout).strip() or None
+
+
+def _registered_home() -> str | None:
+    """R's installer for Windows leaves the PATH alone, and writes to the registry instead."""
+    try:
+        import winreg  # noqa: F401 (only Windows has it)
+
+        from rpy2.situation import r_home_from_registry
+    except ImportError:
+        return None
+    home: str | None = r_home_from_registry()
+    return home
 
 
 def why_no_home() -> str:

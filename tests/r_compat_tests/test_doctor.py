@@ -1,6 +1,9 @@
 """What doctor and verify say when parts of the installation are missing."""
 
+import contextlib
 import json
+import sys
+import types
 
 import pytest
 
@@ -89,3 +92,22 @@ def test_versions_are_rs_own_and_a_missing_package_has_its_command(in_r, monkeyp
 
     monkeypatch.setattr(installation, "MODEL_PACKAGES", {"absentpackage": "a method"})
     assert "absentpackage" in r_compat.doctor().findings[-2].fix
+
+
+def test_r_is_found_in_the_windows_registry(monkeypatch, tmp_path):
+    """A stand-in registry holds what R's installer writes, and rpy2's own search reads it."""
+    situation = pytest.importorskip("rpy2.situation")
+    versions = ["4.4.3", "4.5.1"]
+    registry = types.SimpleNamespace(
+        HKEY_CURRENT_USER="user",
+        HKEY_LOCAL_MACHINE="machine",
+        OpenKeyEx=lambda parent, name: contextlib.nullcontext(name),
+        QueryInfoKey=lambda key: (len(versions), 0, 0),
+        EnumKey=lambda key, position: versions[position],
+        QueryValueEx=lambda key, name: (str(tmp_path / f"R-{key}"), 1),
+    )
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setattr(session.shutil, "which", lambda name, path=None: None)
+    monkeypatch.setitem(sys.modules, "winreg", registry)
+
+    assert session.r_home() == situation.r_home_from_registry() == str(tmp_path / "R-4.5.1")
