@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.rbase.unicode_tables import is_alphabetic
 
 ESCAPES = dict(zip("abfnrtv\\", "\a\b\f\n\r\t\v\\", strict=True))
 CONSTANTS = {
@@ -102,9 +103,7 @@ def spelt_name(name: str) -> str:
 
 def _is_name_character(character: str) -> bool:
     """R counts vowel signs as letters, but not accents or tone marks that stand apart."""
-    import icu
-
-    return character in "._" or character.isdecimal() or bool(icu.Char.isUAlphabetic(character))
+    return character in "._" or character.isdecimal() or is_alphabetic(character)
 
 
 def quoted(text: str, quote: str) -> str:

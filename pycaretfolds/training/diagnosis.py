@@ -11,10 +11,10 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, public, whole_number
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import InputError, gathering_warnings
+from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_column, kind_of
-from pycaretfolds.rbase.collation import set_collation, text_order
+from pycaretfolds.rbase.collation import INSTALL_ICU, has_icu, set_collation, text_order
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.stream import SAMPLE_KINDS, Stream
 from pycaretfolds.resampling.folds import Folds, Side, has_repeats
@@ -102,6 +102,8 @@ def diagnose(y: object, folds: object, seed: int, *, from_train: bool = False) -
                 ours = made.showing(side).sets  # type: ignore[arg-type]
                 if len(ours) == len(sets) and all(map(np.array_equal, ours, sets)):
                     return _diagnosis(guess, seed, base, side, from_train)  # type: ignore[arg-type]
+    if not has_icu():
+        warn(f"The text orders of other languages were not tried. {INSTALL_ICU}")
     return Diagnosis(None, {})
 
 
@@ -143,12 +145,16 @@ def _may_be_classes(y: pd.Series) -> bool:
 def _orders(y: pd.Series, as_classes: bool) -> list[str]:
     """List one collation for each order that the classes can take."""
     if kind_of(y, "y") == "number" and not as_classes:
-        return list(_GENERAL_ORDERS)
+        return _available(_GENERAL_ORDERS)
     levels, distinct = as_factor(y, "y").levels, dict[tuple[int, ...], str]()
-    for collation in (*_GENERAL_ORDERS, *_LANGUAGES):
+    for collation in _available((*_GENERAL_ORDERS, *_LANGUAGES)):
         with set_collation(collation):
             distinct.setdefault(tuple(text_order(levels)), collation)
     return list(distinct.values())
+
+
+def _available(collations: tuple[str, ...]) -> list[str]:
+    return [collation for collation in collations if has_icu() or collation in ("ICU", "C")]
 
 
 def _schemes(sets: list[IntArray], n_rows: int) -> Iterator[dict[str, Any]]:
