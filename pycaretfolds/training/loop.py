@@ -1,7 +1,6 @@
 """The resampling loop that `kfoldLM` and `train` share: fit, predict and score each resample."""
 
 import collections
-import functools
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -211,16 +210,19 @@ def runs_backwards(held: HeldOut) -> BoolArray:
 
 def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Return each row's mean and sd (divisor n - 1), leaving out NaN."""
-    present = ~np.isnan(values)
-    count = present.sum(axis=-1)
-    add = functools.partial(np.sum, axis=-1, where=present)
+    if values.shape[1] == 1:
+        return values[:, 0].astype(np.float64), np.full(len(values), np.nan)
+    missing = np.isnan(values)
+    count = values.shape[1] - missing.sum(axis=1)
     with np.errstate(all="ignore"):
-        rough = add(values) / count
-        mean = np.where(np.isinf(rough), rough, rough + add(values - rough[:, None]) / count)
+        rough = np.where(missing, 0, values).sum(axis=1) / count
+        gaps = np.where(missing, 0, values - rough[:, None])
+        correction = gaps.sum(axis=1) / count
+        mean = np.where(np.isinf(rough), rough, rough + correction)
+        variance = ((gaps * gaps).sum(axis=1) - count * correction**2) / (count - 1)
         # R's own rounding is slower, and matters only where it decides between candidates.
-        if len(close := _nearly_tied(mean)):
+        if len(mean) > 1 and len(close := _nearly_tied(mean)):
             mean[close] = extended.column_mean(values[close].T)
-        variance = add((values - mean[:, None]) ** 2) / (count - 1)
     return mean, np.where(count > 1, np.sqrt(np.abs(variance)), np.nan)
 
 
