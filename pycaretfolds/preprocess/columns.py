@@ -13,6 +13,7 @@ from pycaretfolds.core.tables import kind_of
 LARGEST = 1e150
 # Temporaries of this many numbers stay in the processor's cache.
 _BLOCK = 2**15
+_GLIMPSE, _WRITTEN_DECIMALS = 32, 6
 
 
 def row_blocks(x: FloatArray, at_least: int = 16) -> Iterator[FloatArray]:
@@ -82,33 +83,15 @@ def medians(x: FloatArray) -> FloatArray:
     return result
 
 
-def correlations(x: FloatArray) -> FloatArray:
-    """Correlate each pair of columns on the rows that have both. A constant gives NaN."""
-    mean, std = moments(x)
-    products, counts, sums, squares = np.zeros((4, x.shape[1], x.shape[1]))
-    incomplete = np.isnan(x.min())
-    for block in row_blocks(x, at_least=512):
-        gaps = block - mean
-        if incomplete:
-            present = ~np.isnan(gaps)
-            gaps[~present] = 0
-            weights = present.astype(np.float64)
-            counts += weights.T @ weights
-            sums += gaps.T @ weights
-            squares += np.square(gaps).T @ weights
-        products += gaps.T @ gaps
-    if not incomplete:
-        return np.clip(products / np.outer(std, std) / (len(x) - 1), -1, 1)
-    products -= sums * sums.T / counts
-    spread = squares - sums * sums / counts
-    scale = np.sqrt(spread)
-    result: FloatArray = products / (scale * scale.T)
-    # Shared rows that lie far from a column's mean leave few digits, so do those pairs again.
-    for first, second in np.argwhere(spread < squares * 1e-3):
-        pair = x[:, [first, second]]
-        again = correlations(pair[complete_rows(pair)])[0, 1]
-        result[first, second] = result[second, first] = again
-    return np.clip(result, -1, 1)
+def may_tie(x: FloatArray) -> bool:
+    """Say whether distances between different rows may be equal on paper.
+
+    One column of unrounded numbers that do not repeat rules that out. The first rows show it.
+    """
+    first = np.sort(x[:_GLIMPSE], axis=0)
+    with np.errstate(all="ignore"):
+        unrounded = (first[1:] > first[:-1]) & (first[1:] != first[1:].round(_WRITTEN_DECIMALS))
+    return not unrounded.all(axis=0).any()
 
 
 def as_matrix(frame: pd.DataFrame, names: Sequence[str]) -> FloatArray:

@@ -25,6 +25,8 @@ def nearZeroVar(
     uniqueCut: float = 10,
     saveMetrics: bool = False,
     names: bool = False,
+    foreach: bool = False,
+    allowParallel: bool = True,
 ) -> Rows | list[str] | pd.DataFrame:
     """Find the columns that are constant, or have one dominant value and few others.
 
@@ -44,6 +46,10 @@ def nearZeroVar(
         Return a table of freqRatio, percentUnique, zeroVar and nzv for every column instead.
     names : bool, default False
         Return the columns' names instead of their positions.
+    foreach : bool, default False
+        Judge each column on its own, so that numbers beside text keep their digits.
+    allowParallel : bool, default True
+        Accepted as in caret; it does not change the result.
 
     Examples
     --------
@@ -55,9 +61,11 @@ def nearZeroVar(
     """
     cuts = number("freqCut", freqCut, 0), number("uniqueCut", uniqueCut, 0, 100)
     as_table, by_name = flag("saveMetrics", saveMetrics), flag("names", names)
+    apart = flag("foreach", foreach)
+    flag("allowParallel", allowParallel)
     frame = as_frame(x, "x")
     kinds = {name: kind_of(frame[name], name) for name in frame.columns.tolist()}
-    beside_text = not {"number", "logical"}.issuperset(kinds.values())
+    beside_text = not (apart or {"number", "logical"}.issuperset(kinds.values()))
     measured = [_variety(frame[name], kind, beside_text, cuts) for name, kind in kinds.items()]
     near_zero = [column.is_near_zero(*cuts) for column in measured]
     if not as_table:
@@ -109,7 +117,9 @@ def findCorrelation(
     frame = as_frame(x, "x")
     exact = None if exact is None else flag("exact", exact)
     labels = tuple(frame.columns.tolist())
-    return _chosen(redundant(_correlation_matrix(frame), labels, limit, exact, log), frame, by_name)
+    matrix = _correlation_matrix(frame)
+    found = redundant(lambda start, stop: matrix[start:stop, :stop], labels, limit, exact, log)
+    return _chosen(found, frame, by_name)
 
 
 def _variety(
@@ -125,7 +135,7 @@ def _variety(
         if unrounded.ratio and not unrounded.is_near_zero(*cuts):
             raise InputError(
                 f"caret would flag {column.name!r} only because it rounds numbers to 7 digits when "
-                "`x` also has text, factors or dates. Pass the numeric columns on their own."
+                "`x` also has text, factors or dates. Pass foreach=True to judge it on its own."
             )
     return measured
 

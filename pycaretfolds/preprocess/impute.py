@@ -9,6 +9,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.kd_tree import nearest_in_tree
+from pycaretfolds.rbase import extended
 
 # The scan holds this many distances at a time.
 _SCAN_QUERIES, _SCAN_DONORS = 128, 2048
@@ -58,7 +59,9 @@ class NeighbourImpute:
             rows, gaps = np.isnan(queries).nonzero()
             values = self.donors[_neighbours(self.donors, queries, self.k)[rows], gaps[:, None]]
             result[needy[rows], gaps] = (
-                values.mean(axis=1) if self.summary is np.mean else list(map(self.summary, values))
+                extended.mean(values.T)
+                if self.summary is np.mean
+                else list(map(self.summary, values))
             )
         return result
 

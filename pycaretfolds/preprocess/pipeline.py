@@ -4,7 +4,7 @@ Whatever order is asked for, the steps run as: zv, nzv, corr, BoxCox, YeoJohnson
 or range, imputation, pca.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -17,6 +17,7 @@ from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import reject_infinite, reject_missing
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
+from pycaretfolds.preprocess.correlations import Correlations
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
@@ -47,6 +48,26 @@ S = TypeVar("S", bound=Stage)
 
 
 @dataclass(frozen=True, eq=False)
+class Placed:
+    """A stage and the columns that it acts on, whose `positions` are None if it takes all."""
+
+    stage: Stage
+    names: tuple[str, ...]
+    positions: IntArray | None
+
+    def apply(self, x: FloatArray) -> FloatArray:
+        """Return a new matrix. Principal components replace their inputs, at the end."""
+        if self.positions is None:
+            return self.stage.apply(x)
+        changed = self.stage.apply(x[:, self.positions])
+        if isinstance(self.stage, Rotate):
+            return np.hstack([np.delete(x, self.positions, axis=1), changed])
+        result = x.copy("K")
+        result[:, self.positions] = changed
+        return result
+
+
+@dataclass(frozen=True, eq=False)
 class FittedSteps:
     """What the steps learnt from `n_complete` complete rows and any others.
 
@@ -57,7 +78,7 @@ class FittedSteps:
     steps: "Steps"
     inputs: tuple[str, ...]
     selected: IntArray
-    stages: tuple[Stage, ...]
+    stages: tuple[Placed, ...]
     method: Mapping[str, tuple[str, ...]]
     names: tuple[str, ...]
     n_complete: int
@@ -67,9 +88,10 @@ class FittedSteps:
         """The input position of each output column, or None for principal components."""
         return None if "pca" in self.method else self.selected
 
-    def stage(self, kind: type[S]) -> S | None:
-        """Return the fitted transformation of this kind, if there is one."""
-        return next((stage for stage in self.stages if isinstance(stage, kind)), None)
+    @property
+    def components(self) -> tuple[str, ...]:
+        """The names of the principal components, which end `names`."""
+        return self.names[len(self.selected) - len(self.method.get("pca", ())) :]
 
     def apply(self, x: FloatArray) -> FloatArray:
         """Transform rows laid out as the training rows were. With nothing to do, return `x`."""
@@ -106,6 +128,8 @@ class Steps:
     rangeBounds: tuple[float, float] = (0, 1)
     #: Centre and scale to R's last bit, which is slower, but decides what ties on paper.
     last_bit: bool = False
+    #: The columns of each step, unless every step takes all. "remove" is then a step too.
+    step_columns: Mapping[str, tuple[str, ...]] | None = None
 
     @property
     def imputes(self) -> bool:
@@ -133,18 +157,14 @@ class Steps:
             complete = otherwise_complete
             if not finite:
                 complete = columns.complete_rows(x) & (True if complete is None else complete)
-            stages, untouched = self._fit_stages(x, kept, complete) if kept else ((), {})
-        method = {}
-        for step in self.methods:
-            acted_on = flagged(kept, ~untouched[step]) if step in untouched else kept
-            if acted_on and step not in FILTERS:
-                method[step] = acted_on
+            stages, acted_on = self._fit_stages(x, kept, complete)
+        method = {step: acted_on[step] for step in self.methods if acted_on.get(step)}
         if removed:
             method["remove"] = removed
-        if stages and isinstance(stages[-1], Rotate):
-            kept = tuple(f"PC{place + 1}" for place in range(stages[-1].rotation.shape[1]))
-        elif method.pop("pca", None):
-            warn('"pca" is left out, as in caret, since there is only one numeric predictor.')
+        if stages and isinstance(rotate := stages[-1].stage, Rotate):
+            rotated = set(method["pca"])
+            components = (f"PC{place + 1}" for place in range(rotate.rotation.shape[1]))
+            kept = (*(name for name in kept if name not in rotated), *components)
         n_complete = len(x) if complete is None else int(np.count_nonzero(complete))
         return FittedSteps(self, names, selected, stages, method, kept, n_complete)
 
@@ -175,15 +195,24 @@ class Steps:
         """Return the positions that pass the filters, and the names of the rest."""
         selected = np.arange(len(names))
         removed: list[str] = []
-        for step in ("nzv" if "nzv" in self.methods else "zv", "corr"):  # nzv covers zv
-            if step in self.methods and len(selected):
-                left = tuple(names[position] for position in selected)
-                dropped = self._dropped_by(step, x[:, selected] if removed else x, left)
-                removed += [left[position] for position in dropped]
-                selected = np.delete(selected, dropped)
+        for step in ("remove", "nzv" if "nzv" in self.methods else "zv", "corr"):  # nzv covers zv
+            if step not in self.methods:
+                continue
+            judged: IntArray = selected
+            if self.step_columns is not None:
+                judged = _positions(self.step_columns[step], names)
+                judged = judged[np.isin(judged, selected)]
+            if len(judged):
+                left = tuple(names[position] for position in judged)
+                values = x if left == names else x[:, judged]
+                dropped = judged[self._dropped_by(step, values, left)]
+                removed += [names[position] for position in dropped]
+                selected = np.setdiff1d(selected, dropped, assume_unique=True)
         return selected, tuple(removed)
 
     def _dropped_by(self, step: str, x: FloatArray, names: tuple[str, ...]) -> IntArray:
+        if step == "remove":
+            return np.arange(len(names))
         if step == "zv":
             return np.flatnonzero(~np.less(*columns.ranges(x)))
         if step == "nzv":
@@ -191,69 +220,108 @@ class Steps:
             return np.flatnonzero(
                 [variety_of_numbers(column).is_near_zero(*cuts) for column in x.T]
             )
-        return redundant(columns.correlations(x), names, self.cutoff)
+        return redundant(Correlations(x).lower_rows, names, self.cutoff)
 
     def _fit_stages(
         self, x: FloatArray, names: tuple[str, ...], complete: BoolArray | None
-    ) -> tuple[tuple[Stage, ...], dict[str, BoolArray]]:
-        """Fit each transformation on the output of those before. Flag the columns each skips."""
-        chain, untouched, asked = _Chain(x), {}, self.methods
-        if "BoxCox" in asked:
-            box_cox = chain.add(BoxCox.fit(chain.output(), names, self.numUnique, self.fudge))
-            untouched["BoxCox"] = np.isnan(box_cox.lambdas)
-        if "YeoJohnson" in asked:
-            yeo_johnson = chain.add(YeoJohnson.fit(chain.output(), self.numUnique))
-            untouched["YeoJohnson"] = np.isnan(yeo_johnson.lambdas)
-        if "center" in asked or "scale" in asked:
-            wanted = "center" in asked, "scale" in asked, self.last_bit or "knnImpute" in asked
-            chain.add(Standardise.fit(chain.output(), names, *wanted))
-        if "range" in asked:
-            rescale = chain.add(Rescale.fit(chain.output(), names, self.rangeBounds))
-            untouched["range"] = rescale.constant
+    ) -> tuple[tuple[Placed, ...], dict[str, tuple[str, ...]]]:
+        """Fit each transformation on the output of those before. Name the columns each acts on."""
+        chain = _Chain(x, names)
+        acted_on = {step: self._columns_of(step, names) for step in self.methods if step in LABELS}
+        if own := acted_on.get("BoxCox"):
+            box_cox = chain.add(BoxCox.fit(chain.output(own), own, self.numUnique, self.fudge), own)
+            acted_on["BoxCox"] = flagged(own, ~np.isnan(box_cox.lambdas))
+        if own := acted_on.get("YeoJohnson"):
+            yeo_johnson = chain.add(YeoJohnson.fit(chain.output(own), self.numUnique), own)
+            acted_on["YeoJohnson"] = flagged(own, ~np.isnan(yeo_johnson.lambdas))
+        centred, scaled = acted_on.get("center"), acted_on.get("scale")
+        last_bit = self.last_bit or "knnImpute" in acted_on
+        for own in filter(None, dict.fromkeys([centred, scaled])):  # one stage if they agree
+            wanted = own == centred, own == scaled, last_bit
+            chain.add(Standardise.fit(chain.output(own), own, *wanted), own)
+        if own := acted_on.get("range"):
+            rescale = chain.add(Rescale.fit(chain.output(own), own, self.rangeBounds), own)
+            acted_on["range"] = flagged(own, ~rescale.constant)
         # Imputation is not added to the chain: principal components come from complete rows alone.
-        last: list[Stage] = []
-        if "medianImpute" in asked:
-            last.append(MedianImpute.fit(chain.output(), names))
-        if "knnImpute" in asked:
-            last.append(NeighbourImpute(chain.output(complete), self.k, self.knnSummary))
-        if "pca" in asked and len(names) > 1:
-            last.append(Rotate.fit(chain.output(complete), names, self.thresh, self.pcaComp))
-        return (*chain.stages, *last), untouched
+        last: list[Placed] = []
+        if own := acted_on.get("medianImpute"):
+            last.append(chain.place(MedianImpute.fit(chain.output(own), own), own))
+        if own := acted_on.get("knnImpute"):
+            donors = chain.output(own, complete)
+            last.append(chain.place(NeighbourImpute(donors, self.k, self.knnSummary), own))
+        if (own := acted_on.get("pca")) and len(own) > 1:
+            rotate = Rotate.fit(chain.output(own, complete), own, self.thresh, self.pcaComp)
+            last.append(chain.place(rotate, own))
+        elif acted_on.pop("pca", None):
+            warn('"pca" is left out, as in caret, since there is only one numeric predictor.')
+        return (*chain.stages, *last), acted_on
+
+    def _columns_of(self, step: str, kept: tuple[str, ...]) -> tuple[str, ...]:
+        if self.step_columns is None:
+            return kept
+        return tuple(filter(set(kept).__contains__, self.step_columns[step]))
 
 
 class _Chain:
     """Stages in order, each applied to the training rows only if a later one needs that."""
 
-    def __init__(self, x: FloatArray) -> None:
-        self.stages: list[Stage] = []
-        self._x, self._n_applied = x, 0
+    def __init__(self, x: FloatArray, names: tuple[str, ...]) -> None:
+        self.stages: list[Placed] = []
+        self._x, self._names, self._n_applied = x, names, 0
 
-    def add(self, stage: S) -> S:
-        self.stages.append(stage)
+    def place(self, stage: Stage, own: tuple[str, ...]) -> Placed:
+        return Placed(stage, own, None if own == self._names else _positions(own, self._names))
+
+    def add(self, stage: S, own: tuple[str, ...]) -> S:
+        self.stages.append(self.place(stage, own))
         return stage
 
-    def output(self, rows: BoolArray | None = None) -> FloatArray:
+    def output(self, own: tuple[str, ...], rows: BoolArray | None = None) -> FloatArray:
         for stage in self.stages[self._n_applied :]:
             self._x = stage.apply(self._x)
         self._n_applied = len(self.stages)
-        return self._x if rows is None else self._x[rows]
+        x = self._x if own == self._names else self._x[:, _positions(own, self._names)]
+        return x if rows is None else x[rows]
+
+
+def _positions(chosen: tuple[str, ...], names: tuple[str, ...]) -> IntArray:
+    position_of = {name: position for position, name in enumerate(names)}
+    return np.array([position_of[name] for name in chosen], np.intp)
 
 
 def steps_from(method: Any, **options: Any) -> Steps:
     """Check a step's name, or a list of names, and caret's options for them."""
-    arguments.reject_unknown("preProcess", options, _OPTION_CHECKS)
-    checked = {name: _OPTION_CHECKS[name](name, value) for name, value in options.items()}
-    return Steps(_checked_methods(method), **checked)
+    return Steps(_checked_methods(method), **checked_options(options))
+
+
+def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Check caret's options. `ICAcomp` is among its defaults, but only the step "ica" reads it."""
+    arguments.reject_unknown("preProcess", options, [*_OPTION_CHECKS, "ICAcomp"])
+    return {
+        name: _OPTION_CHECKS[name](name, value)
+        for name, value in options.items()
+        if name != "ICAcomp"
+    }
+
+
+def reject_beside_range(methods: Collection[str]) -> None:
+    """Refuse the steps that caret does not combine with "range"."""
+    if "range" in methods and (clash := [s for s in methods if s in ("center", "scale", "BoxCox")]):
+        raise InputError(f"`method` cannot combine 'range' with {listing(clash)}. Choose one.")
 
 
 def _checked_methods(method: Any) -> tuple[str, ...]:
+    if isinstance(method, Mapping):
+        raise InputError(
+            "`train` cannot give each preprocessing step its own columns, as caret's can. Pass a "
+            'list of steps, such as ["center", "scale"].'
+        )
     asked = [method] if isinstance(method, str) else method
     is_list = isinstance(asked, Sequence | set | frozenset) or getattr(asked, "ndim", 0) == 1
     if not is_list or len(asked) == 0:
         raise refusal("method", 'a step or a list of steps, such as ["center", "scale"]', method)
     methods = [str(one_of("method", step, (*LABELS, *FILTERS))) for step in asked]
-    if "range" in methods and (clash := [s for s in methods if s in ("center", "scale", "BoxCox")]):
-        raise InputError(f"`method` cannot combine 'range' with {listing(clash)}. Choose one.")
+    reject_beside_range(methods)
     if "knnImpute" in methods and "medianImpute" in methods:
         raise InputError("`method` cannot combine 'knnImpute' with 'medianImpute'. Choose one.")
     if "range" not in methods and ("pca" in methods or "knnImpute" in methods):

@@ -1,21 +1,23 @@
 """`preProcess`: the steps of `pipeline`, for tables with named columns of any type."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, public
-from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, snapshot
-from pycaretfolds.preprocess.columns import as_matrix, numeric_names
+from pycaretfolds.core.unnamed import as_new_frame, stand_in_names
+from pycaretfolds.preprocess.columns import as_matrix, may_tie, numeric_names
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
-from pycaretfolds.preprocess.pipeline import FittedSteps, steps_from
+from pycaretfolds.preprocess.listed_columns import columns_by_step, listed_columns, warn_of_unlisted
+from pycaretfolds.preprocess.pipeline import FittedSteps, Steps, checked_options, steps_from
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.spelling import as_character, format_numbers
@@ -26,7 +28,7 @@ _MOST_LAMBDAS_LISTED = 10
 @public
 def preProcess(
     x: Any,
-    method: str | Sequence[str] = ("center", "scale"),
+    method: str | Sequence[str] | Mapping[str, Sequence[str]] = ("center", "scale"),
     thresh: float = 0.95,
     pcaComp: int | None = None,
     na_remove: bool = True,
@@ -50,10 +52,12 @@ def preProcess(
     ----------
     x : DataFrame or array-like
         Training predictors. Text, booleans, factors and dates are ignored.
-    method : str or list of str, default ("center", "scale")
+    method : str, list of str or dict, default ("center", "scale")
         Steps, which always run in this order: "zv", "nzv", "corr", "BoxCox", "YeoJohnson",
         "center" and "scale" or "range", "knnImpute" or "medianImpute", "pca". Without "range",
-        "knnImpute" and "pca" also centre and scale.
+        "knnImpute" and "pca" also centre and scale. A dict, such as ``{"range": ["age"]}``, gives
+        each step its columns, and may list some under "remove". As in caret, the filters still
+        look at all but those under "ignore", and "knnImpute" rescales all.
     thresh : float, default 0.95
         The share of variance that the principal components must explain.
     pcaComp : int, optional
@@ -86,37 +90,63 @@ def preProcess(
       kind  size
     0    b   3.0
     """
-    steps = steps_from(
-        method,
-        thresh=thresh,
-        pcaComp=pcaComp,
-        na_remove=na_remove,
-        k=k,
-        knnSummary=knnSummary,
-        fudge=fudge,
-        numUnique=numUnique,
-        freqCut=freqCut,
-        uniqueCut=uniqueCut,
-        cutoff=cutoff,
-        rangeBounds=rangeBounds,
-    )
+    options: dict[str, Any] = {
+        "thresh": thresh,
+        "pcaComp": pcaComp,
+        "na_remove": na_remove,
+        "k": k,
+        "knnSummary": knnSummary,
+        "fudge": fudge,
+        "numUnique": numUnique,
+        "freqCut": freqCut,
+        "uniqueCut": uniqueCut,
+        "cutoff": cutoff,
+        "rangeBounds": rangeBounds,
+    }
     narrate = flag("verbose", verbose)
     frame = as_frame(x, "x")
     names = numeric_names(frame)
-    numeric = set(names)
-    ignored = tuple(name for name in frame.columns.tolist() if name not in numeric)
+    ignored = _other_columns(frame, names)
+    listed = None
+    if isinstance(method, Mapping):
+        listed = listed_columns(method, frame, names)
+        by_step = columns_by_step(listed, names)
+        steps = Steps(tuple(by_step), **checked_options(options), step_columns=by_step)
+        names = tuple(filter(set().union(*by_step.values()).__contains__, names))
+        ignored += listed.get("ignore", ())
+    else:
+        steps = steps_from(method, **options)
     if outcome is not None:
         warn("`outcome` is ignored, since none of the steps uses it.")
     if not names:
-        warn("`x` has no numeric columns, so preProcess has nothing to do.")
-    complete = frame[list(ignored)].notna().to_numpy().all(axis=1) if ignored else None
-    if complete is not None and complete.all():
-        complete = None
-    result = PreProcess(steps.fit(as_matrix(frame, names), names, complete), ignored)
+        warn("`x` has no numeric columns to act on, so preProcess has nothing to do.")
+    values = as_matrix(frame, names)
+    # The result may go on to a neighbour search, whose ties the last bit decides.
+    if {"center", "scale"} & {*steps.methods} and "pca" not in steps.methods and may_tie(values):
+        steps = replace(steps, last_bit=True)
+    fitted = steps.fit(values, names, _otherwise_complete(frame, names))
+    if listed is not None:
+        warn_of_unlisted(listed, fitted.method)
+    result = PreProcess(fitted, ignored, stand_in_names(x, frame))
     if narrate:
         for step, acted_on in result.method.items():
             print(f"{step}: {listing(acted_on) or 'none'}")
     return result
+
+
+def _other_columns(frame: pd.DataFrame, names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(names) == frame.shape[1]:
+        return ()
+    taken = set(names)
+    return tuple(name for name in frame.columns.tolist() if name not in taken)
+
+
+def _otherwise_complete(frame: pd.DataFrame, names: tuple[str, ...]) -> BoolArray | None:
+    """Flag the rows with nothing missing outside these columns, unless that is every row."""
+    if not (others := list(_other_columns(frame, names))):
+        return None
+    complete = np.asarray(frame[others].notna().to_numpy().all(axis=1))
+    return None if complete.all() else complete
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,6 +155,7 @@ class PreProcess(Printable):
 
     fitted: FittedSteps
     ignored: tuple[str, ...] = ()
+    _stand_ins: tuple[str, ...] | None = None
 
     @classmethod
     def from_fitted(cls, fitted: FittedSteps, ignored: Sequence[str] = ()) -> "PreProcess":
@@ -135,8 +166,9 @@ class PreProcess(Printable):
         """Transform a table. Columns match by name, and those never seen pass through.
 
         Filtered columns are dropped. Principal components replace their inputs, at the end.
+        If neither table has column names, they must be equally wide.
         """
-        frame = as_frame(newdata, "newdata")
+        frame = as_new_frame(newdata, "newdata", self._stand_ins)
         method, labels = self.fitted.method, frame.columns.tolist()
         touched = {name for step, names in method.items() if step != "remove" for name in names}
         gone = {*method.get("remove", ()), *method.get("pca", ())}
@@ -147,13 +179,13 @@ class PreProcess(Printable):
             return snapshot(frame[order])
         values = self.fitted.transform(self._inputs(frame, touched))
         result = pd.DataFrame(values, frame.index, pd.Index(self.fitted.names), copy=False)
-        if "pca" in method:
-            if taken := set(order).intersection(self.fitted.names):
+        if components := self.fitted.components:
+            if taken := {*order, *self.fitted.names[: -len(components)]}.intersection(components):
                 raise InputError(
                     f"`newdata` must not have columns named as the components, but it has "
                     f"{listing(sorted(taken))}. Rename them."
                 )
-            order, touched = [*order, *self.fitted.names], set(self.fitted.names)
+            order, touched = [*order, *components], (touched - gone).union(components)
         if len(touched) == len(order) and tuple(order) == self.fitted.names:
             return result
         parts = {
@@ -164,7 +196,8 @@ class PreProcess(Printable):
 
     def _inputs(self, frame: pd.DataFrame, touched: set[str]) -> FloatArray:
         """Return the columns that pass the filters. Those no step touches need not be there."""
-        names, numeric = self._selected, set(numeric_names(frame))
+        names = [self.fitted.inputs[position] for position in self.fitted.selected]
+        numeric = set(numeric_names(frame))
         if unusable := [name for name in names if name in touched and name not in numeric]:
             absent = [name for name in unusable if name not in frame.columns]
             blank = [] if absent else [name for name in unusable if frame[name].isna().all()]
@@ -180,13 +213,16 @@ class PreProcess(Printable):
             frame = frame[[name for name in names if name in numeric]].reindex(columns=names)
         return as_matrix(frame, names)
 
-    @property
-    def _selected(self) -> list[str]:
-        return [self.fitted.inputs[position] for position in self.fitted.selected]
+    def _learnt(self, kind: type[Any], field: str) -> tuple[Any, list[str]] | None:
+        """Return a field of the stage of this kind that has it, and that stage's columns."""
+        for placed in self.fitted.stages:
+            if isinstance(placed.stage, kind) and getattr(placed.stage, field) is not None:
+                return getattr(placed.stage, field), list(placed.names)
+        return None
 
     def _by_column(self, kind: type[Any], field: str) -> pd.Series | None:
-        values = getattr(self.fitted.stage(kind), field, None)
-        return None if values is None else pd.Series(values, self._selected, copy=True)
+        found = self._learnt(kind, field)
+        return None if found is None else pd.Series(*found, copy=True)
 
     @property
     def method(self) -> dict[str, list[str]]:
@@ -224,28 +260,28 @@ class PreProcess(Printable):
     @property
     def ranges(self) -> pd.DataFrame | None:
         """The "min" and "max" of each column that "range" rescales."""
-        if stage := self.fitted.stage(Rescale):
-            table = pd.DataFrame(stage.ranges, ["min", "max"], self._selected, copy=True)
-            return table.loc[:, ~stage.constant]
+        if found := self._learnt(Rescale, "ranges"):
+            table = pd.DataFrame(found[0], ["min", "max"], found[1], copy=True)
+            return table[self.method.get("range", [])]
         return None
 
     @property
     def rotation(self) -> pd.DataFrame | None:
         """The loadings, with one column per principal component."""
-        if stage := self.fitted.stage(Rotate):
-            return pd.DataFrame(stage.rotation, self._selected, list(self.fitted.names), copy=True)
+        if found := self._learnt(Rotate, "rotation"):
+            return pd.DataFrame(*found, list(self.fitted.components), copy=True)
         return None
 
     @property
     def numComp(self) -> int | None:
         """The number of principal components."""
-        return len(self.fitted.names) if "pca" in self.fitted.method else None
+        return len(self.fitted.components) or None
 
     @property
     def data(self) -> pd.DataFrame | None:
         """The complete, transformed training rows among which "knnImpute" finds neighbours."""
-        stage = self.fitted.stage(NeighbourImpute)
-        return pd.DataFrame(stage.donors, columns=self._selected, copy=True) if stage else None
+        found = self._learnt(NeighbourImpute, "donors")
+        return pd.DataFrame(found[0], columns=found[1], copy=True) if found else None
 
     def __str__(self) -> str:
         steps, method = self.fitted.steps, self.method

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.preprocess.columns import flagged
 from pycaretfolds.rbase.spelling import as_character
@@ -15,19 +15,25 @@ _MANY_COLUMNS = 100
 # exactly in R, which correlates in extended precision, and must not be told apart by rounding.
 _DECIMALS = 13
 
+# The quick rule holds about this many correlations at a time.
+_HELD_AT_ONCE = 2**22
+
 Log = Callable[[str], object] | None
+#: Given `start` and `stop`, return `matrix[start:stop, :stop]` of a correlation matrix.
+LowerRows = Callable[[int, int], FloatArray]
 
 
 def redundant(
-    correlations: FloatArray,
+    lower_rows: LowerRows,
     names: tuple[str, ...],
     cutoff: float,
     exact: bool | None = None,
     log: Log = None,
 ) -> IntArray:
     """Return the columns to drop, in the order that caret lists them."""
-    stepwise = len(names) < _MANY_COLUMNS if exact is None else exact
-    return (_stepwise if stepwise else _at_once)(correlations, names, cutoff, log)
+    if len(names) < _MANY_COLUMNS if exact is None else exact:
+        return _stepwise(lower_rows(0, len(names)), names, cutoff, log)
+    return _at_once(lower_rows, names, cutoff, log)
 
 
 def _stepwise(
@@ -51,7 +57,7 @@ def _stepwise(
             if not (left[first] and left[second]):
                 continue
             if np.isnan(strength[first, second]):
-                raise _undefined(correlations, names)
+                raise _undefined(np.isnan(correlations).sum(axis=0), names)
             others = left & (np.arange(len(order)) != second)
             own = _mean_strength(strength[first, left])
             rest = _mean_strength(strength[others][:, left])
@@ -66,23 +72,57 @@ def _stepwise(
     return order[~left]
 
 
-def _at_once(correlations: FloatArray, names: tuple[str, ...], cutoff: float, log: Log) -> IntArray:
-    """caret's quick rule: of every strong pair, drop the one more correlated with all columns."""
-    if np.isnan(correlations).any():
-        raise _undefined(correlations, names)
-    strength = np.abs(correlations)
-    mean = _mean_strength(strength, axis=0)
-    seconds, firsts = np.triu(strength > cutoff, 1).T.nonzero()
-    second_goes = mean[seconds] > mean[firsts]
-    if log:
-        for first, second, goes in zip(firsts, seconds, second_goes, strict=True):
-            log(
-                f"Combination row {first} and column {second} is above the cut-off, value = "
-                f"{_short(correlations[first, second])}\n  Flagging column "
-                f"{second if goes else first}"
-            )
-    dropped = np.concatenate([seconds[second_goes], firsts[~second_goes]])
-    return np.array(list(dict.fromkeys(dropped.tolist())), np.intp)
+def _at_once(lower_rows: LowerRows, names: tuple[str, ...], cutoff: float, log: Log) -> IntArray:
+    """caret's quick rule: of every strong pair, drop the one more correlated with all columns.
+
+    It reads the matrix in bands, since that of a wide table would not fit in memory.
+    """
+    mean, strong_bands = _survey(lower_rows, names, cutoff)
+    later: list[int] = []
+    earlier: dict[int, None] = {}
+    for start, stop in strong_bands:
+        band = lower_rows(start, stop)
+        strong = np.tril((band > cutoff) | (band < -cutoff), start - 1)
+        second_goes = mean[start:stop, None] > mean[:stop] + 10.0**-_DECIMALS
+        later += (start + (strong & second_goes).any(axis=1).nonzero()[0]).tolist()
+        first_goes = strong & ~second_goes
+        firsts = first_goes.any(axis=0).nonzero()[0]
+        by_pair = first_goes[:, firsts].argmax(axis=0).argsort(kind="stable")
+        earlier |= dict.fromkeys(firsts[by_pair].tolist())
+        if log:
+            for row, first in np.argwhere(strong):
+                log(
+                    f"Combination row {first} and column {start + row} is above the cut-off, "
+                    f"value = {_short(band[row, first])}\n  Flagging column "
+                    f"{start + row if second_goes[row, first] else first}"
+                )
+    return np.array(list(dict.fromkeys(later) | earlier), np.intp)
+
+
+def _survey(
+    lower_rows: LowerRows, names: tuple[str, ...], cutoff: float
+) -> tuple[FloatArray, list[tuple[int, int]]]:
+    """Return each column's mean absolute correlation, and the bands that hold a strong pair."""
+    count, strong_bands = len(names), []
+    totals, gaps = np.zeros(count), np.zeros(count, np.intp)
+    for start in range(0, count, height := max(_HELD_AT_ONCE // count, 1)):
+        stop = min(start + height, count)
+        strength = np.abs(lower_rows(start, stop))
+        _add_by_column(totals, strength, start)
+        if np.isnan(totals[start:stop]).any():
+            _add_by_column(gaps, np.isnan(strength), start)
+        np.fill_diagonal(strength[:, start:], 0)
+        if strength.max() > cutoff:
+            strong_bands.append((start, stop))
+    if gaps.any():
+        raise _undefined(gaps, names)
+    return totals / count, strong_bands
+
+
+def _add_by_column(totals: Array, band: Array, start: int) -> None:
+    """Add a band of a symmetric matrix, and its mirror image, to the matrix's column totals."""
+    totals[start : start + len(band)] += band.sum(axis=1)
+    totals[:start] += band[:, :start].sum(axis=0)
 
 
 def _mean_strength(strength: FloatArray, axis: int | None = None) -> FloatArray:
@@ -96,8 +136,7 @@ def _short(value: FloatArray) -> str:
     return as_character(round(float(value), 3))
 
 
-def _undefined(correlations: FloatArray, names: tuple[str, ...]) -> InputError:
-    gaps = np.isnan(correlations).sum(axis=0)
+def _undefined(gaps: IntArray, names: tuple[str, ...]) -> InputError:
     return InputError(
         f"Some correlations of {listing(flagged(names, gaps == gaps.max()))} are missing, as "
         'happens with constant or incomplete predictors. Drop those first, or add the step "zv".'

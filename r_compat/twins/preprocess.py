@@ -53,7 +53,7 @@ class PreProcess(Printable):
 @public
 def preProcess(
     x: Any,
-    method: str | Sequence[str] = ("center", "scale"),
+    method: str | Sequence[str] | Mapping[str, Sequence[str]] = ("center", "scale"),
     thresh: float = 0.95,
     pcaComp: int | None = None,
     na_remove: bool = True,
@@ -70,6 +70,11 @@ def preProcess(
 ) -> PreProcess:
     """Run caret's ``preProcess``, with any of its steps. ``knnSummary`` is called back."""
     options = step_options(locals() | {"x": table_of(x, "x")})
+    if isinstance(method, Mapping):
+        options["method"] = {
+            step: np.array(names if isinstance(names, str) else list(names), str, ndmin=1).tolist()
+            for step, names in method.items()
+        }
     with session.showing_output(verbose):
         return steps_from_r(run("learnt_steps", **options), options.get("knnSummary"))
 
@@ -114,10 +119,20 @@ def nearZeroVar(
     uniqueCut: float = 10,
     saveMetrics: bool = False,
     names: bool = False,
+    foreach: bool = False,
+    allowParallel: bool = True,
 ) -> Rows | list[str] | pd.DataFrame:
     """Run caret's ``nearZeroVar``. Positions start at 0."""
     table = table_of(x, "x")
-    found = run("near_zero", x=table, freqCut=freqCut, uniqueCut=uniqueCut, saveMetrics=saveMetrics)
+    found = run(
+        "near_zero",
+        x=table,
+        freqCut=freqCut,
+        uniqueCut=uniqueCut,
+        saveMetrics=saveMetrics,
+        foreach=foreach,
+        allowParallel=allowParallel,
+    )
     return found.set_axis(table.columns) if saveMetrics else _columns(found, table, names)
 
 

@@ -1,4 +1,5 @@
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pycaretfolds import InputError
-from pycaretfolds.preprocess import columns
+from pycaretfolds import InputError, preProcess
+from pycaretfolds.preprocess import redundancy
+from pycaretfolds.preprocess.correlations import Correlations
 from pycaretfolds.preprocess.filters import findCorrelation, nearZeroVar
 from support.checks import assert_close
 from support.datasets import dataset
@@ -94,6 +96,37 @@ def test_a_column_flagged_only_by_carets_rounding_is_refused(r):
         nearZeroVar(x)
 
 
+def test_foreach_judges_each_column_on_its_own(r):
+    x = pd.DataFrame({"time": 1e9 + np.array([0.1, 0.2, 0.3]), "text": list("aaa")})
+    theirs = r("caret::nearZeroVar", x, 19, 10, True, False, True, False)
+    assert_close(nearZeroVar(x, 19, 10, True, False, True, False), theirs)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_a_wide_table_filtered_in_bands_loses_carets_columns(r, monkeypatch, gaps):
+    draws = np.random.RandomState(1)
+    x = draws.normal(size=(25, 130)).round(2)
+    x[draws.rand(*x.shape) < gaps] = np.nan
+    x = pd.DataFrame(x[:, draws.randint(130, size=200)]).add_prefix("x")
+    theirs = r("function(x) caret::preProcess(x, 'corr', cutoff = 0.6)$method$remove", x)
+
+    for held in (1, 7 * 200, 200 * 200):
+        monkeypatch.setattr(redundancy, "_HELD_AT_ONCE", held)
+        assert preProcess(x, "corr", cutoff=0.6).method["remove"] == list(theirs)
+
+
+def test_30000_columns_are_filtered_without_their_7_gb_matrix():
+    x = np.random.RandomState(2).normal(size=(100, 30_000))
+    x[:, 29_000] = -x[:, 5]  # the two tie, and caret then drops the first
+    tracemalloc.start()
+    try:
+        removed = preProcess(x, "corr").method["remove"]
+        assert tracemalloc.get_traced_memory()[1] < 300e6
+    finally:
+        tracemalloc.stop()
+    assert removed == ["V6"]
+
+
 def test_finding_nothing_keeps_every_column():
     x = dataset("iris").iloc[:, :2]
     assert x.iloc[:, -nearZeroVar(x)].equals(x)
@@ -106,7 +139,8 @@ def test_pairwise_correlations_are_those_of_pandas(seed, share):
     x = draws.randint(3, size=(9, 4)) + 1e3 * (draws.rand(9, 4) < 0.1)
     x[draws.rand(9, 4) < share] = np.nan
     with np.errstate(all="ignore"):
-        assert_close(columns.correlations(x), pd.DataFrame(x).corr())
+        assert_close(Correlations(x).lower_rows(0, 4), pd.DataFrame(x).corr())
+        assert_close(Correlations(x).lower_rows(1, 3), pd.DataFrame(x).corr().iloc[1:3, :3])
 
 
 @pytest.mark.parametrize(

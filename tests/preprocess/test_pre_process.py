@@ -1,5 +1,6 @@
 """preProcess's fields, its handling of tables, and the array interface that train uses."""
 
+import inspect
 import pickle
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pycaretfolds import CaretWarning, InputError
+from pycaretfolds import CaretWarning, InputError, findCorrelation, nearZeroVar, train, trainControl
 from pycaretfolds.preprocess.pipeline import steps_from
 from pycaretfolds.preprocess.pre_process import PreProcess, preProcess
 from support.checks import assert_close
@@ -157,7 +158,6 @@ def test_surprises_warn(call, message):
     [
         (lambda: preProcess(SMALL, "centre"), "Did you mean 'center'"),
         (lambda: preProcess(SMALL, []), "a step or a list of steps"),
-        (lambda: preProcess(SMALL, {"center": ["a"]}), "a step or a list of steps"),
         (lambda: preProcess(SMALL, ["range", "scale"]), "cannot combine 'range' with 'scale'"),
         (lambda: preProcess(SMALL, ["knnImpute", "medianImpute"]), "Choose one"),
         (lambda: preProcess(SMALL, thresh=95), "`thresh` must be a number from 0 to 1"),
@@ -186,3 +186,53 @@ def test_bad_input_is_refused(call, message):
 def test_unknown_option_suggests_the_nearest():
     with pytest.raises(TypeError, match="Did you mean 'pcaComp'"):
         steps_from("pca", pca_comp=2)
+
+
+def test_carets_default_options_are_accepted_with_icacomp(r):
+    code = """function(x) {
+        set.seed(1)
+        options <- list(thresh = 0.8, ICAcomp = 3, k = 5)
+        control <- caret::trainControl("cv", 3, preProcOptions = options)
+        caret::train(mpg ~ ., x, "lm", preProcess = "pca", trControl = control)$results$RMSE}"""
+    control = trainControl("cv", 3, preProcOptions={"thresh": 0.8, "ICAcomp": 3, "k": 5})
+    ours = train("mpg ~ .", dataset("mtcars"), "lm", "pca", trControl=control, seed=1)
+    assert_close(ours.results["RMSE"], r(code, dataset("mtcars")))
+
+
+@pytest.mark.parametrize("function", [preProcess, nearZeroVar, findCorrelation])
+def test_arguments_are_carets_in_name_order_and_default(r, function):
+    code = """function(name) {
+        given <- formals(getFromNamespace(sub("preProcess", "preProcess.default", name), "caret"))
+        given <- given[names(given) != "..."]
+        plain <- given[!names(given) %in% c("x", "knnSummary", "exact")]
+        list(names = names(given), defaults = lapply(plain, eval))}"""
+    theirs = r(code, function.__name__)
+    ours = inspect.signature(function).parameters
+
+    assert list(ours) == [name.replace(".", "_") for name in theirs["names"]]
+    for name, default in theirs["defaults"].items():
+        assert np.ravel(ours[name.replace(".", "_")].default).tolist() == np.ravel(default).tolist()
+
+
+def test_tables_whose_distances_can_tie_are_scaled_to_rs_last_bit(r):
+    x = dataset("airquality")
+    theirs = r("function(x) predict(caret::preProcess(x), x)", x)
+    np.testing.assert_array_equal(preProcess(x).predict(x), theirs)
+
+
+@pytest.mark.parametrize("new", [np.array, np.ndarray.tolist, pd.DataFrame])
+@pytest.mark.parametrize("old", [np.array, pd.DataFrame])
+def test_unnamed_columns_are_matched_by_position_only_if_their_counts_agree(old, new):
+    x = dataset("mtcars").to_numpy(float)
+    fitted = preProcess(old(x[:, 1:]))
+
+    assert_close(fitted.predict(new(x[:, 1:])), (x - x.mean(0))[:, 1:] / x.std(0, ddof=1)[1:])
+    for other in (x, x[:, 2:]):
+        with pytest.raises(InputError, match=f"must have 10 columns.* it has {other.shape[1]}"):
+            fitted.predict(new(other))
+
+
+def test_named_new_data_is_matched_by_name_however_wide():
+    fitted = preProcess(np.array([[1.0, 10], [3, 30]]), "center")
+    new = {"V3": [7], "V2": [21], "V1": [5]}
+    assert fitted.predict(new).to_dict("list") == {"V3": [7], "V2": [1], "V1": [3]}
