@@ -30,10 +30,10 @@ class Parity(enum.Enum):
 class Sample:
     """Training rows.
 
-    `x` is a finite float64 matrix with no intercept column; never write to it. Only `grid` and
-    `prepared` may meet NaN, which is yet to be imputed. `y` holds floats for regression, or codes
+    `x` is a finite float64 matrix with no intercept column; never write to it. Only `grid`,
+    `prepared` and a model that `fits_gaps` may meet NaN. `y` holds floats for regression, or codes
     into `classes`, of which a resample may lack some. `factors` gives the levels of any column
-    that holds factor codes (see `Model.takes`).
+    that holds the codes of an unordered factor, and `ordered` likewise (see `Model.takes`).
     """
 
     x: Any
@@ -42,6 +42,7 @@ class Sample:
     classes: tuple[str, ...] = ()
     weights: FloatArray | None = None
     factors: Mapping[int, tuple[str, ...]] | None = None
+    ordered: Mapping[int, tuple[str, ...]] | None = None
 
     def take(self, rows: IntArray) -> "Sample":
         """Return these rows, which may repeat."""
@@ -73,6 +74,10 @@ class Fit(ABC):
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
         """Return values or class codes, shaped (candidates, rows)."""
 
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        """Flag the rows that `predict` may be given, when some values are missing or infinite."""
+        return np.asarray(np.isfinite(x).all(axis=1))
+
     def probabilities(self, x: Any) -> FloatArray:
         """Return probabilities shaped (candidates, rows, classes), 0 for a class never seen."""
         raise NotImplementedError
@@ -102,6 +107,8 @@ class Model(ABC):
     parity: ClassVar[Parity] = Parity.NONE
     has_probabilities: ClassVar[bool] = True
     uses_weights: ClassVar[bool] = False
+    #: Whether `fit` takes rows with missing predictors.
+    fits_gaps: ClassVar[bool] = False
     #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
     breaks_ties: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.

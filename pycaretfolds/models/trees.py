@@ -19,10 +19,12 @@ class Nodes(NamedTuple):
     """One entry per node. A node's children are `child` (low) and `child + 1`; a leaf has 0.
 
     Numbers below `threshold` go low. A split on a factor has a NaN threshold and a row of
-    `sides` that holds LOW or HIGH for each level, or 0 for a level it cannot place.
+    `sides` that holds LOW or HIGH for each level, or 0 for a level it cannot place. Such a
+    level, or a gap, goes to the node's `missing` child, or stops at the node if that is 0.
     """
 
     child: IntArray
+    missing: IntArray
     column: IntArray
     threshold: FloatArray
     sides: Array
@@ -31,9 +33,9 @@ class Nodes(NamedTuple):
     @classmethod
     def blank(cls, count: int, levels: IntArray) -> "Nodes":
         """Make room for `count` nodes."""
-        child, column = np.zeros(count, np.int32), np.zeros(count, np.int32)
+        child, missing, column = np.zeros((3, count), np.int32)
         sides = np.zeros((count, levels.max(initial=0)), np.int8)
-        return cls(child, column, np.zeros(count), sides, np.zeros(count))
+        return cls(child, missing, column, np.zeros(count), sides, np.zeros(count))
 
     def first(self, count: int) -> "Nodes":
         """Copy the nodes in use."""
@@ -54,17 +56,21 @@ class Nodes(NamedTuple):
 
 @Kernel
 def _descend(nodes: Nodes, x: FloatArray, at: IntArray) -> None:
-    child, column, threshold, sides, _ = nodes
+    child, missing, column, threshold, sides, _ = nodes
     for tree in range(at.shape[0]):
         for row in range(at.shape[1]):
             node = np.uint32(at[tree, row])
             while child[node]:
                 value = x[row, np.uint32(column[node])]
                 high = value >= threshold[node]
-                if np.isnan(threshold[node]):
-                    if sides[node, int(value)] == 0:
+                if np.isnan(threshold[node]) or np.isnan(value):
+                    side = 0 if np.isnan(value) else sides[node, int(value)]
+                    if side == 0 and missing[node] == 0:
                         break
-                    high = sides[node, int(value)] == HIGH
+                    if side == 0:
+                        node = np.uint32(missing[node])
+                        continue
+                    high = side == HIGH
                 node = np.uint32(child[node] + high)
             at[tree, row] = node
 

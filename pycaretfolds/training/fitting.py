@@ -54,11 +54,13 @@ class Transform:
         return pd.DataFrame(values, columns=self.names) if isinstance(x, pd.DataFrame) else values
 
     def apply_to(self, sample: Sample) -> Sample:
-        factors = {
-            self.names.index(sample.names[column]): levels
-            for column, levels in (sample.factors or {}).items()
-        }
-        return replace(sample, x=self.apply(sample.x), names=self.names, factors=factors or None)
+        def moved(
+            levels: Mapping[int, tuple[str, ...]] | None,
+        ) -> Mapping[int, tuple[str, ...]] | None:
+            return levels and {self.names.index(sample.names[at]): levels[at] for at in levels}
+
+        x, factors, ordered = self.apply(sample.x), moved(sample.factors), moved(sample.ordered)
+        return replace(sample, x=x, names=self.names, factors=factors, ordered=ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +71,9 @@ class Recipe:
     steps: Steps | None
     passed: IntArray
     sampling: str | None
-    #: Rows with missing predictors reach the fit, which leaves them out, as R's lm and glm do.
-    omits_incomplete: bool
+    #: Some missing predictors are not imputed. Unless the model `fits_gaps`, their rows are left
+    #: out, as R's lm and glm do.
+    has_gaps: bool
 
     def prepare(self, sample: Sample, stream: Stream | None) -> tuple[Sample, Transform | None]:
         """Balance the classes (given a stream), then learn and apply the preprocessing."""
@@ -83,7 +86,7 @@ class Recipe:
             sample = transform.apply_to(sample)
             if not sample.names:
                 raise InputError("Preprocessing removed every predictor.")
-        if self.omits_incomplete:
+        if self.has_gaps and not self.model.fits_gaps:
             sample = sample.take(np.flatnonzero(complete_rows(sample.x)))
         return sample, transform
 
@@ -92,7 +95,7 @@ def predict_finite(
     fit: Fit, x: Any, streams: Sequence[Stream], probabilities: bool, gaps: bool
 ) -> list[Array]:
     """Return predictions, then any probabilities. Rows with `gaps` in `x` come out missing."""
-    usable = np.isfinite(x).all(axis=1) if gaps and isinstance(x, np.ndarray) else None
+    usable = fit.can_predict(x) if gaps and isinstance(x, np.ndarray) else None
     if usable is None or usable.all():
         if probabilities:
             return list(fit.predict_with_probabilities(x, streams))
@@ -128,7 +131,7 @@ class TuningJob:
 
     def shortcut(self, folds: Folds) -> Shortcut | None:
         recipe = self.recipe
-        if recipe.steps is not None or recipe.sampling is not None or recipe.omits_incomplete:
+        if recipe.steps is not None or recipe.sampling is not None or recipe.has_gaps:
             return None
         return recipe.model.shortcut(self.sample, self.candidates, folds)
 
@@ -164,7 +167,7 @@ class TuningJob:
                 fit = self.recipe.model.fit(
                     prepared[0], [self.candidates[i] for i in group], streams
                 )
-                gaps = self.recipe.omits_incomplete or self.recipe.steps is not None
+                gaps = self.recipe.has_gaps or self.recipe.steps is not None
                 found = predict_finite(fit, prepared[1], streams, self.probabilities, gaps)
                 outcome.pred[lines] = found[0]
                 if outcome.prob is not None:

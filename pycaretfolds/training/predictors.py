@@ -112,7 +112,7 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
     gaps = np.isnan(sample.x.sum(axis=0))
     if steps is not None and steps.imputes:
         gaps = gaps & np.isin(np.arange(len(gaps)), encoded.passed)
-    if gaps.any() and model.takes != "dummies":
+    if gaps.any() and model.takes != "dummies" and not model.fits_gaps:
         raise InputError(
             f"{model.name} cannot use missing values, but there are some in "
             f'{listing(np.array(sample.names)[gaps])}. Use na_action="na.omit", or fill in '
@@ -159,9 +159,8 @@ def _from_columns(
     passed = np.flatnonzero([name in labelled for name in names])
     sample = reader.sample_of(table, outcome)
     # R's trees cut an ordered factor as they cut a number.
-    unordered = {
-        column: levels
-        for column, levels in (sample.factors or {}).items()
-        if not reader.factors[names[column]].ordered
-    }
-    return Encoded(replace(sample, factors=unordered or None), reader, names, passed, {})
+    levels = sample.factors or {}
+    ordered = {at: levels[at] for at in levels if reader.factors[names[at]].ordered}
+    unordered = {at: levels[at] for at in levels if at not in ordered}
+    sample = replace(sample, factors=unordered or None, ordered=ordered or None)
+    return Encoded(sample, reader, names, passed, {})

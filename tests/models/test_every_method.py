@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import InputError, Parity, train
+from pycaretfolds import Parity
 from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
@@ -33,7 +33,6 @@ def options(method):
 @pytest.mark.parametrize("method", METHODS)
 def test_imputing_inside_each_resample(r, method):
     formula = "diabetes ~ ." if method in CLASSIFIERS else "mass ~ ."
-    extra = options(method) | ({"tuneGrid": {"cp": [0.01, 0.05]}} if method == "rpart" else {})
     both = train_both(
         r,
         formula,
@@ -42,14 +41,9 @@ def test_imputing_inside_each_resample(r, method):
         preProcess="medianImpute",
         na_action="na.pass",
         tuneLength=2,
-        **extra,
+        **options(method),
     )
     assert_at_its_level(both, method)
-
-
-def test_rparts_default_grid_needs_complete_rows():
-    with pytest.raises(InputError, match="Give `tuneGrid`"):
-        train("diabetes ~ .", GAPPY, "rpart", "medianImpute", na_action="na.pass")
 
 
 @pytest.mark.parametrize("method", CLASSIFIERS)

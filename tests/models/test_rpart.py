@@ -89,7 +89,6 @@ def test_ordered_factors_are_cut_in_order(r):
     assert_same(r, x_and_y("esoph"), tuneLength=5, importance=True)
 
 
-@pytest.mark.xfail(reason="in training, R places a level with no weight by surrogate splits")
 def test_a_level_whose_rows_all_have_zero_weight(r):
     x, y = x_and_y("Sacramento")
     weights = np.random.RandomState(0).randint(0, 2, len(y))

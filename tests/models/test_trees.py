@@ -25,6 +25,8 @@ SETTINGS = {
 
 def answers(method, outcome):
     x, y = x_and_y("tips", outcome)
+    if method != "rf":
+        x = x.mask(np.random.RandomState(0).rand(*x.shape) < 0.1)
     grid, options = SETTINGS[method]
     fit = pickle.loads(pickle.dumps(fit_once(x, y, method, grid, probabilities=True, **options)))
     pred = fit.predict(x, "raw" if outcome == "tip" else "prob")

@@ -1,6 +1,7 @@
 """Data and settings that the tests of rpart, the SVMs, rf and gbm share."""
 
 import numpy as np
+import pandas as pd
 
 from pycaretfolds import Stream, train, trainControl
 from support.datasets import dataset
@@ -61,3 +62,33 @@ def one_class_of_two(start):
         "Odd": np.arange(1, 100, 2),
     }
     return "Species ~ .", data, {"method": "cv", "index": index}
+
+
+def table_with_gaps(seed, rows=120):
+    """Return x, y and weights. The columns mimic each other, and have ties, rare levels and gaps.
+
+    The seed also picks the outcome (a number, or two to four classes) and the kind of weights.
+    """
+    random = np.random.RandomState(seed)
+    signal = random.randn(rows)
+
+    def noisy():
+        return signal * random.choice([-1, 1]) + random.randn(rows) * random.choice([0.2, 0.6, 2])
+
+    def codes(count):
+        return np.clip((noisy() * count / 5 + count / 2).astype(int), 0, count - 1)
+
+    columns = {f"n{digits}": noisy().round(digits) for digits in (0, 1, 6)}
+    columns["flag"] = codes(2).astype(float)
+    for name, count in {"few": 3, "many": 10, "rank": 9}.items():
+        levels = [*"abcdefghij"[:count]]
+        columns[name] = pd.Categorical.from_codes(codes(count), levels, ordered=name == "rank")
+    x = pd.DataFrame(columns).iloc[:, random.permutation(7)[: random.randint(2, 8)]]
+    x = x.mask(random.rand(*x.shape) < random.choice([0, 0.05, 0.2, 0.5], x.shape[1]))
+    x = x.mask(np.broadcast_to(random.rand(rows, 1) < random.choice([0, 0.03]), x.shape))
+    y = pd.Series(signal + random.randn(rows) / 2).round(random.choice([0, 3]))
+    if seed % 4:
+        y = pd.qcut(y.rank(method="first"), 1 + seed % 4, labels=[*"pqrs"[: 1 + seed % 4]])
+        y = y.cat.as_unordered()
+    weights = [None, 0.1 + random.rand(rows), random.randint(4, size=rows) / 1.0][seed % 3]
+    return x, y, weights

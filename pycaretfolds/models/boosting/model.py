@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, number, one_of, refusal
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.boosting.growth import BERNOULLI, GAUSSIAN, Problem, boost
+from pycaretfolds.models.boosting.levels import LevelCoding
 from pycaretfolds.models.grids import check_counts, check_range, uniform_between
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
@@ -40,7 +41,7 @@ class GradientBoosting(Model):
     Each tree sees a share `bag_fraction` of the rows, which must be more than
     `2 * n_minobsinnode + 1` of them. `distribution` is "gaussian", "bernoulli" or "multinomial",
     and follows from the outcome. `verbose` is accepted, but nothing is printed. `train(x, y)`
-    splits a factor into two groups of levels. Missing predictors must be imputed.
+    splits a factor into two groups of levels. Rows that lack a split's column get their own branch.
     """
 
     name = "gbm"
@@ -51,6 +52,7 @@ class GradientBoosting(Model):
     breaks_ties = True
     shared_axis = "n_trees"
     takes = "codes"
+    fits_gaps = True
 
     bag_fraction: float = 0.5
     distribution: str | None = None
@@ -116,23 +118,24 @@ class GradientBoosting(Model):
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
         counts = np.array([int(candidate["n_trees"]) for candidate in candidates])
-        problem, modelled = self._problem(sample, candidates[0])
+        coding = LevelCoding.learn(sample)
+        problem, modelled = self._problem(coding.apply_to(sample), candidates[0])
         start, (width, rows) = _starting_score(problem), problem.targets.shape
         scores, influence = np.full((width, rows), start), np.zeros(len(sample.names))
-        rounds, stride = int(counts.max()), 2 * problem.splits + 1
+        rounds, stride = int(counts.max()), problem.tree_size
         nodes = Nodes.blank(rounds * width * stride, problem.levels)
-        loop = boost.sized(rounds * width * problem.columns.size * stride)
+        loop = boost.sized(rounds * width * problem.columns.size * (2 * problem.splits + 1))
+        plain_root = False
         for done in range(0, rounds, block := _DRAWS_AT_ONCE // rows + 1):
             uniforms = streams[0].uniforms(min(block, rounds - done) * rows).reshape(-1, rows)
-            loop(problem, uniforms, scores, nodes, done * width * stride, influence)
-        for column in np.flatnonzero(problem.levels):
-            # A level that no training row has is missing to R, so it stops at the split.
-            seen = np.isin(np.arange(nodes.sides.shape[1]), problem.columns[column])
-            nodes.sides[nodes.column == column] *= seen
+            root = done * width * stride
+            plain_root = loop(problem, uniforms, scores, nodes, root, influence, plain_root)
         roots = stride * np.arange(rounds * width)
         distribution, classes = DISTRIBUTIONS[problem.distribution], len(sample.classes)
         named = pd.Series(influence, index=list(sample.names))
-        return BoostedTrees(distribution, counts, named, start, nodes, roots, modelled, classes)
+        return BoostedTrees(
+            distribution, counts, named, start, nodes, roots, modelled, classes, coding
+        )
 
     def _problem(self, sample: Sample, candidate: Candidate) -> tuple[Problem, IntArray]:
         """Also return the classes that have a score, or [0] for a numeric outcome."""
@@ -142,7 +145,7 @@ class GradientBoosting(Model):
             modelled, firsts = np.unique(sample.y, return_index=True)
             sample = sample.take(np.r_[firsts, np.delete(np.arange(len(sample.y)), firsts)])
         columns, weights = kernel_array(sample.x.T), row_weights(sample)
-        leaf_size = int(candidate["n_minobsinnode"])
+        leaf_size, splits = int(candidate["n_minobsinnode"]), int(candidate["interaction_depth"])
         problem = Problem(
             columns=columns,
             order=np.argsort(columns, kind="stable").astype(np.uint32),
@@ -153,7 +156,8 @@ class GradientBoosting(Model):
             weights=weights * len(weights) / math.fsum(weights),
             distribution=DISTRIBUTIONS.index(distribution),
             bag_size=self._bag_size(len(weights), leaf_size),
-            splits=int(candidate["interaction_depth"]),
+            splits=splits,
+            tree_size=1 + splits * (3 if np.isnan(columns).any() else 2),
             leaf_size=leaf_size,
             shrinkage=float(candidate["shrinkage"]),
         )
@@ -182,6 +186,10 @@ class BoostedTrees(Fit, Printable):
     roots: IntArray
     modelled: IntArray
     class_count: int
+    coding: LevelCoding
+
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return np.ones(len(x), bool)
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         if not self.class_count:
@@ -206,7 +214,7 @@ class BoostedTrees(Fit, Printable):
         """Return scores shaped (candidates, rows, modelled classes)."""
         blocks = [
             values.reshape(-1, len(self.modelled), values.shape[1]).cumsum(axis=0)[self.n_trees - 1]
-            for values in self.nodes.leaf_values(x, self.roots)
+            for values in self.nodes.leaf_values(self.coding.apply(x), self.roots)
         ]
         return self.initF + np.concatenate(blocks, axis=2).transpose(0, 2, 1)
 

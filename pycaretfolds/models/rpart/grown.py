@@ -5,11 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.protocol import Sample
-from pycaretfolds.models.rpart.growth import Ledger, Problem, grow
+from pycaretfolds.models.rpart.growth import Ledger, Problem, Surrogates, grow, walk
 from pycaretfolds.models.rpart.sorting import sorted_rows
 from pycaretfolds.models.trees import Nodes, kernel_array, level_counts, row_weights
+from pycaretfolds.rbase import extended
+
+# R sends an ordered level that lies on a cut below it, but a number above.
+_ORDERED_NUDGE = 0.25
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,13 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class GrownTree:
-    """`complexity` is in units of cp. Node i holds `rows[ledger.start[i]:ledger.stop[i]]`."""
+    """`complexity` is in units of cp. `problem` and its sorted `order` yield the surrogates."""
 
     nodes: Nodes
     ledger: Ledger
-    rows: IntArray
+    problem: Problem
+    order: IntArray
+    is_ordered: BoolArray
     complexity: FloatArray
     cp: float
 
@@ -42,6 +49,19 @@ class GrownTree:
         """Return each node's class proportions."""
         totals = self.ledger.totals
         return totals / totals.sum(axis=1, keepdims=True)
+
+    def resting_nodes(self, x: FloatArray) -> IntArray:
+        """Return the node where each row ends. A level that a split never met counts as missing."""
+        if self.is_ordered.any():
+            x = x + self.is_ordered * (1 - _ORDERED_NUDGE)
+        nodes, problem = self.nodes, self.problem
+        ends: IntArray = nodes.descend(x, np.zeros((1, 1), np.int32))[0]
+        if len(held_up := np.flatnonzero(nodes.child[ends])):
+            kept = Surrogates.blank(len(nodes.child), problem.levels)
+            loop = walk.sized(20 * (problem.columns.size + len(held_up)))
+            rows = kernel_array(x[held_up])
+            ends[held_up] = loop(problem, self.order.copy(), nodes, self.ledger, kept, rows)
+        return ends
 
     def pruned(self, cp: float) -> "GrownTree":
         """Drop the splits that save no more than `cp`."""
@@ -73,11 +93,9 @@ class GrownTree:
 
 def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
     """Grow the tree that rpart does at this cp."""
-    columns, levels, weights = kernel_array(sample.x.T), level_counts(sample), row_weights(sample)
-    scales, priors = _class_weights(sample.y, weights) if sample.classes else np.zeros((2, 0))
-    limits = rules.information, rules.minsplit, rules.minbucket, rules.maxdepth
-    problem = Problem(columns, levels, kernel_array(sample.y), weights, scales, priors, *limits, cp)
-    order, room = sorted_rows(columns, levels), 2 * len(weights)
+    problem, is_ordered = _problem(sample, rules, cp)
+    columns, levels = problem.columns, problem.levels
+    order, room = sorted_rows(columns, levels), 2 * len(problem.y)
     nodes = Nodes.blank(room, levels)
     ledger = Ledger(
         parent=np.zeros(room, np.int64),
@@ -89,8 +107,9 @@ def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
         totals=np.zeros((room, len(sample.classes))),
         improvements=np.zeros((room, len(columns))),
     )
-    groupings = np.exp2(levels).sum() if len(priors) > 2 else 0
-    used = grow.sized(20 * (columns.size + groupings))(problem, order, nodes, ledger)
+    groupings = np.exp2(levels).sum() if len(problem.priors) > 2 else 0
+    loop = grow.sized(20 * (columns.size + groupings))
+    used = loop(problem, order.copy(), nodes, ledger, Surrogates.blank(1, levels))
     ledger = Ledger(*(part[:used].copy() for part in ledger))  # type: ignore[arg-type]
     complexity = ledger.complexity
     while not np.array_equal(
@@ -98,7 +117,28 @@ def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
     ):
         complexity = capped
     scaled = complexity * (1 / (ledger.risk[0] or 1))
-    return GrownTree(nodes.first(used), ledger, order[0].copy(), scaled, cp)
+    return GrownTree(nodes.first(used), ledger, problem, order, is_ordered, scaled, cp)
+
+
+def _problem(sample: Sample, rules: Rules, cp: float) -> tuple[Problem, BoolArray]:
+    """Also flag the columns that are ordered factors."""
+    columns, is_ordered = kernel_array(sample.x.T), np.zeros(len(sample.names), bool)
+    if sample.ordered:
+        # R's codes start at 1, and so sort after the gaps.
+        is_ordered[list(sample.ordered)] = True
+        columns = columns + is_ordered[:, None]
+    gaps = np.isnan(columns)
+    has_gaps = gaps.any(axis=1)
+    # R drops the rows that lack every predictor, unless they come with weights.
+    if has_gaps.all() and sample.weights is None and (is_empty := gaps.all(axis=0)).any():
+        if is_empty.all():
+            raise InputError("rpart has nothing to fit: every predictor is missing in every row.")
+        return _problem(sample.take(np.flatnonzero(~is_empty)), rules, cp)
+    y, weights = kernel_array(sample.y), row_weights(sample)
+    scales, priors = _class_weights(sample.y, weights) if sample.classes else np.zeros((2, 0))
+    limits = rules.information, rules.minsplit, rules.minbucket, rules.maxdepth
+    levels = level_counts(sample)
+    return Problem(columns, levels, has_gaps, y, weights, scales, priors, *limits, cp), is_ordered
 
 
 def _class_weights(y: IntArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -108,9 +148,8 @@ def _class_weights(y: IntArray, weights: FloatArray) -> tuple[FloatArray, FloatA
     ties. R adds up the priors in extended precision.
     """
     count = y.max() + 1
-    extended = weights.astype(np.longdouble)
-    totals = np.array([np.cumsum(extended * (y == k))[-1] for k in range(count)], float)
-    priors = totals / float(np.cumsum(totals, dtype=np.longdouble)[-1])
+    totals = np.array([extended.total(weights[y == k]) for k in range(count)])
+    priors = totals / extended.total(totals)
     shares = np.bincount(y, weights) / np.cumsum(weights)[-1]
     losses = np.where(np.eye(count), 0, priors[:, None])
     with np.errstate(invalid="ignore"):

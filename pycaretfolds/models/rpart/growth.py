@@ -2,6 +2,9 @@
 
 The arithmetic is not simplified: written this way it rounds as R's does, so that the same split
 wins among equally good ones.
+
+Each column is searched on the rows that have it. A row that lacks the chosen column follows its
+surrogates, the splits on other columns that best mimic the real one, and then the majority.
 """
 
 import math
@@ -15,6 +18,8 @@ from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 # An improvement this small beside the largest yet seen is rounding error.
 _NOISE = 1e-10
+_MOST_SURROGATES = 5
+_FEWEST_SURROGATE_ROWS = 2
 
 
 class Problem(NamedTuple):
@@ -22,6 +27,7 @@ class Problem(NamedTuple):
 
     columns: FloatArray
     levels: IntArray
+    has_gaps: BoolArray
     y: FloatArray
     weights: FloatArray
     scales: FloatArray
@@ -36,7 +42,8 @@ class Problem(NamedTuple):
 class Ledger(NamedTuple):
     """What is known of each node. Its rows are `order[:, start:stop]`.
 
-    R's left child, the one with the lower outcome, is the high one if `flipped`.
+    R's left child, the one with the lower outcome, is the high one if `flipped`. Rows that went
+    to neither child come last.
     """
 
     parent: IntArray
@@ -47,6 +54,25 @@ class Ledger(NamedTuple):
     complexity: FloatArray
     totals: FloatArray
     improvements: FloatArray
+
+
+class Surrogates(NamedTuple):
+    """A line of surrogate splits per node, best first, until an `agreement` of 0.
+
+    `sides` holds LOW, HIGH or 0 for each level, or for numbers below and above the threshold.
+    """
+
+    agreement: FloatArray
+    column: IntArray
+    threshold: FloatArray
+    sides: IntArray
+
+    @classmethod
+    def blank(cls, count: int, levels: IntArray) -> "Surrogates":
+        """Make room for `count` nodes."""
+        shape = (count, _MOST_SURROGATES)
+        sides = np.zeros((*shape, levels.max(initial=2)), np.int8)
+        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape), sides)
 
 
 @subroutine
@@ -196,6 +222,16 @@ def _split_factor(
 
 
 @subroutine
+def _without_gaps(x: FloatArray, rows: IntArray, room: IntArray) -> IntArray:
+    """List in `room` the rows that have a value of `x`."""
+    count = 0
+    for row in rows:
+        room[count] = row
+        count += not np.isnan(x[row])
+    return room[:count]
+
+
+@subroutine
 def _choose_split(
     problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger, node: int, largest: float
 ) -> tuple[bool, float]:
@@ -212,7 +248,11 @@ def _choose_split(
         for k in range(sums.shape[1]):
             sums[0, k] = sums[1, k] = 0
         rows = weighty[:count]
-        if problem.levels[column]:
+        if problem.has_gaps[column]:
+            rows = _without_gaps(problem.columns[column], rows, weighty)
+        if len(rows) == 0:
+            gain, threshold, flipped = 0.0, 0.0, False
+        elif problem.levels[column]:
             gain, threshold, flipped = _split_factor(problem, column, rows, sums, sides)
         else:
             gain, threshold, flipped = _split_number(problem, column, rows, sums)
@@ -228,16 +268,190 @@ def _choose_split(
 
 
 @subroutine
-def _divide(order: IntArray, start: int, stop: int, is_low: BoolArray, spare: IntArray) -> None:
-    """Move the low rows to the front in every column's order, which each side keeps."""
+def _mimic_by_cut(
+    x: FloatArray, weights: FloatArray, rows: IntArray, went: IntArray, sides: IntArray
+) -> tuple[float, float]:
+    """Find the cut of sorted rows that sends most weight where it `went`. Return both."""
+    low_above = high_above = low_below = high_below = 0.0
+    above = below = 0
+    for i in range(len(rows) - 1, -1, -1):
+        row = rows[i]
+        low_above += weights[row] * (went[row] == LOW)
+        high_above += weights[row] * (went[row] == HIGH)
+        above += int(went[row] != 0 and weights[row] > 0)
+    best = threshold = 0.0
+    for i in range(len(rows) - 1):
+        row, following = rows[i], x[rows[i + 1]]
+        low, high = weights[row] * (went[row] == LOW), weights[row] * (went[row] == HIGH)
+        low_above, low_below = low_above - low, low_below + low
+        high_above, high_below = high_above - high, high_below + high
+        below += int(low + high > 0)
+        if min(below, above - below) >= _FEWEST_SURROGATE_ROWS and x[row] != following:
+            alike, reversed_ = low_below + high_above, high_below + low_above
+            if max(alike, reversed_) > best:
+                best, threshold = max(alike, reversed_), (x[row] + following) / 2
+                sides[0] = LOW if alike > reversed_ else HIGH
+                sides[1] = -sides[0]
+    return best, threshold
+
+
+@subroutine
+def _mimic_by_level(
+    x: FloatArray, weights: FloatArray, rows: IntArray, went: IntArray, sides: IntArray, right: int
+) -> tuple[float, float]:
+    """Send each level where most of it `went`, and return as `_mimic_by_cut` does."""
+    lows, highs = np.zeros(len(sides)), np.zeros(len(sides))
+    for row in rows:
+        lows[int(x[row])] += weights[row] * (went[row] == LOW)
+        highs[int(x[row])] += weights[row] * (went[row] == HIGH)
+    low = high = agreed = 0.0
+    for level in range(len(sides)):
+        low, high = low + lows[level], high + highs[level]
+        agreed += max(lows[level], highs[level])
+    usual = _heavier(low, high) or right
+    for level in range(len(sides)):
+        is_seen = lows[level] + highs[level] > 0
+        sides[level] = (_heavier(lows[level], highs[level]) or usual) if is_seen else 0
+    placed = misplaced = 0
+    for row in rows:
+        if went[row] != 0 and weights[row] > 0:
+            placed += int(sides[int(x[row])] == went[row])
+            misplaced += int(sides[int(x[row])] != went[row])
+    # R passes over a factor that mimics the split all but perfectly.
+    return agreed if min(placed, misplaced) >= _FEWEST_SURROGATE_ROWS else 0.0, math.nan
+
+
+@subroutine
+def _heavier(low: float, high: float) -> int:
+    return LOW if low > high else HIGH if high > low else 0
+
+
+@subroutine
+def _keep_if_among_best(
+    kept: Surrogates, line: int, agreement: float, column: int, threshold: float, sides: IntArray
+) -> None:
+    """Insert a surrogate after those that are as good."""
+    for i in range(_MOST_SURROGATES - 1, -1, -1):
+        if kept.agreement[line, i] >= agreement:
+            return
+        if i + 1 < _MOST_SURROGATES:
+            kept.agreement[line, i + 1] = kept.agreement[line, i]
+            kept.column[line, i + 1] = kept.column[line, i]
+            kept.threshold[line, i + 1] = kept.threshold[line, i]
+            for level in range(len(sides)):
+                kept.sides[line, i + 1, level] = kept.sides[line, i, level]
+        kept.agreement[line, i], kept.column[line, i] = agreement, column
+        kept.threshold[line, i] = threshold
+        for level in range(len(sides)):
+            kept.sides[line, i, level] = sides[level]
+
+
+@subroutine
+def _find_surrogates(
+    problem: Problem,
+    order: IntArray,
+    primary: int,
+    right: int,
+    went: IntArray,
+    kept: Surrogates,
+    line: int,
+) -> int:
+    """Fill a `line` with the splits that beat the majority rule. Return the majority's side."""
+    weights, low, high = problem.weights, 0.0, 0.0
+    for row in order[primary]:
+        low += weights[row] * (went[row] == LOW)
+        high += weights[row] * (went[row] == HIGH)
+    majority = max(low, high) / (low + high)
+    for i in range(_MOST_SURROGATES):
+        kept.agreement[line, i] = 0
+    sides, room = np.zeros(kept.sides.shape[2], np.int8), np.zeros(order.shape[1], np.uint32)
     for column in range(len(order)):
-        rows, lows, highs = order[column, start:stop], 0, 0
+        if column == primary:
+            continue
+        x = problem.columns[column]
+        rows = _without_gaps(x, order[column], room)
+        if problem.levels[column]:
+            agreed, threshold = _mimic_by_level(x, weights, rows, went, sides, right)
+        else:
+            agreed, threshold = _mimic_by_cut(x, weights, rows, went, sides)
+        agreement = agreed / (low + high)
+        if agreement - majority > _NOISE * (1 - majority):
+            _keep_if_among_best(kept, line, agreement, column, threshold, sides)
+    return _heavier(low, high)
+
+
+@subroutine
+def _side_by_surrogates(kept: Surrogates, line: int, values: FloatArray) -> int:
+    """Return the side from the best surrogate that can place a row's `values`, or 0."""
+    for i in range(_MOST_SURROGATES):
+        value, threshold = values[kept.column[line, i]], kept.threshold[line, i]
+        if kept.agreement[line, i] > 0 and not np.isnan(value):
+            side = kept.sides[
+                line, i, int(value) if np.isnan(threshold) else int(value >= threshold)
+            ]
+            if side:
+                return int(side)
+    return 0
+
+
+@subroutine
+def _side(value: float, threshold: float, sides: IntArray) -> int:
+    """Return the side to which a node's own split sends a value, or 0 if it cannot say."""
+    if np.isnan(value):
+        return 0
+    return int(sides[int(value)]) if np.isnan(threshold) else HIGH if value >= threshold else LOW
+
+
+@subroutine
+def _to_front(order: IntArray, start: int, stop: int, went: IntArray, side: int) -> None:
+    """Move one side's rows to the front in every column's order, which both parts keep."""
+    spare = np.empty(stop - start, np.uint32)
+    for column in range(len(order)):
+        rows, fronts, backs = order[column, start:stop], 0, 0
         for row in rows:
-            rows[lows] = spare[highs] = row
-            lows += is_low[row]
-            highs += not is_low[row]
-        for i in range(highs):
-            rows[lows + i] = spare[i]
+            rows[fronts] = spare[backs] = row
+            fronts += went[row] == side
+            backs += went[row] != side
+        for i in range(backs):
+            rows[fronts + i] = spare[i]
+
+
+@subroutine
+def _divide(
+    problem: Problem,
+    order: IntArray,
+    nodes: Nodes,
+    ledger: Ledger,
+    node: int,
+    went: IntArray,
+    kept: Surrogates,
+    for_new_rows: bool,
+) -> tuple[int, int]:
+    """Arrange a node's rows as low, high and neither, and count the first two.
+
+    Its surrogates are found if its own rows need them, or are `kept` in any case `for_new_rows`.
+    """
+    start, stop = ledger.start[node], ledger.stop[node]
+    column, threshold, sides = nodes.column[node], nodes.threshold[node], nodes.sides[node]
+    x, size, line = problem.columns[column], stop - start, node if for_new_rows else 0
+    lows = highs = 0
+    for row in order[0, start:stop]:
+        went[row] = _side(x[row], threshold, sides)
+        lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
+    if lows == 0 or highs == 0:  # the threshold fell on one of two adjacent doubles
+        return 0, 0
+    if for_new_rows or lows + highs < size:
+        right = LOW if ledger.flipped[node] else HIGH
+        majority = _find_surrogates(problem, order[:, start:stop], column, right, went, kept, line)
+        # A level whose rows have no weight is not missing, so R leaves those rows behind.
+        for row in order[0, start:stop]:
+            if np.isnan(x[row]):
+                went[row] = _side_by_surrogates(kept, line, problem.columns[:, row]) or majority
+                lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
+    _to_front(order, start, stop, went, LOW)
+    if lows + highs < size:
+        _to_front(order, start + lows, stop, went, HIGH)
+    return lows, highs
 
 
 @subroutine
@@ -255,39 +469,32 @@ def _settle(ledger: Ledger, risks: FloatArray, splits: IntArray, node: int, left
 
 
 @Kernel
-def grow(problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger) -> int:
+def grow(problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger, kept: Surrogates) -> int:
     """Grow depth first, dropping each branch that saves too little. Return the nodes in use.
 
     Until a node is settled, its complexity is a ceiling on what its branch could save.
     """
     size = order.shape[1]
-    is_low, spare = np.zeros(size, np.bool_), np.arange(size).astype(np.uint32)
+    went, all_rows = np.zeros(size, np.int8), np.arange(size).astype(np.uint32)
     risks, splits = np.zeros(len(nodes.child)), np.zeros(len(nodes.child), np.int64)
     risk, complexity = ledger.risk, ledger.complexity
     ledger.stop[0], complexity[0] = size, math.inf
     node, used, depth, largest, price = 0, 1, 0, 0.0, 0.0
     while True:
         start, stop = ledger.start[node], ledger.stop[node]
-        rows = order[0, start:stop] if node else spare
+        rows = order[0, start:stop] if node else all_rows
         nodes.value[node], risk[node] = _prediction(problem, rows, ledger.totals[node])
         price = problem.cp * risk[0]
-        ceiling, found, lows = min(risk[node], complexity[node]), False, 0
+        ceiling, found, lows, highs = min(risk[node], complexity[node]), False, 0, 0
         if stop - start >= problem.minsplit and ceiling > price and depth < problem.maxdepth:
             found, largest = _choose_split(problem, order, nodes, ledger, node, largest)
         if found:
-            x, threshold = problem.columns[nodes.column[node]], nodes.threshold[node]
-            for row in order[0, start:stop]:
-                by_level = np.isnan(threshold)
-                is_low[row] = (
-                    nodes.sides[node, int(x[row])] == LOW if by_level else x[row] < threshold
-                )
-                lows += int(is_low[row])
-        if 0 < lows < stop - start:
-            _divide(order, start, stop, is_low, spare)
+            lows, highs = _divide(problem, order, nodes, ledger, node, went, kept, False)
+        if lows:
             nodes.child[node] = used
             ledger.parent[used] = ledger.parent[used + 1] = node
             ledger.start[used], ledger.stop[used] = start, start + lows
-            ledger.start[used + 1], ledger.stop[used + 1] = start + lows, stop
+            ledger.start[used + 1], ledger.stop[used + 1] = start + lows, start + lows + highs
             node, used, depth = used + int(ledger.flipped[node]), used + 2, depth + 1
             complexity[node] = ceiling - price
             continue
@@ -308,3 +515,35 @@ def grow(problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger) -> int
                 nodes.child[node], risks[node], splits[node], used = 0, risk[node], 0, low
         if node == 0:
             return used
+
+
+@Kernel
+def walk(
+    problem: Problem, order: IntArray, nodes: Nodes, ledger: Ledger, kept: Surrogates, x: FloatArray
+) -> IntArray:
+    """Return the node where each new row ends: a leaf, unless even the majority is undecided.
+
+    `order` is as it was before growth. Each node that a row visits is divided again, which finds
+    its surrogates.
+    """
+    went, is_divided = np.zeros(order.shape[1], np.int8), np.zeros(len(nodes.child), np.bool_)
+    ends = np.zeros(len(x), np.int32)
+    for row in range(len(x)):
+        node = 0
+        while nodes.child[node]:
+            low = int(nodes.child[node])
+            if not is_divided[node]:
+                _divide(problem, order, nodes, ledger, node, went, kept, True)
+                is_divided[node] = True
+            lows = ledger.stop[low] - ledger.start[low]
+            highs = ledger.stop[low + 1] - ledger.start[low + 1]
+            side = (
+                _side(x[row, nodes.column[node]], nodes.threshold[node], nodes.sides[node])
+                or _side_by_surrogates(kept, node, x[row])
+                or _heavier(lows, highs)
+            )
+            if side == 0:
+                break
+            node = low + int(side == HIGH)
+        ends[row] = node
+    return ends

@@ -1,20 +1,19 @@
 """`method="rpart"`: its options, its grid and its fit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import one_of, refusal, whole_number
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.grids import check_range
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
 from pycaretfolds.models.rpart.summary import TreeSummary, summarise
-from pycaretfolds.models.rpart.surrogates import resting_nodes
 from pycaretfolds.models.trees import level_counts, reject_many_levels
 from pycaretfolds.rbase.stream import Stream
 
@@ -24,6 +23,8 @@ _DEEPEST = 30
 _COMPETITORS = 4
 # With three or more classes every grouping of the levels is tried, at every node.
 _MOST_LEVELS_TO_GROUP = 24
+# Each node weighs every class against every other.
+_MOST_CLASSES = 5_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Tree(Model):
     `minbucket` and `maxdepth`. Given bare, the three are refused, as caret ignores them.
     `parms={"split": "information"}` replaces Gini's index; priors and losses are not supported.
     `train(x, y)` splits a factor into two groups of levels; with three or more classes it may have
-    at most 24 levels. Missing predictors must be imputed.
+    at most 24 levels. A row that lacks a split's column follows its surrogate splits, as in R.
     """
 
     name = "rpart"
@@ -45,6 +46,7 @@ class Tree(Model):
     breaks_ties = True
     shared_axis = "cp"
     takes = "codes"
+    fits_gaps = True
 
     control: Mapping[str, Any] | None = None
     parms: Mapping[str, Any] | None = None
@@ -78,15 +80,10 @@ class Tree(Model):
         _check_levels(sample)
         if np.ptp(sample.y) == 0:
             raise InputError("rpart has no default grid for a constant outcome. Check the data.")
-        if np.isnan(sample.x).any():
-            raise InputError(
-                "caret takes rpart's default grid from a tree grown before imputation, and trees "
-                "here need complete rows. Give `tuneGrid`, such as the cp values of the R run."
-            )
-        unweighted = Sample(sample.x, sample.y, sample.names, sample.classes, None, sample.factors)
-        cps = grow_tree(unweighted, Rules(), 0.0).cp_table()["CP"].to_numpy()
+        tree = grow_tree(replace(sample, weights=None), Rules(), 0.0)
+        cps, rows = tree.cp_table()["CP"].to_numpy(), int(tree.sizes[0])
         # R also cross-validates that tree, for nothing but these draws.
-        stream.indices(len(sample.y), len(sample.y))
+        stream.indices(rows, rows)
         if random:
             return pd.DataFrame({"cp": pd.unique(cps[stream.indices(len(cps), length, True)])})
         if len(cps) < length:
@@ -115,19 +112,21 @@ class Tree(Model):
         return self._pruned(sample, 0.0, np.array([candidate["cp"]], float))
 
     def _pruned(self, sample: Sample, grown_to: float, cps: FloatArray) -> Fit:
-        if sample.classes and not sample.y.any():
-            raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
         tree = grow_tree(sample, self._rules(), grown_to).pruned(float(cps.min()))
-        return PrunedTrees(tree, tree.stand_ins(cps), sample if sample.factors else None)
+        if len(tree.problem.priors) == 1:
+            raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
+        return PrunedTrees(tree, tree.stand_ins(cps))
 
 
 @dataclass(frozen=True, eq=False)
 class PrunedTrees(Fit):
-    """One tree, read at several cps. The sample is kept only if it has factors, for surrogates."""
+    """One tree, read at several cps."""
 
     tree: GrownTree
     stand_ins: IntArray
-    sample: Sample | None
+
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return np.ones(len(x), bool)
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         values = self.tree.nodes.value[self._answering(x)]
@@ -137,7 +136,7 @@ class PrunedTrees(Fit):
         return self.tree.shares[self._answering(x)]
 
     def _answering(self, x: FloatArray) -> IntArray:
-        return self.stand_ins[:, resting_nodes(self.tree, self.sample, x)]
+        return self.stand_ins[:, self.tree.resting_nodes(x)]
 
     def importance(self, sample: Sample) -> pd.DataFrame:
         """Credit each split's improvement to its column, and likewise its nearest competitors."""
@@ -159,6 +158,12 @@ def _settings(name: str, given: object, known: tuple[str, ...]) -> dict[str, Any
 
 
 def _check_levels(sample: Sample) -> None:
+    if len(sample.classes) > _MOST_CLASSES:
+        raise InputError(
+            f"rpart takes at most {_MOST_CLASSES:,} classes, but the outcome has "
+            f"{len(sample.classes):,}. If it holds numbers, convert it with .astype(float); "
+            "otherwise merge classes."
+        )
     if len(sample.classes) > 2:
         method = "With three or more classes, rpart"
         reject_many_levels(sample.names, level_counts(sample), _MOST_LEVELS_TO_GROUP, method)

@@ -13,7 +13,12 @@ _SHORT_RUN = 11
 
 
 def sorted_rows(columns: FloatArray, levels: IntArray) -> IntArray:
-    """Order the rows by each of `columns`, shaped (columns, rows). Factors keep the given order."""
+    """Order the rows by each of `columns`, shaped (columns, rows). Factors keep the given order.
+
+    As in R, a gap sorts as 0.
+    """
+    if (gaps := np.isnan(columns)).any():
+        columns = np.where(gaps, 0, columns)
     order = np.empty(columns.shape, np.uint32)
     order[:] = np.arange(columns.shape[1])
     ascending = np.sort(columns)

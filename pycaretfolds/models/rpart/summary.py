@@ -23,11 +23,13 @@ class TreeSummary(Printable):
     `frame` gives the rule that leads to each node (`split`), the column it splits on (`var`), its
     rows (`n`), risk (`dev`), prediction (`yval`) and the cp that prunes it (`complexity`).
     `yprob` gives the class shares, and `cptable` each cp at which the tree shrinks.
+    `omitted` counts the rows that were left out for lacking every predictor.
     """
 
     frame: pd.DataFrame
     yprob: pd.DataFrame
     cptable: pd.DataFrame
+    omitted: int
 
     def __str__(self) -> str:
         frame, has_classes = self.frame, not self.yprob.empty
@@ -47,9 +49,11 @@ class TreeSummary(Printable):
             )
         ]
         key = "node), split, n, " + ("loss, yval, (yprob)" if has_classes else "deviance, yval")
-        return "\n".join(
-            [f"n= {frame['n'].iloc[0]}", "", key, "      * denotes terminal node", "", *lines]
-        )
+        count = f"n= {frame['n'].iloc[0]}"
+        if self.omitted:
+            noun = "observation" if self.omitted == 1 else "observations"
+            count = f"n={frame['n'].iloc[0]} ({self.omitted} {noun} deleted due to missingness)"
+        return "\n".join([count, "", key, "      * denotes terminal node", "", *lines])
 
     def _outcomes(self) -> list[str]:
         if self.yprob.empty:
@@ -80,7 +84,7 @@ def summarise(tree: GrownTree, sample: Sample) -> TreeSummary:
         index=numbers,
     )
     yprob = pd.DataFrame(tree.shares[nodes], index=numbers, columns=list(sample.classes))
-    return TreeSummary(frame, yprob, tree.cp_table())
+    return TreeSummary(frame, yprob, tree.cp_table(), len(sample.y) - int(tree.sizes[0]))
 
 
 def _walk(
@@ -96,9 +100,12 @@ def _walk(
 def _rule(tree: GrownTree, sample: Sample, node: int, side: int) -> str:
     column, threshold = int(tree.nodes.column[node]), tree.nodes.threshold[node]
     if levels := (sample.factors or {}).get(column):
-        chosen = np.flatnonzero(tree.nodes.sides[node] == side)
-        return f"{sample.names[column]}={','.join(levels[level] for level in chosen)}"
-    return f"{sample.names[column]}{'< ' if side == LOW else '>='}{threshold:.7g}"
+        chosen = [levels[level] for level in np.flatnonzero(tree.nodes.sides[node] == side)]
+    elif levels := (sample.ordered or {}).get(column):
+        chosen = list(levels[: int(threshold)] if side == LOW else levels[int(threshold) :])
+    else:
+        return f"{sample.names[column]}{'< ' if side == LOW else '>='}{threshold:.7g}"
+    return f"{sample.names[column]}={','.join(chosen)}"
 
 
 def _padded(cells: list[str]) -> list[str]:
