@@ -62,6 +62,8 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_names_the_cause_and_gives_code_that_reproduces(r, case):
+    if case == "Swedish":
+        pytest.importorskip("icu")
     y, code, settings, causes = CASES[case]
     theirs = r(
         R_FOLDS.format(code), y, *({"kind": "Rejection", "collation": "root"} | settings).values()
@@ -82,6 +84,7 @@ def test_names_the_cause_and_gives_code_that_reproduces(r, case):
 
 
 def test_an_r_without_icu():
+    pytest.importorskip("icu")
     numbers = [1, 3, 1, 2, 3, 1, 2, 1, 3, 1, 3, 2]  # R 4.5.3 with glibc's en_US order
     assert "colAlternate" in diagnose(range(1, 13), numbers, seed=1).causes["collation"]
 
