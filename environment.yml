@@ -20,6 +20,8 @@ dependencies:
   - r-randomforest
   - r-rann
   - r-rpart
+  # vif.
+  - r-car
   # Data sets.
   - r-mlbench
   - r-reshape2

@@ -10,13 +10,13 @@ import pandas as pd
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.formula import coding
-from pycaretfolds.formula.calls import Memory
+from pycaretfolds.formula.calls import Memory, single
 from pycaretfolds.formula.coding import Layout, Predictor
 from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
-from pycaretfolds.formula.values import Numbers
+from pycaretfolds.formula.values import Numbers, Value, to_column
 from pycaretfolds.rbase.factor import Factor, without_rows
 
 #: From this many rows, a level for each is taken for an identifier rather than a small example.
@@ -30,13 +30,15 @@ class Design:
 
     `columns` may be views of the caller's data: never write to them. `complete` flags the rows
     that R's `na.omit` keeps, and is None when it keeps all. `learns_from_rows` says whether any
-    value depends on other rows, in which case a fit on some rows needs `relearned`.
+    value depends on other rows, in which case a fit on some rows needs `relearned`. `widths`
+    counts the columns of each term in `encoder.layout`. `outcome` is the value of the left side.
     """
 
     formula: str
     response_name: str | None
-    response: pd.Series | None
+    outcome: Value | None
     names: tuple[str, ...]
+    widths: tuple[int, ...]
     intercept: bool
     columns: tuple[FloatArray, ...]
     complete: BoolArray | None
@@ -46,6 +48,25 @@ class Design:
     encoder: "Encoder"
     # Holding the table also makes pandas copy it before an edit could reach `columns`.
     _data: pd.DataFrame = field(repr=False)
+
+    @functools.cached_property
+    def response(self) -> pd.Series | None:
+        """The left side as one column, as the table has it where it can."""
+        node = self.encoder.terms.response
+        if node is None or self.outcome is None:
+            return None
+        if node.kind == "name":
+            return self._data[node.name]
+        return to_column(single(node, self.outcome)).set_axis(self._data.index).rename(node.label)
+
+    def full_matrix(self, rows: IntArray | None = None) -> FloatArray:
+        """Return these rows, or all, as a new column-major matrix, any intercept first."""
+        first = int(self.intercept)
+        result = np.empty((first + len(self.columns), len(self._data if rows is None else rows)))
+        result[:first] = 1
+        for position, column in enumerate(self.columns, first):
+            result[position] = column if rows is None else column[rows]
+        return result.T
 
     def matrix(self, rows: IntArray | None = None) -> FloatArray:
         """Return these rows, or all, as a new row-major matrix with no intercept column."""
@@ -77,7 +98,7 @@ class Design:
             for node in computed:
                 checker.variable(node)
         encoder = replace(self.encoder, memory=memory)
-        return encoder._replayed(self._data, with_response=self.response is not None, quiet=True)
+        return encoder._replayed(self._data, with_response=self.outcome is not None, quiet=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,18 +137,22 @@ class Encoder:
         terms = self.terms
         frame.reject_infinite(terms)
         coding.check_layout(self.layout, values, terms, len(data))
-        names, columns = [], []
+        names, columns, widths = [], [], []
         for term in self.layout:
             names += coding.names_of(term, values, terms)
             columns += (made := coding.columns_of(term, values))
+            widths.append(len(made))
             if len(term) > 1:  # a product can overflow
                 reject_infinite_rows(made, coding.label_of(term, terms), frame.complete)
         offsets = [x.values for at in terms.offsets if isinstance(x := frame.values[at], Numbers)]
+        left = terms.response if frame.outcome is not None else None
+        response_name = None if left is None else left.name if left.kind == "name" else left.label
         return Design(
             formula=terms.formula,
-            response_name=None if frame.response is None else str(frame.response.name),
-            response=frame.response,
+            response_name=response_name,
+            outcome=frame.outcome,
             names=tuple(names),
+            widths=tuple(widths),
             intercept=terms.intercept,
             columns=tuple(columns),
             complete=frame.complete,
@@ -143,13 +168,20 @@ class Encoder:
         )
 
 
-def build_design(formula: str, data: pd.DataFrame, *, drop_unused_levels: bool = True) -> Design:
+def build_design(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    drop_unused_levels: bool = True,
+    usable: BoolArray | None = None,
+) -> Design:
     """Apply a formula to a table that has been through `as_frame`.
 
     `drop_unused_levels` is `lm`'s way. Without it, as in `model.matrix` and caret's `train`, a
-    level that no complete row has keeps its column of zeros.
+    level that no complete row has keeps its column of zeros. Rows that are not `usable` count as
+    incomplete, though bases learn from them too, as under R's `subset`.
     """
-    return _learnt(terms_of_formula(formula, data), data, drop_unused_levels)
+    return _learnt(terms_of_formula(formula, data), data, drop_unused_levels, usable)
 
 
 def design_of_columns(
@@ -159,11 +191,17 @@ def design_of_columns(
     return _learnt(terms_of_columns(response, data), data, drop_unused_levels)
 
 
-def _learnt(terms: Terms, data: pd.DataFrame, drop_unused_levels: bool) -> Design:
+def _learnt(
+    terms: Terms, data: pd.DataFrame, drop_unused_levels: bool, usable: BoolArray | None = None
+) -> Design:
     if any(map(terms.drops, terms.terms)):
         warn(f"The response is also a term of {terms.formula}. That term is dropped, as in R.")
     scope = Interpreter(data)
     frame = model_frame(terms, scope, with_response=True, quiet=False)
+    if usable is not None:
+        frame = replace(
+            frame, complete=usable if frame.complete is None else usable & frame.complete
+        )
     values = {
         at: coding.as_predictor(
             frame.values[at], terms.variables[at].label, frame.complete, drop_unused_levels

@@ -1,7 +1,6 @@
 """caret's `dummyVars`: a column for each level of each factor."""
 
 import collections
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -19,10 +18,8 @@ from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.model_matrix import table_of
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.terms import Terms, terms_of_formula
+from pycaretfolds.formula.wrapping import wrapped_formula
 from pycaretfolds.rbase.factor import as_factor
-
-_LINE_CUTOFF = 60
-_UP_TO_A_BREAK = re.compile(r"""(?:`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|.)+?(?: [-+*] |, |$)""")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +55,7 @@ class DummyVars(Printable):
         lines = [
             "Dummy Variable Object",
             "",
-            f"Formula: {_wrapped(self.form)}",
+            *(line.rstrip() for line in f"Formula: {wrapped_formula(self.form)}".split("\n")),
             f"{len(self.vars)} variables, {len(self.facVars)} factors",
         ]
         if self.levelsOnly:
@@ -177,13 +174,3 @@ def _names(dummies: DummyVars, values: Mapping[int, Predictor]) -> tuple[str, ..
                 name = prefix + name.removeprefix(node.label)
             names.append(name)
     return tuple(names)
-
-
-def _wrapped(formula: str) -> str:
-    """Break a long formula after an operator or a comma, as R prints it."""
-    lines = [""]
-    for piece in _UP_TO_A_BREAK.findall(formula):
-        if len(lines[-1]) > _LINE_CUTOFF:
-            lines.append("")
-        lines[-1] += piece
-    return "\n    ".join(line.rstrip() for line in lines)

@@ -9,11 +9,10 @@ import pandas as pd
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.core.tables import reject_infinite
-from pycaretfolds.formula.calls import single
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.terms import Terms
-from pycaretfolds.formula.values import Basis, Numbers, Value, missing_in, to_column
+from pycaretfolds.formula.values import Basis, Numbers, Value, missing_in
 
 #: Rows screened at a time, so that the columns of a row-major table share one trip to memory.
 _BLOCK = 8192
@@ -24,7 +23,7 @@ class Frame:
     """`values` has the variables in use, by their position in `Terms.variables`."""
 
     values: Mapping[int, Value]
-    response: pd.Series | None
+    outcome: Value | None
     complete: BoolArray | None
     #: The variables that may hold missing or infinite values.
     suspects: tuple[int, ...]
@@ -54,7 +53,7 @@ def model_frame(terms: Terms, scope: Interpreter, *, with_response: bool, quiet:
             incomplete = gap if incomplete is None else incomplete | gap
             if not quiet:
                 _warn_of_new_gaps(terms.variables[at], gap, scope.data)
-    outcome = _response(response, values[0], scope) if response else None
+    outcome = values[0] if response else None
     return Frame(values, outcome, None if incomplete is None else ~incomplete, tuple(suspects))
 
 
@@ -108,9 +107,3 @@ def _warn_of_new_gaps(node: Node, gap: BoolArray, data: pd.DataFrame) -> None:
             f"{node.label} is undefined in {np.count_nonzero(gap)} of {len(gap)} rows (first at "
             f"position {gap.argmax()}). They count as missing, as in R."
         )
-
-
-def _response(node: Node, value: Value, scope: Interpreter) -> pd.Series:
-    if node.kind == "name":
-        return scope.series(node)
-    return to_column(single(node, value)).set_axis(scope.data.index).rename(node.label)

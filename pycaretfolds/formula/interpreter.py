@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError, listing, suggestion
-from pycaretfolds.formula import categories, maths, polynomials, splines
+from pycaretfolds.formula import binding, categories, maths, polynomials, splines
 from pycaretfolds.formula.calls import Call, Function, Memory, numeric, single
 from pycaretfolds.formula.limits import reject_oversized
 from pycaretfolds.formula.operators import combined, prefixed
@@ -32,6 +32,7 @@ from pycaretfolds.rbase.factor import Factor, recoded, without_rows
 T = TypeVar("T")
 
 FUNCTIONS = maths.FUNCTIONS | categories.FUNCTIONS | polynomials.FUNCTIONS | splines.FUNCTIONS
+FUNCTIONS |= binding.FUNCTIONS
 
 #: Names that R knows when no column has them.
 _BUILT_IN = {"pi": math.pi, "T": True, "F": False}

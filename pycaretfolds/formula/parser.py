@@ -20,7 +20,7 @@ _INFIX = {
     "^": _POWER,
 }
 _PREFIX = {"!": _NOT, "+": _SIGN, "-": _SIGN}
-_UNSPACED = ("/", "^", ":", "%%", "%/%")
+UNSPACED = ("/", "^", ":", "%%", "%/%")
 _ADVICE = {
     "&&": "Use &, which works row by row.",
     "||": "Use |, which works row by row.",
@@ -126,7 +126,7 @@ class _Parser:
                 operand = self._expression(min(strength + 1, _POWER), depth + 1)
                 operators.append(operator)
                 operands.append(operand)
-                label += [operator if operator in _UNSPACED else f" {operator} ", operand.label]
+                label += [operator if operator in UNSPACED else f" {operator} ", operand.label]
             chain = Node("chain", "".join(label), node.span, words=tuple(operators))
             node = self._parent(chain, *operands)
         return node

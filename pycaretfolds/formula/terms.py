@@ -39,6 +39,10 @@ class Terms:
         """Positions of the variables that make columns."""
         return tuple(sorted({at for term in self.terms if not self.drops(term) for at in term}))
 
+    def label_of(self, term: Iterable[int]) -> str:
+        """Write a term as R does."""
+        return ":".join(self.variables[at].label for at in term)
+
     def drops(self, term: tuple[int, ...]) -> bool:
         """Say whether this term is just the response, which gets no column."""
         return self.response is not None and term == (0,)
@@ -49,6 +53,11 @@ def terms_of_formula(formula: str, data: pd.DataFrame) -> Terms:
     if not isinstance(formula, str):
         raise refusal("formula", 'text such as "y ~ x"', formula)
     return _terms(formula, None, tuple(data.columns.tolist()))
+
+
+def terms_without_table(formula: str) -> Terms:
+    """Expand a formula that has no `.`."""
+    return _terms(formula, None, ())
 
 
 def terms_of_columns(response: str | None, data: pd.DataFrame) -> Terms:

@@ -12,7 +12,6 @@ from dataclasses import replace
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import listing, warn
 from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear_rows import LinearRows
 from pycaretfolds.models.linear_solution import MOST_GROWTH, Solution
@@ -23,16 +22,11 @@ from pycaretfolds.rbase.least_squares import (
 )
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Complements, Listed, RowSets, partition_bounds
+from pycaretfolds.stats.estimates import warn_aliased
 
 _EXACTLY_ALIASED = 1e-11
 _BATCH_CELLS = 2**24
 _GOOD_SHARE = 0.8
-
-
-def warn_aliased(terms: Sequence[str]) -> None:
-    """Say which columns a fit dropped."""
-    if terms:
-        warn(f"Dropped {listing(terms)}, which the other predictors already determine, as R does.")
 
 
 def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Shortcut | None:

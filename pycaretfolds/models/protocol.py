@@ -4,7 +4,7 @@ import enum
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,27 @@ class Parity(enum.Enum):
     NONE = "no R counterpart"
 
 
+class Reader(Protocol):
+    """Makes a model's columns from a table, and flags the complete rows unless all are."""
+
+    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """How a sample's columns came from a table's `variables`.
+
+    `reader` makes them again, and is None if they were preprocessed. `factor_of` names, for
+    `train(x, y)`, the factor behind each dummy column.
+    """
+
+    formula: str
+    response: str
+    variables: tuple[str, ...]
+    reader: Reader | None
+    factor_of: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Training rows.
@@ -33,7 +54,8 @@ class Sample:
     `x` is a finite float64 matrix with no intercept column; never write to it. Only `grid`,
     `prepared` and a model that `fits_gaps` may meet NaN. `y` holds floats for regression, or codes
     into `classes`, of which a resample may lack some. `factors` gives the levels of any column
-    that holds the codes of an unordered factor, and `ordered` likewise (see `Model.takes`).
+    that holds the codes of an unordered factor, and `ordered` likewise (see `Model.takes`). Only
+    the final fit's sample has its rows' `labels` and its `source`.
     """
 
     x: Any
@@ -43,11 +65,15 @@ class Sample:
     weights: FloatArray | None = None
     factors: Mapping[int, tuple[str, ...]] | None = None
     ordered: Mapping[int, tuple[str, ...]] | None = None
+    labels: pd.Index | None = None
+    source: Source | None = None
 
     def take(self, rows: IntArray) -> "Sample":
         """Return these rows, which may repeat."""
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, x=self.x.take(rows, axis=0), y=self.y[rows], weights=weights)
+        labels = None if self.labels is None else self.labels[rows]
+        x = self.x.take(rows, axis=0)
+        return replace(self, x=x, y=self.y[rows], weights=weights, labels=labels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from pycaretfolds.plots.balance import plot_folds
 from pycaretfolds.plots.canvas import offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import plot_confusion
+from pycaretfolds.plots.diagnostics import plot_diagnostics
 from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.natural import picture_format, plot, save_plot
 from pycaretfolds.plots.predictions import plot_predictions
@@ -15,6 +16,7 @@ __all__ = [
     "picture_format",
     "plot",
     "plot_confusion",
+    "plot_diagnostics",
     "plot_differences",
     "plot_folds",
     "plot_importance",

@@ -86,3 +86,17 @@ def panels(ax: Axes, count: int) -> list[Axes]:
         panel.yaxis.get_offset_text().set_visible(False)
         row.append(panel)
     return row
+
+
+def grid_of_panels(ax: Axes, count: int, columns: int) -> list[Axes]:
+    """Divide `ax` into child axes with scales of their own, row by row."""
+    if count == 1:
+        return [ax]
+    ax.set_axis_off()
+    rows = -(-count // columns)
+    # In a cell, the left and the bottom are for the labels, and the top is for the title.
+    cells = ((position % columns, rows - 1 - position // columns) for position in range(count))
+    bounds = (
+        ((x + 0.16) / columns, (y + 0.16) / rows, 0.8 / columns, 0.72 / rows) for x, y in cells
+    )
+    return [canvas(ax.inset_axes(place), 0, 0) for place in bounds]

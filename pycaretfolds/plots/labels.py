@@ -132,6 +132,19 @@ def name_rows(ax: Axes, names: Sequence[object], longest: int = _LONGEST) -> Non
     ax.set_ylim(len(names) - 1 + margin, -margin)
 
 
+def name_points(ax: Axes, x: Iterable[float], y: Iterable[float], names: Sequence[object]) -> None:
+    """Write each name beside its point: towards the middle near an edge, or else by turns."""
+    low, high = ax.get_xlim()
+    for turn, (*point, name) in enumerate(zip(x, y, shortened(names, 20), strict=True)):
+        across = (point[0] - low) / (high - low)
+        goes_left = across > 0.9 or (across > 0.3 and turn % 2 == 0)
+        side, shift = ("right", -4) if goes_left else ("left", 4)
+        place: dict[str, Any] = {"xytext": (shift, 0), "textcoords": "offset points", "ha": side}
+        ax.annotate(
+            _escaped(name), (point[0], point[1]), va="center", fontsize="x-small", **place, **_PLAIN
+        )
+
+
 def inches_for(names: Sequence[object]) -> float:
     """Estimate the width of the longest of these names, as a tick or a legend shows it."""
     return 0.07 * min(max(len(as_character(name)) for name in names), _LONGEST)

@@ -14,12 +14,14 @@ from pycaretfolds.plots.balance import plot_folds
 from pycaretfolds.plots.canvas import matplotlib, offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import Matrix, plot_confusion
+from pycaretfolds.plots.diagnostics import plot_diagnostics
 from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
 from pycaretfolds.plots.tuning import plot_tuning
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
+from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.training.comparison import Differences, Resamples
 from pycaretfolds.training.importance import VarImp, varImp
 from pycaretfolds.training.kfold_result import KFoldLM
@@ -32,6 +34,7 @@ FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "tif", "tiff", "webp")
 _DOTS_PER_INCH = 200
 _PICTURES: tuple[tuple[Any, Callable[..., Axes]], ...] = (
     (Folds | TimeSlices | Rows, plot_folds),
+    (FittedModel, plot_diagnostics),
     (Resamples, plot_resamples),
     (Differences, plot_differences),
     (VarImp, plot_importance),
@@ -48,10 +51,10 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
 
     Parameters
     ----------
-    result : result of a splitter, ``kfoldLM``, ``train``, ``resamples``, ``diff``, ``varImp`` or
-        ``confusionMatrix``
+    result : result of a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``resamples``,
+        ``diff``, ``varImp`` or ``confusionMatrix``
     y : array-like, optional
-        The outcome, which folds need.
+        The outcome, which folds need. For an ``lm`` or a ``glm`` it is ``which``, as in R.
     ax : matplotlib Axes, optional
         By default, those of a new pyplot figure.
     **options
@@ -68,6 +71,8 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
         if y is None:
             raise InputError("Folds are drawn against the outcome. Pass it too: plot(folds, y).")
         options["y"] = y
+    elif y is not None and draw is plot_diagnostics:
+        options["which"] = y
     elif y is not None:
         raise InputError("`y` goes with folds only. Pass other arguments by name, as in top=10.")
     reject_unknown(draw.__name__, options, inspect.signature(draw).parameters)
@@ -94,7 +99,7 @@ def _picture(result: object, has_metric: bool) -> Callable[..., Axes]:
     for kinds, draw in _PICTURES:
         if isinstance(result, kinds):
             return draw
-    rule = "from a splitter, kfoldLM, train, resamples, diff, varImp or confusionMatrix"
+    rule = "from a splitter, lm, glm, kfoldLM, train, resamples, diff, varImp or confusionMatrix"
     raise refusal("result", rule, result)
 
 

@@ -1,6 +1,7 @@
 """Least squares with R's treatment of aliased columns."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,15 +21,29 @@ def independent_columns(x: FloatArray, tolerance: float = ALIASING_TOLERANCE) ->
     return _triangle(x, x.shape[1], tolerance)[0]
 
 
-def solve_least_squares(
+class LeastSquares(NamedTuple):
+    """R's `lm.fit`. `coefficients` are NaN where aliased; the rest describes the `kept` columns.
+
+    `triangle` is R of their QR, and `effects` is the outcome in the coordinates of Q.
+    """
+
+    coefficients: FloatArray
+    kept: IntArray
+    triangle: FloatArray
+    effects: FloatArray
+
+
+def least_squares(
     x: FloatArray, y: FloatArray, tolerance: float = ALIASING_TOLERANCE
-) -> FloatArray:
-    """Return `lm.fit(x, y)$coefficients`, with NaN for each aliased column."""
-    kept, triangle = _triangle(np.column_stack([x, y]), x.shape[1], tolerance)
-    rank = len(kept)
+) -> LeastSquares:
+    """Regress `y` on the columns of `x`, leaving out those that `independent_columns` drops."""
+    both = np.empty((len(y), x.shape[1] + 1), order="F" if x.flags.f_contiguous else "C")
+    both[:, :-1], both[:, -1] = x, y
+    kept, whole = _triangle(both, x.shape[1], tolerance)
+    triangle, effects = whole[: len(kept), : len(kept)], whole[: len(kept), -1]
     coefficients = np.full(x.shape[1], np.nan)
-    coefficients[kept] = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, -1])
-    return coefficients
+    coefficients[kept] = np.linalg.solve(triangle, effects)
+    return LeastSquares(coefficients, kept, triangle, effects)
 
 
 def stacked_triangle(blocks: Iterable[FloatArray]) -> FloatArray:

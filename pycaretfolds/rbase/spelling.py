@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 
-def format_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
+def format_numbers(
+    values: Iterable[float], digits: int = 7, *, scientific: bool = True
+) -> list[str]:
     """R's `format(values, digits=, trim=TRUE)`: one notation, enough digits for each value.
 
     >>> format_numbers([1.5, 10.25, float("nan")]), format_numbers([100000.0])
@@ -22,7 +24,7 @@ def format_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
         mantissa = max(needed for _, _, needed in shapes) - 1
         scientific_width = max(sign for sign, _, _ in shapes) + 5 + mantissa + (mantissa > 0)
         fixed = fixed_width + decimals + (decimals > 0) <= scientific_width
-        pattern = f".{decimals}f" if fixed else f".{mantissa}e"
+        pattern = f".{decimals}f" if fixed or not scientific else f".{mantissa}e"
     return [format(value, pattern) if math.isfinite(value) else _special(value) for value in floats]
 
 
@@ -36,17 +38,18 @@ def _special(value: float) -> str:
     return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
 
 
-def format_p_values(values: Sequence[float]) -> list[str]:
-    """R's `format.pval` to 4 digits: small values share a notation, and tiny ones are a bound."""
+def format_p_values(values: Sequence[float], digits: int = 4) -> list[str]:
+    """R's `format.pval`: small values share a notation, and tiny ones are a bound."""
     cells = ["NA"] * len(values)
     for low, high in ((sys.float_info.epsilon, 1e-4), (1e-4, math.inf)):
         places = [place for place, value in enumerate(values) if low <= value < high]
-        spelt = format_numbers([values[place] for place in places], 4)
+        spelt = format_numbers([values[place] for place in places], digits)
         for place, cell in zip(places, spelt, strict=True):
             cells[place] = cell
     # The bound is spelt about as wide as the values beside it.
-    width = max((len(cell) for cell in cells if cell != "NA"), default=math.inf)
-    bound = "<2e-16" if width <= 6 else "< 2e-16" if width == 7 else "< 2.2e-16"
+    usual = math.inf if digits > 3 else 0
+    width = max((len(cell) for cell in cells if cell != "NA"), default=usual)
+    bound = "<2e-16" if width <= 6 else "< 2e-16" if width == 7 or digits <= 3 else "< 2.2e-16"
     return [
         bound if value < sys.float_info.epsilon else cell
         for value, cell in zip(values, cells, strict=True)

@@ -8,7 +8,9 @@ import pandas as pd
 
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_frame, reject_missing
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.formula.coding import suffixes_of
+from pycaretfolds.formula.syntax import spelt_name
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor, without_rows
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
@@ -35,7 +37,9 @@ class FinalFit:
     def of(
         cls, recipe: Recipe, encoded: Encoded, problem: Problem, best: Candidate, stream: Stream
     ) -> "FinalFit":
-        sample, transform = recipe.prepare(encoded.sample, stream)
+        labelled = replace(encoded.sample, labels=problem.table.index)
+        sample, transform = recipe.prepare(labelled, stream)
+        sample = replace(sample, source=_source(encoded, problem, transform is not None))
         return cls(
             recipe.model,
             recipe.model.fit_final(sample, best, stream),
@@ -96,3 +100,17 @@ class FinalFit:
         raw = ColumnReader.learn(self.table).sample_of(self.table, self.response)
         complete = np.flatnonzero(complete_rows(raw.x))
         return filter_importance(raw.take(complete), self.model.parity is not Parity.NONE)
+
+
+def _source(encoded: Encoded, problem: Problem, is_preprocessed: bool) -> Source:
+    reader, variables = None if is_preprocessed else encoded.reader, tuple(encoded.variables)
+    if problem.design is not None:
+        response = str(problem.design.response_name)
+        return Source(problem.design.formula, response, variables, reader, {})
+    response = "y" if problem.response.name is None else str(problem.response.name)
+    factor_of = {
+        label + suffix: label
+        for label, factor in encoded.dummy_factors.items()
+        for suffix in suffixes_of(factor, contrasted=True)
+    }
+    return Source(f"{spelt_name(response)} ~ .", response, variables, reader, factor_of)

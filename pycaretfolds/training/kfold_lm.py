@@ -1,9 +1,7 @@
 """k-fold cross-validation of one linear model."""
 
 import functools
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +12,22 @@ from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.core.tables import as_floats, as_frame, kind_of, reject_missing, snapshot
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.scoring import HeldOut, regression_scores
-from pycaretfolds.models.linear import LinearProblem
 from pycaretfolds.models.linear_rows import LinearRows
 from pycaretfolds.models.linear_shortcut import linear_shortcut
-from pycaretfolds.models.protocol import Sample, Shortcut
+from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
 from pycaretfolds.resampling.k_fold import repeated_folds
 from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
+from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
+from pycaretfolds.stats.fitted import LinearModel
+from pycaretfolds.stats.new_rows import FormulaReader
+from pycaretfolds.stats.observations import Observations, linear_combination
+from pycaretfolds.stats.origin import Call, Origin, terms_of
 from pycaretfolds.training import loop
 from pycaretfolds.training.checks import case_weights, column_or_vector
-from pycaretfolds.training.kfold_result import KFoldLM
+from pycaretfolds.training.kfold_result import FoldModels, KFoldLM
 from pycaretfolds.training.predictions import prediction_table
 
 _NOTABLE_RSQUARED = 0.1
@@ -90,6 +92,7 @@ def kfoldLM(
     design = _design(formula, table)
     response = _response(design)
     job = _LinearJob(
+        table,
         design,
         as_floats(response),
         case_weights(weights, table),
@@ -143,6 +146,7 @@ def _scores(held: HeldOut) -> loop.Scores:
 
 @dataclass(frozen=True, eq=False)
 class _LinearJob:
+    table: pd.DataFrame
     design: Design
     y: FloatArray
     weights: FloatArray | None
@@ -172,31 +176,47 @@ class _LinearJob:
     def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> loop.Outcome:
         outcome = loop.Outcome(np.arange(1), np.full((1, len(test)), np.nan))
         try:
-            design, problem = self.problem(train)
-            fit, outcome.train_rsquared = problem.statsmodels_fit()
+            design, estimate = self.fit(train)
         except InputError as error:
             outcome.failures[0] = str(error)
             return outcome
+        warn_aliased(estimate.aliased_names)
         self.accepts(train, test)
-        outcome.pred = fit.predict(design.matrix(test), ())
+        coefficients = estimate.solution.coefficients
+        if estimate.rank:
+            from pycaretfolds.stats.statsmodels_fits import statsmodels_coefficients
+
+            coefficients = statsmodels_coefficients(estimate)
+        outcome.train_rsquared = estimate.r_squared
+        outcome.pred[0] = linear_combination(design.matrix(test), coefficients, design.intercept)
         _finish(outcome.pred, design, test)
         return outcome
 
-    def problem(self, train: IntArray) -> tuple[Design, LinearProblem]:
-        """Return the design as learnt from these rows, and their least-squares problem."""
-        design = self.design.relearned(train) if self.design.learns_from_rows else self.design
-        rows = _usable(design, train)
-        y = self.y[rows] if design.offset is None else self.y[rows] - design.offset[rows]
-        weights = None if self.weights is None else self.weights[rows]
-        sample = Sample(design.matrix(rows), y, design.names, weights=weights)
-        return design, LinearProblem.of(sample, design.intercept)
+    def fit(self, train: IntArray) -> tuple[Design, LinearEstimate]:
+        """Return the design as learnt from these rows, and the fit to the complete ones."""
+        design = self.design.relearned(train)
+        rows = Observations.of_design(design, _usable(design, train), self.y, self.weights)
+        return design, LinearEstimate.of(rows)
 
-    def model(self, train: IntArray | None = None) -> Any:
-        """Fit statsmodels to these rows, or to all. Its row labels are positions in the data."""
+    def fold_model(self, folds: Folds, position: int) -> LinearModel:
+        return self.model(folds.train_sets[position])
+
+    def model(self, train: IntArray | None = None) -> LinearModel:
+        """Return the model of these rows, or of all, as `lm` would."""
+        table = self.table if train is None else self.table.iloc[train]
         train = np.arange(len(self.y)) if train is None else train
         with gathering_warnings():  # the loop has given them
-            design, problem = self.problem(train)
-        return problem.statsmodels_results(pd.Index(_usable(design, train)), design.response_name)
+            design, estimate = self.fit(train)
+        weighted = {} if self.weights is None else {"weights": self.weights[train]}
+        origin = Origin(
+            Call("lm", design.formula, {"data": table, **weighted}),
+            str(design.response_name),
+            terms_of(design),
+            FormulaReader(design.encoder),
+            table.index,
+            None if design.complete is None else design.complete[train],
+        )
+        return LinearModel.of(estimate, origin)
 
 
 def _usable(design: Design, rows: IntArray) -> IntArray:
@@ -208,25 +228,6 @@ def _finish(pred: FloatArray, design: Design, rows: IntArray) -> None:
         pred += design.offset[rows]
     if design.complete is not None:
         pred[:, ~design.complete[rows]] = np.nan
-
-
-class _FoldModels(Mapping[str, Any]):
-    """statsmodels results by fold name or position, each fitted when first asked for."""
-
-    def __init__(self, job: _LinearJob, folds: Folds) -> None:
-        self._job, self._training = job, folds.showing("train")
-        self._fitted: dict[str | int, Any] = {}
-
-    def __getitem__(self, key: str | int) -> Any:
-        if key not in self._fitted:
-            self._fitted[key] = self._job.model(np.asarray(self._training[key]))
-        return self._fitted[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._training)
-
-    def __len__(self) -> int:
-        return len(self._training)
 
 
 def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
@@ -249,7 +250,7 @@ def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
         results=pd.DataFrame([np.concatenate([means, sds])], columns=columns),
         pooled=pd.DataFrame({name: pooled[name] for name in KFoldLM.HELD_OUT}),
         n_incomplete=0 if complete is None else int(np.count_nonzero(~complete)),
-        models=_FoldModels(job, folds),
+        models=FoldModels(folds, functools.partial(job.fold_model, folds)),
         provenance=Provenance(folds.provenance.sample_kind),
         predictions=functools.partial(prediction_table, held, folds.names),
         fit_all_rows=job.model,

@@ -1,7 +1,7 @@
 """What `kfoldLM` returns."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,6 +11,30 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.spelling import format_numbers, format_table
 from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.stats.dispatch import r_method
+from pycaretfolds.stats.fitted import LinearModel
+from pycaretfolds.stats.summaries import LinearSummary
+
+
+class FoldModels(Mapping[str, LinearModel]):
+    """Each fold's model, by name or position, fitted when it is first asked for."""
+
+    def __init__(self, folds: Folds, fit: Callable[[int], LinearModel]) -> None:
+        self._folds, self._fit = folds, fit
+        self._fitted: dict[int, LinearModel] = {}
+
+    def __getitem__(self, key: str | int) -> LinearModel:
+        self._folds[key]  # raises for a fold that is not there
+        position = self._folds.names.index(key) if isinstance(key, str) else key % len(self)
+        if position not in self._fitted:
+            self._fitted[position] = self._fit(position)
+        return self._fitted[position]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._folds)
+
+    def __len__(self) -> int:
+        return len(self._folds)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +54,7 @@ class KFoldLM(Printable):
     folds : Folds
         The held-out rows.
     models : mapping
-        Each fold's statsmodels results, by name or position, without any aliased columns.
+        Each fold's model, as ``lm`` returns it, by name or position.
     n_incomplete : int
         Rows left out for a missing predictor.
     """
@@ -43,10 +67,10 @@ class KFoldLM(Printable):
     results: pd.DataFrame
     pooled: pd.DataFrame
     n_incomplete: int
-    models: Mapping[str, Any]
+    models: FoldModels
     provenance: Provenance
     predictions: Callable[[], pd.DataFrame]
-    fit_all_rows: Callable[[], Any]
+    fit_all_rows: Callable[[], LinearModel]
 
     @functools.cached_property
     def pred(self) -> pd.DataFrame:
@@ -54,9 +78,19 @@ class KFoldLM(Printable):
         return self.predictions()
 
     @functools.cached_property
-    def finalModel(self) -> Any:
-        """The statsmodels results on all rows."""
+    def finalModel(self) -> LinearModel:
+        """The model of all rows, as ``lm`` returns it."""
         return self.fit_all_rows()
+
+    def predict(self, newdata: object = None, *args: Any, **options: Any) -> "pd.Series[float]":
+        """Predict with ``finalModel``, matching columns by name. The options are ``predict``'s."""
+        found: pd.Series[float] = r_method("predict", self.finalModel)(newdata, *args, **options)
+        return found
+
+    def summary(self) -> LinearSummary:
+        """Summarise ``finalModel``, as R's ``summary`` does."""
+        found: LinearSummary = r_method("summary", self.finalModel)()
+        return found
 
     def __str__(self) -> str:
         means, pooled = self.results.iloc[0], self.pooled.iloc[0]

@@ -11,12 +11,12 @@ import numpy as np
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import gathering_warnings, listing, warn
 from pycaretfolds.metrics.scoring import HeldOut
-from pycaretfolds.models.linear_shortcut import warn_aliased
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Listed, partition_bounds
+from pycaretfolds.stats.estimates import warn_aliased
 from pycaretfolds.training.workers import count_workers, run_tasks, with_progress
 
 Scores = dict[str, FloatArray]

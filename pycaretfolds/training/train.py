@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
+from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
 from pycaretfolds.training import loop, schemes
 from pycaretfolds.training.control import TrainControl, trainControl
 from pycaretfolds.training.final_fit import FinalFit
@@ -30,6 +31,35 @@ _LONGEST_TUNING = 300
 _METRICS_OF = {"regression": ("RMSE", "Rsquared"), "classification": ("Accuracy", "Kappa")}
 
 
+# The method decides the type of finalModel. A call without one matches the first form.
+@overload
+def train(
+    x: object = ...,
+    y: object = ...,
+    method: Literal["rf"] = ...,
+    preProcess: object = ...,
+    **options: Any,
+) -> Train: ...
+@overload
+def train(
+    x: object = ...,
+    y: object = ...,
+    method: Literal["lm"] = ...,
+    preProcess: object = ...,
+    **options: Any,
+) -> Train[LinearModel]: ...
+@overload
+def train(
+    x: object = ...,
+    y: object = ...,
+    method: Literal["glm"] = ...,
+    preProcess: object = ...,
+    **options: Any,
+) -> Train[GeneralizedLinearModel]: ...
+@overload
+def train(
+    x: object = ..., y: object = ..., method: object = ..., preProcess: object = ..., **options: Any
+) -> Train: ...
 def train(
     x: object = None,
     y: object = None,
@@ -50,7 +80,7 @@ def train(
     n_jobs: int | None = None,
     seed: Seed = None,
     **options: Any,
-) -> Train:
+) -> Train[Any]:
     """Tune a model on caret's own resamples, then fit the best candidate on all rows.
 
     Call it as ``train(formula, data, ...)`` or ``train(x, y, ...)``. Text and Categorical outcomes

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar, overload
 
 import pandas as pd
 
@@ -13,10 +13,27 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.spelling import as_character, format_numbers, format_table
 from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.stats.dispatch import r_method
+from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
+from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.control import TrainControl
 
 _SIZES_SHOWN = 6
 _RULES = {"oneSE": "the one SE rule", "tolerance": "a tolerance rule"}
+
+
+class FinalModel(Protocol):
+    """A method's own fitted model. Its attributes depend on the method."""
+
+    def __getattr__(self, name: str) -> Any: ...
+
+
+if TYPE_CHECKING:  # with a default, a bare `Train` is a whole annotation
+    from typing_extensions import TypeVar as TypeVarWithDefault
+
+    M = TypeVarWithDefault("M", covariant=True, default=FinalModel)
+else:
+    M = TypeVar("M", covariant=True)
 
 
 class Predictor(Protocol):
@@ -44,7 +61,7 @@ class Heading:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Train(Printable):
+class Train(Printable, Generic[M]):
     """A tuned model.
 
     Attributes
@@ -87,15 +104,50 @@ class Train(Printable):
         return "Classification" if self.levels else "Regression"
 
     @functools.cached_property
-    def finalModel(self) -> Any:
+    def finalModel(self) -> M:
         """The chosen candidate, fitted on all rows."""
-        return self.predictor.final_model()
+        model: M = self.predictor.final_model()
+        return model
+
+    @overload
+    def summary(self: "Train[LinearModel]") -> LinearSummary: ...
+    @overload
+    def summary(
+        self: "Train[GeneralizedLinearModel]", dispersion: float | None = None
+    ) -> GeneralizedSummary: ...
+    @overload
+    def summary(self) -> M: ...
+    def summary(self, *args: Any, **options: Any) -> Any:
+        """Summarise ``finalModel``, as R's ``summary`` does."""
+        return r_method("summary", self.finalModel)(*args, **options)
 
     @functools.cached_property
     def preProcess(self) -> Any:
         """The preprocessing learnt from all rows, or None."""
         return self.predictor.pre_process()
 
+    @overload
+    def predict(
+        self,
+        newdata: object = None,
+        type: Literal["raw"] = "raw",
+        na_action: str | None = None,
+        *,
+        seed: Seed = None,
+    ) -> "pd.Series[Any]": ...
+    @overload
+    def predict(
+        self,
+        newdata: object = None,
+        type: Literal["prob"] = ...,
+        na_action: str | None = None,
+        *,
+        seed: Seed = None,
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self, newdata: object, type: str, na_action: str | None = None, *, seed: Seed = None
+    ) -> "pd.Series[Any] | pd.DataFrame": ...
     @public
     def predict(
         self,

@@ -11,7 +11,8 @@ FORMULA_FUNCTIONS <- list(
     "abs", "sign", "sqrt", "floor", "ceiling", "trunc", "round", "exp", "expm1",
     "log", "log1p", "log2", "log10", "gamma", "lgamma",
     "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh",
-    "I", "pmin", "pmax", "ifelse", "is.na", "c", "seq", "min", "max", "sum", "range", "mean",
+    "I", "pmin", "pmax", "ifelse", "is.na", "cbind",
+    "c", "seq", "min", "max", "sum", "range", "mean",
     "factor", "ordered", "droplevels", "cut", "scale", "as.factor", "as.ordered",
     "as.numeric", "as.double", "as.integer", "as.logical", "as.character", "as.Date"
   ),

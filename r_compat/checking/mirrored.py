@@ -6,6 +6,7 @@ from typing import Any
 
 import r_compat
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.stats.families import MAKERS
 
 MIRRORED = (
     *("set_seed", "runif", "rnorm", "sample"),
@@ -15,9 +16,15 @@ MIRRORED = (
     *("postResample", "RMSE", "MAE", "R2", "defaultSummary", "twoClassSummary", "mnLogLoss"),
     *("confusionMatrix", "preProcess", "nearZeroVar", "findCorrelation"),
     *("dummyVars", "model_matrix"),
+    *("lm", "glm", "update", "step", "stepAIC", "predict", "summary", "coef", "fitted"),
+    *("residuals", "vcov", "confint", "logLik", "AIC", "BIC", "deviance", "nobs", "anova"),
+    *("hatvalues", "cooks_distance", "rstandard", "rstudent", "vif"),
 )
 NOT_MIRRORED = {
-    "trainControl": "both sides take its result as it is",
+    **dict.fromkeys(
+        ("trainControl", *(maker.__name__ for maker in MAKERS)),
+        "both sides take its result as it is",
+    ),
     "set_collation": "it sets the order of text for both sides",
     "get_collation": "it names the order of text for both sides",
     "get_stream": "it returns pycaretfolds' own stream",

@@ -16,16 +16,21 @@ from pycaretfolds.preprocess.pre_process import PreProcess
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
+from pycaretfolds.stats.criteria import LogLik
+from pycaretfolds.stats.fitted import FittedModel
+from pycaretfolds.stats.prediction import Prediction
+from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
 from pycaretfolds.training.importance import VarImp
 from pycaretfolds.training.kfold_result import KFoldLM
 from pycaretfolds.training.train_result import Train
-from r_compat.checking import models, rows
+from r_compat.checking import linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.report import Report, Side
 from r_compat.checking.spread import compare_one_run
 from r_compat.twins import design, preprocess
+from r_compat.twins.linear_models import RModel, RSummary
 
 _LEARNT = ("mean", "std", "median", "lambdas", "ranges", "rotation")
 
@@ -160,6 +165,10 @@ _COMPARISONS: list[tuple[Any, Callable[[Any, Any], Iterable[Check | str]]]] = [
     (Stream, rows.compare_streams),
     (KFoldLM, models.compare_kfold),
     (Train, _train),
+    (FittedModel | RModel, linear.compare_models),
+    (LinearSummary | GeneralizedSummary | RSummary, linear.compare_summaries),
+    (Prediction, linear.compare_predictions),
+    (LogLik, linear.compare_likelihoods),
     (ConfusionMatrix, _confusion),
     (ResampledConfusionMatrix, _resampled),
     (PreProcess | preprocess.PreProcess, _steps),

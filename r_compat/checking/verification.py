@@ -11,15 +11,19 @@ from typing import Any
 
 import numpy as np
 
+import r_compat
 from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.core.tolerances import EXACT
 from pycaretfolds.models.protocol import Parity
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream, get_stream
+from pycaretfolds.stats.fitted import FittedModel
+from pycaretfolds.stats.fitting import refittable_call
 from pycaretfolds.training.control import trainControl
+from pycaretfolds.training.kfold_result import KFoldLM
 from pycaretfolds.training.train_result import Train
 from r_compat import session
-from r_compat.checking import models, results, spread
+from r_compat.checking import models, new_rows, results, spread
 from r_compat.checking.calls import described_call
 from r_compat.checking.check import Check, compare_values, mismatch
 from r_compat.checking.mirrored import twin_of
@@ -37,7 +41,7 @@ def verify(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report
 
     With no ``seed=``, both sides start where the shared stream stands. No stream is advanced.
     ``report.ours`` is Python's result. Where an argument is a fitted model, pass the report of
-    its ``train`` call, and each side gets its own.
+    the call that made it, and each side gets its own. An ``lm`` or ``glm`` is refitted in R.
 
     Raises
     ------
@@ -96,10 +100,10 @@ class _Call:
             return _Run(self.function(*args, **kwargs), stream.copy())
 
     def in_r(self) -> _Run:
-        args, kwargs = self.arguments("theirs")
         start = self.shared if self.seed is None else self.seed
         with self._restoring_python(), gathering_warnings() as warned:
             try:
+                args, kwargs = self.arguments("theirs")
                 with drawing_from(start.copy() if isinstance(start, Stream) else start):
                     return _Run(self.twin(*args, **kwargs), r_stream(), tuple(warned))
             except RError as error:
@@ -120,11 +124,20 @@ def _for_side(value: Any, side: str) -> Any:
     """Give a side its own result in place of a report, and its own copy of a splitter."""
     if isinstance(value, Report):
         return getattr(value, side)
-    if isinstance(value, dict) and any(isinstance(item, Report) for item in value.values()):
+    if isinstance(value, FittedModel):
+        return value if side == "ours" else _refitted_in_r(value)
+    if isinstance(value, dict) and any(
+        isinstance(item, Report | FittedModel) for item in value.values()
+    ):
         return {name: _for_side(item, side) for name, item in value.items()}
     if isinstance(value, list | tuple) and any(isinstance(item, Report) for item in value):
         return [_for_side(item, side) for item in value]
     return copy.deepcopy(value) if hasattr(value, "random_state") else value
+
+
+def _refitted_in_r(model: FittedModel) -> Any:
+    call = refittable_call(model)
+    return getattr(r_compat, call.function)(call.formula, **call.arguments)
 
 
 def _findings(name: str, call: _Call, ours: _Run, theirs: _Run, draws: bool) -> Findings:
@@ -162,6 +175,8 @@ def _of_results(name: str, call: _Call, ours: Any, theirs: Any) -> Findings:
         with gathering_warnings():  # the caller did not ask for these
             tables = ours.predict(table), theirs.predict(table)
         yield compare_values("predict on the same rows", *tables, tolerance)
+    if isinstance(ours, FittedModel | KFoldLM | Train):
+        yield from new_rows.compare_on_shuffled_columns(ours, theirs)
     if name == "resamples":
         yield from results.findings(ours.summary(), theirs.summary())
         yield from results.findings(ours.diff(), theirs.diff())

@@ -1,6 +1,7 @@
 """`kfoldLM`, as the loop that R users write."""
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,8 +14,10 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.kfold_result import KFoldLM
+from pycaretfolds.training.kfold_result import FoldModels, KFoldLM
 from r_compat.twins.inputs import formula_text, per_row, table_of
+from r_compat.twins.linear import lm
+from r_compat.twins.linear_models import RModel, RSummary
 from r_compat.twins.row_sets import packed
 from r_compat.twins.settings import drawing_from, provenance, run
 from r_compat.twins.splitters import createFolds, createMultiFolds
@@ -22,8 +25,11 @@ from r_compat.twins.supplied import given_folds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearModel(Printable):
-    """R's ``summary(lm)`` under statsmodels' names, without the aliased columns."""
+class FoldModel(Printable):
+    """R's ``summary(lm)`` under statsmodels' names, without the aliased columns.
+
+    ``refit`` makes the whole model again in R, which ``predict`` and ``summary`` need.
+    """
 
     params: pd.Series
     bse: pd.Series
@@ -33,6 +39,13 @@ class LinearModel(Printable):
     rsquared_adj: float
     nobs: float
     df_resid: float
+    refit: Callable[[], RModel]
+
+    def predict(self, *args: Any, **options: Any) -> Any:
+        return self.refit().predict(*args, **options)
+
+    def summary(self) -> RSummary:
+        return self.refit().summary()
 
     def __str__(self) -> str:
         columns = [self.params, self.bse, self.tvalues, self.pvalues]
@@ -76,6 +89,9 @@ def kfoldLM(
         train, test = (packed(sets, splits.names) for sets in (splits.train_sets, splits.test_sets))
         found = run("kfold_lm", problem=problem["problem"], train=train, test=test, weights=weights)
     fits = _Fits(
+        problem["formula"][0],
+        table,
+        weights,
         splits,
         found["pred"],
         found["obs"],
@@ -91,17 +107,20 @@ def kfoldLM(
         results=found["results"],
         pooled=found["pooled"],
         n_incomplete=int(problem["n_incomplete"][0]),
-        models=fits,
+        models=FoldModels(splits, fits.model),
         provenance=replace(provenance(False), sample_kind=splits.provenance.sample_kind),
         predictions=fits.predictions,
-        fit_all_rows=fits.on_all_rows,
+        fit_all_rows=functools.partial(fits.model, len(splits)),
     )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Fits(Mapping[str, LinearModel]):
-    """Each fold's model, by name or position. After them comes the model on all rows."""
+class _Fits:
+    """Each fold's model, and after them the model on all rows."""
 
+    formula: str
+    table: pd.DataFrame
+    weights: pd.Series | None
     folds: Folds
     pred: FloatArray
     obs: FloatArray
@@ -109,23 +128,18 @@ class _Fits(Mapping[str, LinearModel]):
     coefficients: pd.DataFrame
     offsets: IntArray
 
-    def __getitem__(self, key: str | int) -> LinearModel:
-        self.folds[key]  # raises for a fold that is not there
-        return self._model(self.folds.names.index(key) if isinstance(key, str) else key % len(self))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.folds)
-
-    def __len__(self) -> int:
-        return len(self.folds)
-
-    def on_all_rows(self) -> LinearModel:
-        return self._model(len(self))
-
-    def _model(self, position: int) -> LinearModel:
+    def model(self, position: int) -> Any:
+        """Return a `FoldModel`, which stands in for pycaretfolds' own."""
         table = self.coefficients.iloc[self.offsets[position] : self.offsets[position + 1]]
-        columns: list[Any] = [column.rename(None) for _, column in table.items()]
-        return LinearModel(*columns, *self.summaries.iloc[position].tolist())
+        parts: list[Any] = [column.rename(None) for _, column in table.items()]
+        parts += [*self.summaries.iloc[position].tolist(), functools.partial(self._refit, position)]
+        return FoldModel(*parts)
+
+    def _refit(self, position: int) -> RModel:
+        is_fold = position < len(self.folds)
+        rows = self.folds.train_sets[position] if is_fold else np.arange(len(self.table))
+        weights = None if self.weights is None else self.weights.to_numpy()[rows]
+        return lm(self.formula, self.table.iloc[rows], weights=weights)
 
     def predictions(self) -> pd.DataFrame:
         held_out = self.folds.to_frame()

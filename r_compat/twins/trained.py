@@ -19,6 +19,7 @@ from pycaretfolds.training.train_result import Heading, Train
 from r_compat.objects import RObject
 from r_compat.twins.control import PLAIN_SETTINGS
 from r_compat.twins.inputs import Labels, matrix_table, table_of
+from r_compat.twins.linear_models import RSummary
 from r_compat.twins.preprocess import PreProcess, steps_from_r
 from r_compat.twins.row_sets import two_sided
 from r_compat.twins.settings import drawing_from, run
@@ -37,6 +38,12 @@ class FinalModel(Printable):
 
     params: pd.Series | None
     fit: RObject
+
+    def summary(self, dispersion: float | None = None) -> "RSummary | FinalModel":
+        """Return R's summary of an lm or a glm. Any other model is its own."""
+        given = {} if dispersion is None else {"dispersion": dispersion}
+        found = run("summary_of_final_model", fit=self.fit, arguments=given)
+        return self if found is None else RSummary.of(found)
 
     def __str__(self) -> str:
         return str(run("printed_final_model", fit=self.fit)[0])

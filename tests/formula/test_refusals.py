@@ -47,7 +47,7 @@ MALFORMED = [
     ("y ~ log(day)", "as.numeric()"),
     ("y ~ factor(day + 1e9)", "years 1 to 9999"),
     ("y ~ log(poly(x, 2))", "a term of its own"),
-    ("poly(y, 2) ~ x", "needs one column"),
+    ("y ~ cbind(x, c(1, 2))", "would silently recycle"),
     ("y ~ I(x:z)", "For a product, use *"),
     ("y ~ I(s < 'b')", "an ordered factor"),
     ("y ~ poly(gap, 2)", "cannot take missing values"),

@@ -18,11 +18,12 @@ SHARED = {
     *("number", "one_of", "LARGEST_INTEGER", "as_path", "FilePath", "FloatArray", "IntArray"),
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
+    "as_family",
     # Result containers.
     *("Printable", "Provenance", "Rows", "as_rows", "Folds", "Side", "TimeSlices"),
     *("RowSets", "Listed", "Complements", "offsets_of", "KFoldLM", "Train", "Heading", "VarImp"),
     *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
-    *("Differences", "__version__"),
+    *("Differences", "__version__", "FoldModels", "LogLik", "Prediction"),
 }
 
 

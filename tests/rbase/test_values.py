@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pycaretfolds.rbase.bins import cut, quantile
-from pycaretfolds.rbase.least_squares import solve_least_squares
+from pycaretfolds.rbase.least_squares import least_squares
 from pycaretfolds.rbase.spelling import as_character, format_numbers, format_p_values
 from support.checks import assert_close
 
@@ -78,7 +78,8 @@ def test_aliased_columns_are_rs(r, seed):
     y = rng.randint(0, 9, len(x)).astype(float)
 
     assert_close(
-        solve_least_squares(x, y), r("function(x, y) unname(lm.fit(x, y)$coefficients)", x, y)
+        least_squares(x, y).coefficients,
+        r("function(x, y) unname(lm.fit(x, y)$coefficients)", x, y),
     )
 
 

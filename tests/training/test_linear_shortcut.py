@@ -6,7 +6,7 @@ import pytest
 
 from pycaretfolds import CaretBootstrap, CaretTimeSlices, CaretWarning, kfoldLM
 from pycaretfolds.core.tolerances import SHORTCUT
-from pycaretfolds.models.linear import LinearProblem
+from pycaretfolds.stats.estimates import LinearEstimate
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -50,10 +50,8 @@ def test_awkward_tables(seed):
 
 @pytest.fixture
 def refits(monkeypatch):
-    calls, original = [], LinearProblem.statsmodels_fit
-    monkeypatch.setattr(
-        LinearProblem, "statsmodels_fit", lambda self: calls.append(1) or original(self)
-    )
+    calls, original = [], LinearEstimate.of
+    monkeypatch.setattr(LinearEstimate, "of", lambda rows: calls.append(1) or original(rows))
     return calls
 
 

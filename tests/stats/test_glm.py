@@ -12,10 +12,8 @@ from statsmodels.genmod import families
 from statsmodels.genmod.families import links
 from statsmodels.genmod.generalized_linear_model import GLMResultsWrapper
 
-from pycaretfolds.core.errors import CaretWarning, InputError
+from pycaretfolds import CaretWarning, InputError, coef, glm, train, trainControl, varImp
 from pycaretfolds.core.tolerances import EXACT, SEPARATED
-from pycaretfolds.models.glm import GeneralizedLinear
-from pycaretfolds.models.protocol import Sample
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -32,39 +30,41 @@ GLM = """function(x, y, family, link, weights, control) {
 }"""
 
 
-def sample_of(x, y, weights=None):
-    classes = tuple(y.cat.categories) if y.dtype == "category" else ()
-    outcome = y.cat.codes.to_numpy(int) if classes else y.to_numpy(float)
-    return Sample(x.to_numpy(float), outcome, tuple(x.columns), classes, weights)
-
-
 def columns(name, outcome):
     table = dataset(name)
     return table.drop(columns=outcome).select_dtypes("number"), table[outcome]
 
 
-def fitted(sample, **options):
-    return GeneralizedLinear(**options).prepared(sample, pd.DataFrame(), True).fit(sample, [{}], [])
+def fitted(x, y, weights=None, **options):
+    """Fit through train, whose glm is the same as the direct call's."""
+    control = trainControl("none")
+    return train(x, y, "glm", weights=weights, trControl=control, **options)
 
 
 def assert_as_r(r, x, y, name, family=None, link=None, weights=None, gap=EXACT, **control):
     """Compare everything R reports, and return our warnings and R's."""
     theirs = r(GLM, x, y, name, link, weights, control or None)
-    sample = sample_of(x, y, weights)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", CaretWarning)
-        fit = pickle.loads(pickle.dumps(fitted(sample, family=family or name, control=control)))
-    result = fit.final_model(sample)
+        direct = glm("y ~ .", family or name, x.assign(y=y), weights, control=control)
+    with warnings.catch_warnings(action="ignore"):
+        fit = pickle.loads(
+            pickle.dumps(fitted(x, y, weights, family=family or name, control=control))
+        )
+    result = fit.finalModel
 
+    assert_close(coef(direct), coef(result))
     assert isinstance(result, GLMResultsWrapper)
     assert result.params.index.tolist() == theirs["table"].index.tolist()
     table = np.column_stack([result.params, result.bse, result.tvalues, result.pvalues])
     assert_close(table, theirs["table"], gap)
     scalars = [result.deviance, result.df_resid, result.fit_history["iteration"], result.converged]
     assert_close(scalars, theirs["scalars"])
-    means = fit.probabilities(sample.x)[0, :, 1] if sample.classes else fit.predict(sample.x, [])[0]
-    assert_close(means, theirs["means"])
-    assert_close(fit.importance(sample)["Overall"], theirs["table"].iloc[1:, 2].abs())
+    assert_close(
+        fit.predict(x, "prob").iloc[:, 1] if fit.levels else fit.predict(x), theirs["means"]
+    )
+    importance = varImp(fit, scale=False).importance["Overall"]
+    assert_close(importance, theirs["table"].iloc[1:, 2].abs())
     return [str(warning.message) for warning in caught], [
         str(np.ravel(s)[0]) for s in theirs["said"]
     ]
@@ -126,11 +126,11 @@ def test_a_step_that_leaves_the_range_is_halved(r):
 
 
 def test_final_model_summarises_and_predicts():
-    sample = sample_of(*columns("PimaIndiansDiabetes", "diabetes"))
-    fit = fitted(sample)
-    result = pickle.loads(pickle.dumps(fit.final_model(sample)))
+    x, y = columns("PimaIndiansDiabetes", "diabetes")
+    fit = fitted(x, y)
+    result = pickle.loads(pickle.dumps(fit.finalModel))
     assert "(Intercept)" in str(result.summary())
-    assert_close(result.predict(), fit.probabilities(sample.x)[0, :, 1])
+    assert_close(result.predict(), fit.predict(x, "prob")["pos"])
     assert round(result.aic, 1) == 741.4  # R prints: AIC: 741.4
     assert round(result.null_deviance, 1) == 993.5
 
@@ -139,9 +139,10 @@ def test_final_model_summarises_and_predicts():
 def test_whole_weights_equal_repeated_rows(seed):
     random = np.random.RandomState(seed)
     x, y, counts = random.randn(30, 2), random.poisson(3, 30) * 1.0, random.randint(0, 4, 30)
-    weighted = Sample(x, y, ("a", "b"), weights=counts * 1.0)
-    repeated = Sample(x, y, ("a", "b")).take(np.repeat(np.arange(30), counts))
-    assert_close(*(fitted(s, family="poisson").predict(x, []) for s in (weighted, repeated)))
+    table = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y})
+    weighted = glm("y ~ .", "poisson", table, weights=counts)
+    repeated = glm("y ~ .", "poisson", table, subset=np.repeat(np.arange(30), counts))
+    assert_close(weighted.predict(table), repeated.predict(table))
 
 
 @pytest.mark.parametrize(
@@ -161,11 +162,12 @@ def test_whole_weights_equal_repeated_rows(seed):
         ("mtcars", "mpg", {"control": 50}, "`control` must be a dict"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*holds two numbers")
 def test_bad_input_is_refused(data, outcome, options, message):
     with pytest.raises(InputError, match=message):
-        fitted(sample_of(*columns(data, outcome)), **options)
+        fitted(*columns(data, outcome), **options)
 
 
 def test_fractional_successes_warn_as_in_r():
     with pytest.warns(CaretWarning, match="non-integer #successes"):
-        fitted(sample_of(*columns("tips", "sex"), weights=np.full(244, 1.5)))
+        fitted(*columns("tips", "sex"), weights=np.full(244, 1.5))

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pycaretfolds.core.arguments import one_of, refusal
+from pycaretfolds.core.arguments import one_of, public, refusal
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.models.glm.links import LINKS, Curve, Link
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.stats import likelihoods
+from pycaretfolds.stats.links import LINKS, Curve, Link
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Distribution:
     variance: Curve
     #: Each row's deviance, from outcomes and means.
     deviance: Callable[[FloatArray, FloatArray], Any]
+    #: None for a quasi family, which has no likelihood.
+    log_likelihood: likelihoods.LogLikelihood | None
     #: The means to start from, from outcomes and weights.
     start: Callable[[FloatArray, FloatArray], Any] = lambda y, weights: y
     outcomes: str = "numbers"
@@ -38,6 +42,7 @@ _BINOMIAL = Distribution(
     "logit",
     variance=lambda mu: mu * (1 - mu),
     deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu)),
+    log_likelihood=likelihoods.binomial,
     start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
     outcomes="two classes, or numbers from 0 to 1",
     allows_outcome=lambda y: (y >= 0) & (y <= 1),
@@ -49,6 +54,7 @@ _POISSON = Distribution(
     "log",
     variance=lambda mu: mu,
     deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
+    log_likelihood=likelihoods.poisson,
     start=lambda y, weights: y + 0.1,
     outcomes="numbers of at least 0",
     allows_outcome=lambda y: y >= 0,
@@ -56,7 +62,13 @@ _POISSON = Distribution(
     estimates_dispersion=False,
 )
 DISTRIBUTIONS = {
-    "gaussian": Distribution("Gaussian", "identity", np.ones_like, lambda y, mu: (y - mu) ** 2),
+    "gaussian": Distribution(
+        "Gaussian",
+        "identity",
+        variance=np.ones_like,
+        deviance=lambda y, mu: (y - mu) ** 2,
+        log_likelihood=likelihoods.gaussian,
+    ),
     "binomial": _BINOMIAL,
     "poisson": _POISSON,
     "Gamma": Distribution(
@@ -64,6 +76,7 @@ DISTRIBUTIONS = {
         "inverse",
         variance=np.square,
         deviance=lambda y, mu: -2 * (np.log(y / mu) - (y - mu) / mu),
+        log_likelihood=likelihoods.gamma,
         outcomes="numbers above 0",
         allows_outcome=lambda y: y > 0,
         allows_mean=lambda mu: mu > 0,
@@ -73,17 +86,18 @@ DISTRIBUTIONS = {
         "1/mu^2",
         variance=lambda mu: mu**3,
         deviance=lambda y, mu: (y - mu) ** 2 / (y * mu**2),
+        log_likelihood=likelihoods.inverse_gaussian,
         outcomes="numbers above 0",
         allows_outcome=lambda y: y > 0,
     ),
-    "quasibinomial": replace(_BINOMIAL, estimates_dispersion=True),
-    "quasipoisson": replace(_POISSON, estimates_dispersion=True),
+    "quasibinomial": replace(_BINOMIAL, log_likelihood=None, estimates_dispersion=True),
+    "quasipoisson": replace(_POISSON, log_likelihood=None, estimates_dispersion=True),
 }
 
 
-@dataclass(frozen=True)
-class Family:
-    """A distribution and a link, held by R's names so that it pickles."""
+@dataclass(frozen=True, repr=False)
+class Family(Printable):
+    """A glm's distribution and link, by R's names. ``binomial()`` and its like make one."""
 
     name: str
     link_name: str
@@ -96,9 +110,71 @@ class Family:
     def link(self) -> Link:
         return LINKS[self.link_name]
 
+    @property
+    def is_binomial(self) -> bool:
+        """Whether the outcome is a share of successes, as in the quasibinomial family too."""
+        return self.distribution.statsmodels == "Binomial"
+
+    def __str__(self) -> str:
+        return f"\nFamily: {self.name} \nLink function: {self.link_name} \n"
+
+
+def _with_link(name: str, link: object) -> Family:
+    return Family(name, one_of("link", link, LINKS))
+
+
+@public
+def binomial(link: str = "logit") -> Family:
+    """The family for two classes or shares. Other links: "probit", "cloglog", "cauchit", "log"."""
+    return _with_link("binomial", link)
+
+
+@public
+def quasibinomial(link: str = "logit") -> Family:
+    """The binomial family with an estimated dispersion, and so with no likelihood."""
+    return _with_link("quasibinomial", link)
+
+
+@public
+def poisson(link: str = "log") -> Family:
+    """The family for counts. Other links: "sqrt", "identity"."""
+    return _with_link("poisson", link)
+
+
+@public
+def quasipoisson(link: str = "log") -> Family:
+    """The Poisson family with an estimated dispersion, and so with no likelihood."""
+    return _with_link("quasipoisson", link)
+
+
+@public
+def gaussian(link: str = "identity") -> Family:
+    """The family for numbers of constant variance. Other links: "log", "inverse"."""
+    return _with_link("gaussian", link)
+
+
+@public
+def Gamma(link: str = "inverse") -> Family:
+    """The family for positive numbers whose sd grows with the mean. Also "log", "identity"."""
+    return _with_link("Gamma", link)
+
+
+@public
+def inverse_gaussian(link: str = "1/mu^2") -> Family:
+    """The family whose variance is the mean cubed. Other links: "inverse", "log", "identity"."""
+    return _with_link("inverse.gaussian", link)
+
+
+MAKERS = (binomial, quasibinomial, poisson, quasipoisson, gaussian, Gamma, inverse_gaussian)
+
 
 def as_family(family: object) -> Family:
-    """Read R's name for a family, or a statsmodels family or family class."""
+    """Read a family, its function or R's name for it, or a statsmodels family or family class."""
+    if isinstance(family, Family):
+        return family
+    for maker in MAKERS:
+        if family is maker:
+            return maker()
     if isinstance(family, str):
         name = one_of("family", family.replace("_", "."), DISTRIBUTIONS)
         return Family(name, DISTRIBUTIONS[name].default_link)

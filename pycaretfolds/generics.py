@@ -1,0 +1,159 @@
+"""R's generics that take more than one kind of result. Each hands its arguments to the object."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.models.protocol import Fit
+from pycaretfolds.stats.dispatch import r_method
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pycaretfolds.formula.dummies import DummyVars
+    from pycaretfolds.preprocess.pre_process import PreProcess
+    from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
+    from pycaretfolds.stats.prediction import Prediction
+    from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
+    from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
+    from pycaretfolds.training.kfold_result import KFoldLM
+    from pycaretfolds.training.train_result import FinalModel, Train
+
+    Linear = LinearModel | KFoldLM
+    Interval = Literal["confidence", "prediction"]
+
+
+@overload
+def predict(
+    object: Linear,
+    newdata: object = ...,
+    *,
+    se_fit: Literal[True],
+    interval: Interval,
+    **options: Any,
+) -> Prediction[pd.DataFrame]: ...
+@overload
+def predict(
+    object: FittedModel | KFoldLM,
+    newdata: object = ...,
+    *,
+    se_fit: Literal[True],
+    type: Literal["terms"],
+    **options: Any,
+) -> Prediction[pd.DataFrame]: ...
+@overload
+def predict(
+    object: FittedModel | KFoldLM, newdata: object = ..., *, se_fit: Literal[True], **options: Any
+) -> Prediction[pd.Series[float]]: ...
+@overload
+def predict(
+    object: Linear, newdata: object = ..., *, interval: Interval, **options: Any
+) -> pd.DataFrame: ...
+@overload
+def predict(
+    object: FittedModel | KFoldLM, newdata: object = ..., *, type: Literal["terms"], **options: Any
+) -> pd.DataFrame: ...
+@overload
+def predict(
+    object: FittedModel | KFoldLM, newdata: object = ..., *args: Any, **options: Any
+) -> pd.Series[float]: ...
+@overload
+def predict(
+    object: Train[object], newdata: object, type: Literal["prob"], *args: Any, **options: Any
+) -> pd.DataFrame: ...
+@overload
+def predict(object: Train[object], *, type: Literal["prob"], **options: Any) -> pd.DataFrame: ...
+@overload
+def predict(
+    object: Train[object], newdata: object = ..., *args: Any, **options: Any
+) -> pd.Series[Any]: ...
+@overload
+def predict(
+    object: PreProcess | DummyVars, newdata: object, *args: Any, **options: Any
+) -> pd.DataFrame: ...
+def predict(object: object, newdata: object = None, *args: Any, **options: Any) -> Any:
+    """Predict for new rows, as R's ``predict`` does. Columns are matched by name.
+
+    It takes the result of ``lm``, ``glm``, ``kfoldLM``, ``train``, ``preProcess`` or ``dummyVars``.
+    The arguments of the last three are those of their own ``predict`` methods. The others' follow.
+
+    Parameters
+    ----------
+    newdata : table, optional
+        By default the training rows. The result has its index, and NaN for incomplete rows.
+    type : str
+        For a glm, "link" (the default, as in R), "response" or "terms". For a linear model,
+        "response" or "terms". "terms" gives a column per term, or for those in ``terms``.
+    se_fit : bool, default False
+        Return a ``Prediction``, with ``fit`` and ``se_fit``.
+    interval : {"none", "confidence", "prediction"}
+        For a linear model, return a table of ``fit``, ``lwr`` and ``upr`` at ``level``, 0.95.
+    weights : number, array-like or str, optional
+        The new rows' weights, for a prediction interval.
+    scale, df, dispersion : float, optional
+        A linear model's residual sd and its degrees of freedom, or a glm's dispersion.
+    na_action : {"na.pass", "na.omit", "na.fail"}
+        What happens to incomplete new rows.
+
+    Examples
+    --------
+    >>> from pycaretfolds import lm
+    >>> line = lm("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]})
+    >>> predict(line, {"x": [5]}, interval="prediction").round(2)
+       fit  lwr   upr
+    0  5.5 -2.4  13.4
+    """
+    if isinstance(object, Fit):
+        raise InputError(
+            "Only an lm's or a glm's finalModel predicts from a table. "
+            "Use predict(fit, newdata) on the result of train."
+        )
+    return r_method("predict", object)(newdata, *args, **options)
+
+
+@overload
+def summary(object: Linear | Train[LinearModel]) -> LinearSummary: ...  # type: ignore[overload-overlap]
+@overload
+def summary(  # type: ignore[overload-overlap]
+    object: GeneralizedLinearModel | Train[GeneralizedLinearModel], dispersion: float | None = ...
+) -> GeneralizedSummary: ...
+@overload
+def summary(object: Resamples, metric: str | list[str] | None = ...) -> ResamplesSummary: ...
+@overload
+def summary(object: Differences) -> Differences: ...
+@overload
+def summary(object: PreProcess) -> PreProcess: ...
+@overload
+def summary(object: DummyVars) -> DummyVars: ...
+@overload
+def summary(object: Train[FinalModel]) -> FinalModel: ...
+def summary(object: object, *args: Any, **options: Any) -> Any:
+    """Summarise a result, as R's ``summary`` does.
+
+    ``lm`` and ``glm`` give R's table of coefficients; a glm takes a known ``dispersion``.
+    ``train`` and ``kfoldLM`` give the summary of their ``finalModel``, or that model itself if it
+    has none. ``resamples`` and its ``diff`` give caret's. ``preProcess`` and ``dummyVars`` give
+    themselves, as their printouts say more than R's list of their parts.
+
+    Examples
+    --------
+    >>> from pycaretfolds import lm
+    >>> round(summary(lm("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]})).r_squared, 4)
+    0.6914
+    """
+    return r_method("summary", object)(*args, **options)
+
+
+@overload
+def coef(object: FittedModel, complete: bool = ...) -> pd.Series[float]: ...  # type: ignore[overload-overlap]
+@overload
+def coef(object: LinearSummary | GeneralizedSummary) -> pd.DataFrame: ...
+@overload
+def coef(object: FinalModel, *args: Any, **options: Any) -> pd.DataFrame: ...
+def coef(object: object, *args: Any, **options: Any) -> Any:
+    """Return a model's coefficients, NaN where aliased unless ``complete=False``, as R does.
+
+    A summary gives its table of estimates and tests, and glmnet's ``finalModel`` its ``coef(s)``.
+    """
+    return r_method("coef", object)(*args, **options)

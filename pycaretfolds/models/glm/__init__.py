@@ -1,5 +1,0 @@
-"""caret's "glm": generalized linear models."""
-
-from pycaretfolds.models.glm.model import GeneralizedLinear
-
-__all__ = ["GeneralizedLinear"]

@@ -1,0 +1,51 @@
+"""Arguments as R's model functions read them."""
+
+import functools
+from collections.abc import Callable, Collection
+from typing import ParamSpec, TypeVar
+
+from pycaretfolds.core.arguments import number, one_of, public, refusal
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
+
+
+def abbreviated(name: str, value: object, options: Collection[str]) -> str:
+    """R's `match.arg`: one of a few words, or the start of just one of them."""
+    starts = [word for word in options if isinstance(value, str) and word.startswith(value)]
+    return starts[0] if len(starts) == 1 else one_of(name, value, options)
+
+
+def na_action_of(value: object) -> str:
+    """Read `na_action`, spelt as in R or with an underscore."""
+    return one_of(
+        "na_action", value.replace("_", ".") if isinstance(value, str) else value, NA_ACTIONS
+    )
+
+
+def confidence_level(level: object) -> float:
+    """Check for a share strictly between 0 and 1."""
+    share = number("level", level)
+    if not 0 < share < 1:
+        raise refusal("level", "between 0 and 1, as in 0.95", level)
+    return share
+
+
+def public_lacking(*lacking: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Mark a public function, naming the arguments that R's has and ours does not."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        checked = public(function)
+
+        @functools.wraps(function)
+        def refusing(*args: P.args, **kwargs: P.kwargs) -> T:
+            for name in kwargs:
+                if name in lacking:
+                    raise TypeError(f"R's argument {name!r} is not supported.")
+            return checked(*args, **kwargs)
+
+        return refusing
+
+    return decorate

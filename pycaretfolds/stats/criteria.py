@@ -1,0 +1,91 @@
+"""R's `logLik`, `AIC` and `BIC`."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Self, overload
+
+import pandas as pd
+
+from pycaretfolds.core.arguments import number, public
+from pycaretfolds.core.errors import warn
+from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.stats.arguments import public_lacking
+from pycaretfolds.stats.estimates import GeneralizedEstimate
+from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
+
+
+class LogLik(float):
+    """A log-likelihood: a float that knows its parameters, ``df``, and its rows, ``nobs``."""
+
+    df: int
+    nobs: int
+
+    @classmethod
+    def of(cls, value: float, df: int, nobs: int) -> Self:
+        found = cls(value)
+        found.df, found.nobs = df, nobs
+        return found
+
+    def __repr__(self) -> str:
+        return f"'log Lik.' {format_numbers([self])[0]} (df={self.df})"
+
+
+@public_lacking("REML")
+def logLik(object: FittedModel) -> LogLik:
+    """Return a model's log-likelihood, as R's ``logLik`` does. A quasi family's is NaN.
+
+    Examples
+    --------
+    >>> from pycaretfolds import lm
+    >>> logLik(lm("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]}))
+    'log Lik.' -4.889669 (df=3)
+    """
+    estimate = as_fitted_model(object).estimate
+    # R counts a glm's rows of weight zero here, though not a linear model's.
+    rows = len(estimate.rows.y) if isinstance(estimate, GeneralizedEstimate) else estimate.nobs
+    return LogLik.of(estimate.log_likelihood, estimate.n_parameters, rows)
+
+
+@overload
+def AIC(object: FittedModel, *, k: float = 2) -> float: ...
+@overload
+def AIC(
+    object: FittedModel, other: FittedModel, /, *others: FittedModel, k: float = 2
+) -> pd.DataFrame: ...
+@public
+def AIC(object: FittedModel, *others: FittedModel, k: float = 2) -> float | pd.DataFrame:
+    """Return Akaike's criterion as R does, with the penalty ``k`` for each parameter.
+
+    It counts an estimated variance as a parameter, which statsmodels' ``.aic`` does not. Several
+    models give a table with a row for each, from 1.
+
+    Examples
+    --------
+    >>> from pycaretfolds import lm
+    >>> round(AIC(lm("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]})), 4)
+    15.7793
+    """
+    penalty = number("k", k)
+    return _criterion("AIC", [object, *others], lambda rows: penalty)
+
+
+@overload
+def BIC(object: FittedModel) -> float: ...
+@overload
+def BIC(object: FittedModel, other: FittedModel, /, *others: FittedModel) -> pd.DataFrame: ...
+@public
+def BIC(object: FittedModel, *others: FittedModel) -> float | pd.DataFrame:
+    """Return Schwarz's criterion as R does: ``AIC`` with the log of the row count as ``k``."""
+    return _criterion("BIC", [object, *others], math.log)
+
+
+def _criterion(
+    name: str, models: Sequence[FittedModel], penalty: Callable[[int], float]
+) -> float | pd.DataFrame:
+    found = [logLik(model) for model in models]
+    values = [penalty(one.nobs) * one.df - 2 * one for one in found]
+    if len(found) == 1:
+        return values[0]
+    if len({one.nobs for one in found}) > 1:
+        warn(f"The models have different numbers of rows, so their {name}s cannot be compared.")
+    return pd.DataFrame({"df": [one.df for one in found], name: values}, range(1, len(found) + 1))

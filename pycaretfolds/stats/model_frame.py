@@ -1,0 +1,82 @@
+"""From a call's table and arguments to the rows that are fitted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import reject_infinite, reject_missing
+from pycaretfolds.formula.design import build_design
+from pycaretfolds.stats import outcomes
+from pycaretfolds.stats.arguments import na_action_of
+from pycaretfolds.stats.families import Family
+from pycaretfolds.stats.new_rows import FormulaReader
+from pycaretfolds.stats.observations import Observations
+from pycaretfolds.stats.origin import Call, Origin, terms_of
+from pycaretfolds.stats.per_row import chosen_rows, numbers_per_row
+
+
+def rows_of_call(call: Call, family: Family | None) -> tuple[Observations, Origin]:
+    """As in R, bases learn from the whole table, but levels from the rows that are fitted."""
+    table, given = call.data, call.arguments
+    assert table is not None
+    na_action = na_action_of(given.get("na_action", "na.omit"))
+    weights, offset = (
+        numbers_per_row(given[name], name, table) if name in given else None
+        for name in ("weights", "offset")
+    )
+    unusable = [np.isnan(values) for values in (weights, offset) if values is not None]
+    offered = None
+    if "subset" in given:
+        offered, undecided = chosen_rows(given["subset"], table)
+        if not len(offered):
+            raise InputError("`subset` must pick some rows, but it picks none.")
+        unusable += [undecided, np.bincount(offered, minlength=len(table)) == 0]
+    design = build_design(
+        call.formula, table, usable=~np.any(unusable, axis=0) if unusable else None
+    )
+
+    complete = design.complete
+    if complete is not None and offered is not None:
+        complete = complete[offered]
+    rows = offered
+    if complete is None or complete.all():
+        complete = None
+    else:
+        _reject_gaps(complete, na_action)
+        rows = np.flatnonzero(complete) if offered is None else offered[complete]
+    if offset is not None:
+        design = replace(design, offset=offset if design.offset is None else design.offset + offset)
+    found = outcomes.observations(design, rows, weights, family)
+    _check_weights_and_offset(found.weights, found.offset)
+
+    offset_text = given.get("offset", False)
+    origin = Origin(
+        replace(call, formula=design.formula),
+        str(design.response_name),
+        terms_of(design),
+        FormulaReader(
+            design.encoder, offset_text if isinstance(offset_text, str) else "offset" in given
+        ),
+        table.index if offered is None else table.index[offered],
+        complete,
+        pads=na_action == "na.exclude",
+    )
+    return found if family is None else outcomes.suited_to(family, found), origin
+
+
+def _reject_gaps(complete: BoolArray, na_action: str) -> None:
+    if not complete.any():
+        raise InputError("Every row has a missing value. Drop the emptiest columns first.")
+    if na_action in ("na.fail", "na.pass"):
+        reject_missing(~complete, "data", 'Use na_action="na.omit" to drop those rows.')
+
+
+def _check_weights_and_offset(weights: FloatArray | None, offset: FloatArray | None) -> None:
+    if offset is not None:
+        reject_infinite(offset, "offset")
+    if weights is not None:
+        reject_infinite(weights, "weights")
+        if weights.min() < 0:
+            raise InputError(f"`weights` must be zero or more, but one is {weights.min():g}.")

@@ -1,0 +1,153 @@
+"""What dropping or adding one term would do to a model's AIC: R's `drop1` and `add1`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, gathering_warnings, listing, warn
+from pycaretfolds.formula.rewriting import updated
+from pycaretfolds.rbase.least_squares import stacked_triangle
+from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
+from pycaretfolds.stats.fitted import FittedModel
+from pycaretfolds.stats.model_frame import rows_of_call
+from pycaretfolds.stats.observations import Observations, times_root
+from pycaretfolds.stats.origin import columns_of
+
+#: The labels of a term's variables.
+Variables = tuple[str, ...]
+
+
+def used_df(estimate: Estimate) -> int:
+    """R's steps count each row of weight zero as a parameter, which shifts every AIC alike."""
+    return len(estimate.rows.y) - estimate.df_residual
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """R's `extractAIC`. With a `scale`, a linear model's criterion is Mallows' Cp."""
+
+    k: float
+    scale: float
+
+    def of(self, estimate: Estimate) -> float:
+        if isinstance(estimate, GeneralizedEstimate):
+            return estimate.aic + (self.k - 2) * used_df(estimate)
+        misfit = self._of_squares(np.array(estimate.deviance), len(estimate.rows.y))
+        return float(misfit + self.k * used_df(estimate))
+
+    def of_variants(
+        self, estimate: Estimate, deviances: FloatArray, ranks: IntArray, rows: int
+    ) -> FloatArray:
+        """Score variants of a model, of which the first is the model itself."""
+        if not isinstance(estimate, GeneralizedEstimate):
+            return self._of_squares(deviances, rows) + self.k * ranks
+        if estimate.family.name == "gaussian":
+            misfits = self._of_squares(deviances, rows)
+        else:
+            misfits = deviances / (self.scale or estimate.dispersion)
+        scores = misfits + self.k * ranks
+        return np.asarray(scores + (self.of(estimate) - scores[0]))
+
+    @np.errstate(divide="ignore")
+    def _of_squares(self, squares: FloatArray, rows: int) -> FloatArray:
+        return squares / self.scale - rows if self.scale else rows * np.log(squares / rows)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A model with one `change`, such as "- x". `df` and `gap` are its distance from the model."""
+
+    change: str
+    df: float
+    gap: float
+    deviance: float
+    score: float
+
+
+def without_each(
+    model: FittedModel, terms: Sequence[Variables], criterion: Criterion
+) -> list[Variant]:
+    """List the model as it is, then without each of these terms."""
+    estimate, own = model.estimate, model.origin.terms
+    column_sets = [
+        columns_of((term for term in own if term.variables != dropped), estimate.rows.intercept)
+        for dropped in terms
+    ]
+    fits = [estimate, *_refits(estimate, estimate.rows, column_sets)]
+    return _variants(estimate, "-", terms, fits, len(estimate.rows.y), criterion)
+
+
+def with_each(
+    model: FittedModel, terms: Sequence[Variables], criterion: Criterion
+) -> list[Variant]:
+    """List the model as it is, then with each of these terms.
+
+    As in R, the columns come from one model matrix of all the terms, on its complete rows.
+    """
+    estimate, call = model.estimate, model.origin.call
+    widest = updated(call.full_formula, " + ".join(["~ .", *map(":".join, terms)]))
+    family = estimate.family if isinstance(estimate, GeneralizedEstimate) else None
+    with gathering_warnings():  # the fit of whichever is chosen gives them
+        rows, origin = rows_of_call(replace(call, formula=widest), family)
+    if len(rows.y) < len(estimate.rows.y):
+        warn(
+            f"The terms to add are compared on the {len(rows.y)} of {len(estimate.rows.y)} rows "
+            "that have them all, as in R. Drop the incomplete rows first."
+        )
+    labels = {term.label for term in origin.terms}
+    if respelt := [term.label for term in model.origin.terms if term.label not in labels]:
+        raise InputError(
+            f"R's step would silently leave {listing(respelt)} out of the models that it compares, "
+            "as the wider formula spells that term in another order. Start from a formula that "
+            "lists the main effect of each variable before any interaction."
+        )
+    present = {frozenset(term.variables) for term in model.origin.terms}
+    column_sets = [
+        columns_of((t for t in origin.terms if frozenset(t.variables) in wanted), rows.intercept)
+        for wanted in (present, *(present | {frozenset(added)} for added in terms))
+    ]
+    return _variants(
+        estimate, "+", terms, _refits(estimate, rows, column_sets), len(rows.y), criterion
+    )
+
+
+def _refits(like: Estimate, rows: Observations, column_sets: Sequence[IntArray]) -> list[Estimate]:
+    if not isinstance(like, GeneralizedEstimate):
+        if rows.offset is not None and not all(map(len, column_sets)):
+            raise InputError(
+                "R's step would silently ignore the offset of the model with no term. Keep an "
+                'intercept, or keep a term with scope={"lower": ...}.'
+            )
+        rows = _compressed(rows)
+    return [like.refitted(rows.with_columns(columns)) for columns in column_sets]
+
+
+def _compressed(rows: Observations) -> Observations:
+    """Rotate a least-squares problem into a few rows, which keeps every rank and sum of squares."""
+    both = times_root(np.column_stack([rows.x, rows.y_less_offset]), rows.weights)
+    triangle = stacked_triangle([both])
+    return Observations(triangle[:, :-1], rows.names, rows.intercept, triangle[:, -1])
+
+
+def _variants(
+    model: Estimate,
+    sign: str,
+    terms: Sequence[Variables],
+    fits: Sequence[Estimate],
+    rows: int,
+    criterion: Criterion,
+) -> list[Variant]:
+    deviances, ranks = (
+        np.array([fit.deviance for fit in fits]),
+        np.array([fit.rank for fit in fits]),
+    )
+    scores = criterion.of_variants(model, deviances, ranks, rows)
+    direction = 1 if sign == "+" else -1
+    found = [Variant("<none>", math.nan, math.nan, deviances[0], scores[0])]
+    for at, term in enumerate(terms, 1):
+        df, gap = direction * (ranks[at] - ranks[0]), direction * (deviances[0] - deviances[at])
+        found.append(Variant(f"{sign} {':'.join(term)}", df, gap, deviances[at], scores[at]))
+    return found
