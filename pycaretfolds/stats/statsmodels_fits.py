@@ -142,6 +142,14 @@ class GLMResults(_PredictsByName, generalized_linear_model.GLMResults):  # type:
         labels = new.labels if row_labels is None else row_labels
         return super().get_prediction(new.x, offset=new.offset, row_labels=labels, **options)
 
+    def remove_data(self) -> None:
+        """In a subclass, statsmodels 0.14's own method would call itself for ever."""
+        self.__class__ = generalized_linear_model.GLMResults
+        try:
+            self.remove_data()
+        finally:
+            self.__class__ = GLMResults
+
 
 class GLM(generalized_linear_model.GLM):  # type: ignore[misc]
     coder: RowCoder | None = None

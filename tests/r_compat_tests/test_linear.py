@@ -37,21 +37,21 @@ def report(request):
     return r_compat.verify(p.glm, "vs ~ wt + gear + factor(am)", p.binomial("probit"), table)
 
 
-@pytest.mark.parametrize(
-    ("function", "arguments"),
-    [
-        *((name, {}) for name in ("summary", "coef", "fitted", "residuals", "vcov", "confint")),
-        *((name, {}) for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "anova", "vif")),
-        *((name, {}) for name in ("hatvalues", "cooks_distance", "rstandard", "rstudent")),
-        ("predict", {}),
-        ("predict", {"newdata": CARS[::-3], "type": "terms"}),
-        ("residuals", {"type": "partial"}),
-        ("confint", {"parm": 1, "level": 0.9}),
-        ("update", {"formula_": ". ~ . - wt + drat", "subset": "cyl < 9", "weights": None}),
-        ("step", {"trace": 0}),
-        ("stepAIC", {"scope": "~ . + drat", "trace": 0}),
-    ],
-)
+GENERICS = [
+    *((name, {}) for name in ("summary", "coef", "fitted", "residuals", "vcov", "confint")),
+    *((name, {}) for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "anova", "vif")),
+    *((name, {}) for name in ("hatvalues", "cooks_distance", "rstandard", "rstudent")),
+    ("predict", {}),
+    ("predict", {"newdata": CARS[::-3], "type": "terms"}),
+    ("residuals", {"type": "partial"}),
+    ("confint", {"parm": 1, "level": 0.9}),
+    ("update", {"formula_": ". ~ . - wt + drat", "subset": "cyl < 9", "weights": None}),
+    ("step", {"trace": 0}),
+    ("stepAIC", {"scope": "~ . + drat", "trace": 0}),
+]
+
+
+@pytest.mark.parametrize(("function", "arguments"), GENERICS)
 def test_each_generic_matches(report, function, arguments):
     r_compat.verify(getattr(p, function), report, **arguments).raise_for_mismatch()
 

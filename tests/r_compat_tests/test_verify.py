@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from r_compat_tests.test_linear import GENERICS
 
 import pycaretfolds
 import r_compat
@@ -106,8 +107,9 @@ def test_each_function_matches_its_twin(name, args, kwargs):
 
 
 def test_no_function_is_left_out():
-    # varImp takes a trained model, so test_train.py has it.
-    assert {case.values[0] for case in CALLS} == set(MIRRORED) - {"varImp"}
+    # varImp takes a trained model, so test_train.py has it. test_linear.py has lm and its generics.
+    elsewhere = {"varImp", "lm", "glm", *(name for name, _ in GENERICS)}
+    assert {case.values[0] for case in CALLS} == set(MIRRORED) - elsewhere
 
 
 def test_a_twin_gives_carets_published_rows():
