@@ -45,11 +45,11 @@ def whole_number(name: str, value: object, low: int = 1, high: int = LARGEST_INT
     raise refusal(name, f"a whole number of at least {low}", value)
 
 
-def flag(name: str, value: object) -> bool:
+def flag(name: str, value: object, advice: str = "") -> bool:
     """Check for True or False."""
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    raise refusal(name, "True or False", value)
+    raise refusal(name, "True or False", value, advice)
 
 
 def one_of(name: str, value: object, options: Collection[str]) -> str:

@@ -1,13 +1,18 @@
 """Callers' vectors and tables, in any common container, as pandas objects with R's types."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Literal
+import contextlib
+import weakref
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import refusal
-from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
+from pycaretfolds.core.checksum import checksum
 from pycaretfolds.core.errors import InputError, listing, suggestion
 
 Kind = Literal["number", "logical", "text", "factor", "time"]
@@ -26,6 +31,11 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
     **dict.fromkeys(("period", "time"), "time"),
 }
 _COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+# Up to this many cells, copying a table costs next to nothing.
+_MOST_CELLS_COPIED = 250_000
+
+# By id, the tables whose index is ours: the caller gave an array, or another table without one.
+_unlabelled: weakref.WeakValueDictionary[int, pd.DataFrame] = weakref.WeakValueDictionary()
 
 
 def as_frame(data: object, name: str) -> pd.DataFrame:
@@ -39,7 +49,20 @@ def as_frame(data: object, name: str) -> pd.DataFrame:
     if not frame.columns.is_unique:
         repeated = listing(frame.columns[frame.columns.duplicated()].unique())
         raise InputError(f"`{name}` must have distinct column names. Rename {repeated}.")
+    sources = data.values() if isinstance(data, Mapping) else [data]
+    return frame if any(map(_has_labels, sources)) else mark_unlabelled(frame)
+
+
+def mark_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:
+    """Tell `reject_other_order` that this table's index is not the caller's."""
+    _unlabelled[id(frame)] = frame
     return frame
+
+
+def _has_labels(data: object) -> bool:
+    if isinstance(data, pd.DataFrame):
+        return id(data) not in _unlabelled
+    return isinstance(data, pd.Series)
 
 
 def _to_frame(data: Any, name: str) -> pd.DataFrame:
@@ -47,6 +70,8 @@ def _to_frame(data: Any, name: str) -> pd.DataFrame:
         return data
     if hasattr(data, "to_pandas"):
         return pd.DataFrame(_from_arrow(data))
+    if isinstance(data, Mapping):
+        data = _on_one_index(data, name)
     if isinstance(data, Mapping | pd.Series | np.ndarray | list | tuple):
         try:
             frame = pd.DataFrame(data)
@@ -56,6 +81,17 @@ def _to_frame(data: Any, name: str) -> pd.DataFrame:
             frame.columns = pd.Index([f"V{position + 1}" for position in frame.columns])
         return frame
     raise refusal(name, "a table (a DataFrame, a dict of columns or a 2-D array)", data)
+
+
+def _on_one_index(columns: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
+    """Pair Series by position, as R's `data.frame` does. pandas would join them on their labels."""
+    series = {label: part for label, part in columns.items() if isinstance(part, pd.Series)}
+    if len(series) < 2:
+        return columns
+    first_label, first = next(iter(series.items()))
+    for label, column in series.items():
+        paired_column(column, f"{name}[{label!r}]", first, f"{name}[{first_label!r}]")
+    return {**columns, **{label: column.set_axis(first.index) for label, column in series.items()}}
 
 
 def _from_arrow(data: Any) -> Any:
@@ -79,8 +115,65 @@ def _from_arrow(data: Any) -> Any:
 
 
 def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a table that later edits to `frame` cannot reach, copying only if pandas must."""
-    return frame.copy(deep=not _COPIES_ON_WRITE)
+    """Return a table that later edits to `frame` cannot reach.
+
+    A large one is copied only if pandas must, so an edit to a numpy array that `frame` was built
+    on with `copy=False` does reach it. `watching_for_edits` notices those.
+    """
+    kept = frame.copy(deep=not _COPIES_ON_WRITE)
+    if _COPIES_ON_WRITE and not _is_large(frame):
+        for block in _number_blocks(kept):  # a deep copy would also merge them, which takes longer
+            block.values = block.values.copy("K")
+    return kept if _has_labels(frame) else mark_unlabelled(kept)
+
+
+def _is_large(frame: pd.DataFrame) -> bool:
+    return len(frame) * frame.shape[1] > _MOST_CELLS_COPIED
+
+
+def _number_blocks(frame: pd.DataFrame) -> list[Any]:
+    """Return pandas' own matrices of numbers. Nothing public shows the memory as it lies."""
+    blocks = cast(Any, frame)._mgr.blocks
+    return [block for block in blocks if block.is_numeric and type(block.values) is np.ndarray]
+
+
+@contextlib.contextmanager
+def watching_for_edits(table: pd.DataFrame, name: str) -> Iterator["EditWatch"]:
+    """Watch a `snapshot`. Another thread takes its checksum while the block does its work."""
+    watch = EditWatch(name)
+    if not (_COPIES_ON_WRITE and _is_large(table)):
+        yield watch
+        return
+    arrays = [block.values for block in _number_blocks(table)]
+    with ThreadPoolExecutor(1) as thread:
+        checksums = thread.submit(list, map(checksum, arrays))
+        yield watch
+    watch.arrays, watch.checksums = arrays, checksums.result()
+
+
+@dataclass(eq=False)
+class EditWatch:
+    """Lets work that is put off until later make sure that its data is as it was."""
+
+    name: str
+    arrays: Sequence[Array] = ()
+    checksums: Sequence[int] = ()
+    is_edited: bool = False
+
+    def reject_edits(self) -> None:
+        """Refuse to go on if any number has changed. This reads the table once."""
+        if self._edited():
+            raise InputError(
+                f"`{self.name}` shares its memory with an array that has been edited since the "
+                f"call, so the rows are no longer the same. Call again with {self.name}.copy()."
+            )
+
+    def _edited(self) -> bool:
+        return self.is_edited or list(map(checksum, self.arrays)) != list(self.checksums)
+
+    def __reduce__(self) -> Any:
+        # Loaded data has memory of its own, so only edits made up to now can matter.
+        return EditWatch, (self.name, (), (), self._edited())
 
 
 def as_column(values: Any, name: str) -> pd.Series:
@@ -132,6 +225,19 @@ def kind_of(column: pd.Series, name: str) -> Kind:
     )
 
 
+def as_categorical(column: pd.Series) -> pd.Categorical:
+    """Return a column of the kind "factor" with its levels in order, unused ones included."""
+    if isinstance(column.array, pd.Categorical):
+        return column.array
+    if not isinstance(column.dtype, pd.ArrowDtype):
+        return pd.Categorical(column.astype(object))
+    # Each chunk can have levels of its own, and pandas cannot read polars' unsigned codes.
+    coded = cast(Any, column.array).__arrow_array__().unify_dictionaries().combine_chunks()
+    recode, levels = pd.factorize(coded.dictionary.to_pandas())
+    codes = np.append(recode, -1)[coded.indices.cast("int64").fill_null(-1).to_numpy()]
+    return pd.Categorical.from_codes(codes, levels, ordered=coded.type.ordered)
+
+
 def as_floats(column: pd.Series) -> FloatArray:
     """Return numbers or booleans as float64, NaN where missing. It may be a view: do not write."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
@@ -168,18 +274,43 @@ def reject_other_length(values: Any, name: str, expected: int, other: str) -> No
         )
 
 
-def reject_other_order(values: object, name: str, reference: object, other: str) -> None:
+def reject_other_order(values: Any, name: str, reference: Any, other: str) -> None:
     """Refuse two pandas arguments whose indexes hold the same labels in another order.
 
-    Rows are paired by position, as in R, whereas pandas would pair these by label.
+    Rows are paired by position, as in R, whereas pandas would pair these by label. Give it
+    vectors as the caller gave them: `as_column` makes up an index where there is none.
     """
-    kinds = pd.Series | pd.DataFrame
-    if not (isinstance(values, kinds) and isinstance(reference, kinds)):
-        return
-    labels, expected = values.index, reference.index
-    if len(labels) == len(expected) and not labels.equals(expected) and labels.isin(expected).all():
+    if (
+        _has_labels(values)
+        and _has_labels(reference)
+        and _is_reordering(values.index, reference.index)
+    ):
+        by_label = f"pass {name}.loc[{other}.index]"
+        if not reference.index.is_unique:
+            by_label = "make the labels distinct, then " + by_label
         raise InputError(
             f"`{name}` and `{other}` have the same index labels in another order, so it is unclear "
-            f"which rows belong together. To pair them by label, pass {name}.loc[{other}.index]; "
+            f"which rows belong together. To pair them by label, {by_label}; "
             f"to pair them by position, pass {name}.to_numpy()."
         )
+
+
+def _is_reordering(labels: pd.Index, others: pd.Index) -> bool:
+    """Say whether both have the same labels, each as often, but not in the same order."""
+    if labels.equals(others) or len(labels) != len(others) or labels.nlevels != others.nlevels:
+        return False
+    # Far quicker than hashing, sums settle the usual case: test rows against a fresh index.
+    are_integers = labels.dtype == others.dtype == np.int64
+    if are_integers and labels.to_numpy().sum() != others.to_numpy().sum():
+        return False
+    first, second = labels.append(others).factorize()[0].reshape(2, -1) + 1  # missing is -1
+    is_same_order = np.array_equal(first, second)
+    return not is_same_order and np.array_equal(np.bincount(first), np.bincount(second))
+
+
+def paired_column(values: object, name: str, reference: Any, other: str) -> pd.Series:
+    """Return a vector with one value per row of argument `other`, in the same order."""
+    column = as_column(values, name)
+    reject_other_length(column, name, len(reference), other)
+    reject_other_order(values, name, reference, other)
+    return column

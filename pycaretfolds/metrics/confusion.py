@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, overload
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,28 @@ class ResampledConfusionMatrix(Printable):
         return confusion_text.resampled_text(self.table, self.norm, self.text)
 
 
+class _Trained(Protocol):
+    def resampled_confusion(self) -> tuple[FloatArray, tuple[Any, ...], str]: ...
+
+
+@overload
+def confusionMatrix(  # type: ignore[overload-overlap]
+    data: _Trained,
+    reference: str | None = None,
+    positive: Sequence[str] | None = None,
+    dnn: Sequence[str] = _DEFAULT_DNN,
+    *,
+    norm: str | None = None,
+) -> ResampledConfusionMatrix: ...
+@overload
+def confusionMatrix(
+    data: object,
+    reference: object = None,
+    positive: object = None,
+    dnn: Sequence[str] = _DEFAULT_DNN,
+    prevalence: object = None,
+    mode: str = "sens_spec",
+) -> ConfusionMatrix: ...
 @public
 def confusionMatrix(
     data: Any,
@@ -68,6 +90,9 @@ def confusionMatrix(
 
     Unlike in scikit-learn, predictions come first and fill the rows, and the positive class is
     the first level: "no", 0 or False unless ``positive`` says otherwise.
+
+    As in R, the arguments after a table are ``positive, prevalence, mode``, and those after a
+    trained model ``norm, dnn``.
 
     Parameters
     ----------
@@ -87,8 +112,7 @@ def confusionMatrix(
     mode : {"sens_spec", "prec_recall", "everything"}, default "sens_spec"
         Which statistics to print; ``byClass`` always holds them all.
     norm : {"overall", "average", "none"}, default "overall"
-        For a trained model: percentages, counts per resample, or totals. As in R, it may also
-        be the second argument.
+        For a trained model: percentages, counts per resample, or totals.
 
     Examples
     --------
@@ -98,9 +122,19 @@ def confusionMatrix(
     >>> result.byClass[["Sensitivity", "Specificity"]].round(3).to_dict()
     {'Sensitivity': 0.667, 'Specificity': 1.0}
     """
+    is_model = callable(getattr(data, "resampled_confusion", None))
+    if is_model and isinstance(positive, list | tuple):
+        positive, dnn = None, positive
+    elif not is_model and pd.api.types.is_scalar(reference) and np.ndim(data) == 2:
+        if reference is not None or isinstance(positive, Mapping | pd.Series):
+            prevalence = prevalence if positive is None else positive
+            reference, positive = None, reference
+        if isinstance(dnn, str) and dnn in confusion_text.HIDDEN_BY_MODE:
+            mode = dnn
+            dnn = _DEFAULT_DNN
     titles = _titles(dnn)
     mode = one_of("mode", mode, confusion_text.HIDDEN_BY_MODE)
-    if callable(getattr(data, "resampled_confusion", None)):
+    if is_model:
         if positive is not None or prevalence is not None or mode != "sens_spec":
             warn("A trained model's matrix ignores `positive`, `prevalence` and `mode`.")
         if norm is not None and reference is not None:
@@ -108,8 +142,6 @@ def confusionMatrix(
         return _of_model(data, reference if norm is None else norm, titles)
     if norm is not None:
         raise InputError("`norm` applies only when `data` is a trained model. Leave it out.")
-    if isinstance(reference, str) and positive is None and np.ndim(data) == 2:
-        reference, positive = None, reference  # after a table, R's second argument is `positive`
     if reference is not None:
         counts, classes = counts_from_vectors(data, reference)
     else:

@@ -8,7 +8,13 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import Array
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.metrics.labels import as_classes, as_levels, paired
+from pycaretfolds.metrics.labels import (
+    as_classes,
+    as_levels,
+    paired,
+    reject_fractions,
+    reject_probability_table,
+)
 from pycaretfolds.rbase.factor import Factor
 
 #: The table grows with the square of this.
@@ -19,9 +25,11 @@ _NAMES = ("data", "reference")
 def counts_from_vectors(data: Any, reference: Any) -> tuple[Array, Factor]:
     """Count each (predicted, observed) pair of classes, leaving out incomplete pairs."""
     vectors = paired(data, reference, _NAMES)
-    for vector in vectors:
+    for vector, name in zip(vectors, _NAMES, strict=True):
         if len(vector) > MOST_CLASSES:  # refuse a continuous vector before spelling its values
-            _reject_too_many(vector.iloc[: 4 * MOST_CLASSES].nunique())
+            start = vector.iloc[: 4 * MOST_CLASSES]
+            reject_fractions(start, name)
+            _reject_too_many(start.nunique())
     pred, obs = as_classes(*vectors, _NAMES)
     _reject_too_many(len(obs.levels))
     # One more row and column take the missing values, whose code is -1.
@@ -46,6 +54,7 @@ def counts_from_table(data: Any) -> tuple[Array, Factor]:
             "counts or a trained model. Call confusionMatrix(predicted, observed)."
         )
     if counts.shape[0] != counts.shape[1]:
+        reject_probability_table(counts, "data")
         raise InputError(
             "`data` must be a square table, but it has {} rows and {} columns. Give the two "
             "vectors instead: confusionMatrix(predicted, observed).".format(*counts.shape)

@@ -9,7 +9,13 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_other_length
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    kind_of,
+    reject_other_length,
+    reject_other_order,
+)
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found, recoded
 
@@ -17,9 +23,11 @@ Names = tuple[str, str]
 
 
 def paired(pred: Any, obs: Any, names: Names) -> tuple[pd.Series, pd.Series]:
-    """Return two vectors of one length. They pair by position, as in R, never by index."""
+    """Return two vectors of one length. They pair by position, as in R."""
+    reject_probability_table(pred, names[0])
     predicted, observed = as_column(pred, names[0]), as_column(obs, names[1])
     reject_other_length(predicted, names[0], len(observed), names[1])
+    reject_other_order(pred, names[0], obs, names[1])
     return predicted, observed
 
 
@@ -74,16 +82,38 @@ def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, F
 
 
 def _classes(column: pd.Series, name: str) -> Factor:
-    if column.dtype.kind not in "iu" and kind_of(column, name) == "number":
-        values = as_floats(column)
-        fractional = (np.floor(values) < values) | np.isinf(values)
-        if fractional.any():
-            raise InputError(
-                f"`{name}` must hold classes, but it holds numbers such as "
-                f"{values[fractional.argmax()]:.4g}. Turn probabilities into classes first, "
-                'for example with np.where(p > 0.5, "yes", "no").'
-            )
+    reject_fractions(column, name)
     return as_factor(column, name)
+
+
+def reject_fractions(column: pd.Series, name: str) -> None:
+    """Refuse numbers that cannot be classes, saying if they look like probabilities."""
+    if column.dtype.kind in "iu" or kind_of(column, name) != "number":
+        return
+    values = as_floats(column)
+    fractional = (np.floor(values) < values) | np.isinf(values)
+    if not fractional.any():
+        return
+    kind, advice = "numbers", "For a numeric outcome, give postResample numbers on both sides."
+    if np.nanmin(values) >= 0 and np.nanmax(values) <= 1:
+        kind = "probabilities"
+        advice = 'Turn probabilities into classes first, as with np.where(p > 0.5, "yes", "no").'
+    raise InputError(
+        f"`{name}` must hold classes, but it holds {kind}, such as "
+        f"{values[fractional.argmax()]:.4g}. {advice}"
+    )
+
+
+def reject_probability_table(values: Any, name: str) -> None:
+    """Refuse a column of probabilities for each class where classes are wanted."""
+    if getattr(values, "ndim", 1) != 2 or values.shape[1] < 2:
+        return
+    table = np.asarray(values)
+    if table.dtype.kind == "f" and np.allclose(np.nan_to_num(table.sum(axis=1), nan=1), 1):
+        raise InputError(
+            f"`{name}` must hold one prediction per row, but it is a table of class probabilities. "
+            'Predict the classes instead: predict(newdata), without type="prob".'
+        )
 
 
 def _unrelated(first: Factor, second: Factor) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, IntArray
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.core.tables import kind_of
+from pycaretfolds.core.tables import as_categorical, kind_of
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.spelling import as_character
 
@@ -52,8 +52,7 @@ def as_factor(column: pd.Series, name: str) -> Factor:
     """R's `as.factor`: a Categorical keeps its levels, text is collated and numbers ascend."""
     kind = kind_of(column, name)
     if kind == "factor":
-        labels = column.array if isinstance(column.array, pd.Categorical) else None
-        labels = pd.Categorical(column.astype(object)) if labels is None else labels
+        labels = as_categorical(column)
         return _spelt(labels.codes, labels.categories.tolist(), bool(labels.ordered), name)
     if kind == "text":
         found = labels_as_found(column, name)

@@ -1,19 +1,20 @@
 """Sampling that makes classes equally frequent."""
 
 from collections.abc import Callable
+from typing import Literal, TypedDict, overload
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arguments import flag, public, refusal
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import (
     as_column,
     as_frame,
     kind_of,
+    paired_column,
     reject_missing,
-    reject_other_length,
 )
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
@@ -22,33 +23,70 @@ from pycaretfolds.resampling.row_sets import Listed
 Balancer = Callable[[IntArray, tuple[str, ...], Stream], IntArray]
 
 
+class Balanced(TypedDict):
+    """The rows of ``x`` and their classes, apart, as ``list=True`` returns them."""
+
+    x: pd.DataFrame
+    y: pd.Series
+
+
+@overload
+def upSample(
+    x: object, y: object, list: Literal[False] = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame: ...
+@overload
+def upSample(
+    x: object, y: object, list: Literal[True], yname: str = "Class", *, seed: Seed = None
+) -> Balanced: ...
+@overload
+def upSample(
+    x: object, y: object, list: bool, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Balanced: ...
 @public
-def upSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+def upSample(
+    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Balanced:
     """Repeat random rows until every class is as large as the largest, as caret does.
 
     Split first: rows copied before a split end up on both sides of it. Inside ``train``, use
-    ``trainControl(sampling="up")``. The classes are returned in column ``yname``.
+    ``trainControl(sampling="up")``. The classes are returned in column ``yname``, or with
+    ``list=True`` apart, as ``{"x": rows, "y": classes}``.
 
     Examples
     --------
     >>> upSample({"row": range(4)}, list("abbb"), seed=1)["row"].tolist()
     [0, 0, 0, 1, 2, 3]
     """
-    return _balanced(x, y, yname, up_sampled_rows, seed)
+    return _balanced(x, y, list, yname, up_sampled_rows, seed)
 
 
+@overload
+def downSample(
+    x: object, y: object, list: Literal[False] = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame: ...
+@overload
+def downSample(
+    x: object, y: object, list: Literal[True], yname: str = "Class", *, seed: Seed = None
+) -> Balanced: ...
+@overload
+def downSample(
+    x: object, y: object, list: bool, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Balanced: ...
 @public
-def downSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+def downSample(
+    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Balanced:
     """Keep a random sample of each class, as large as the smallest class, as caret does.
 
-    The classes are returned in column ``yname``.
+    The classes are returned in column ``yname``, or with ``list=True`` apart, as
+    ``{"x": rows, "y": classes}``.
 
     Examples
     --------
     >>> downSample({"row": range(4)}, list("abbb"), seed=1)["Class"].tolist()
     ['a', 'b']
     """
-    return _balanced(x, y, yname, down_sampled_rows, seed)
+    return _balanced(x, y, list, yname, down_sampled_rows, seed)
 
 
 def up_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:
@@ -75,11 +113,17 @@ def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) 
     return classes.rows[picks]
 
 
-def _balanced(x: object, y: object, yname: str, pick: Balancer, seed: Seed) -> pd.DataFrame:
+def _balanced(
+    x: object, y: object, apart: object, yname: object, pick: Balancer, seed: Seed
+) -> pd.DataFrame | Balanced:
+    if isinstance(apart, str):
+        apart, yname = False, apart
+    apart = flag("list", apart, " To name the column of classes, use yname=.")
+    if not isinstance(yname, str):
+        raise refusal("yname", "the name of a column", yname)
     is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
     table = as_column(x, "x").to_frame("x") if is_vector else as_frame(x, "x")
-    column = as_column(y, "y")
-    reject_other_length(column, "y", len(table), "x")
+    column = paired_column(y, "y", x if is_vector else table, "x")
     if kind_of(column, "y") in ("number", "time"):
         raise InputError(
             "`y` must hold classes, but it holds numbers or dates. "
@@ -87,12 +131,16 @@ def _balanced(x: object, y: object, yname: str, pick: Balancer, seed: Seed) -> p
         )
     classes = as_factor(column, "y")
     reject_missing(classes.codes < 0, "y")
-    if yname in table.columns:
+    if yname in table.columns and not apart:
         raise InputError(f"`x` already has a column {yname!r}. Drop it, or choose another `yname`.")
     if "y" in table.columns:
         warn("caret would balance on the predictor named 'y'. The outcome is used here instead.")
     with drawing_from(seed) as stream:
         rows = pick(classes.codes, classes.levels, stream)
-    balanced = table.reset_index(drop=True).take(rows).reset_index(drop=True)
-    balanced[yname] = classes.to_pandas(classes.codes[rows])
+    balanced = table.reset_index(drop=True).take(rows)
+    balanced.index = pd.RangeIndex(len(rows))
+    labels = classes.to_pandas(classes.codes[rows])
+    if apart:
+        return Balanced(x=balanced, y=pd.Series(labels, name=yname))
+    balanced[yname] = labels
     return balanced

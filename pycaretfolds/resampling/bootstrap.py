@@ -22,6 +22,12 @@ def createResample(
 def createResample(
     y: object, times: int = 10, *, list: Literal[False], seed: Seed = None
 ) -> Rows: ...
+@overload
+def createResample(y: object, times: int, list: Literal[False], *, seed: Seed = None) -> Rows: ...
+@overload
+def createResample(
+    y: object, times: int = 10, list: bool = True, *, seed: Seed = None
+) -> Folds | Rows: ...
 @public
 def createResample(
     y: object, times: int = 10, list: bool = True, *, seed: Seed = None

@@ -1,63 +1,172 @@
 """R's `runif`, `rnorm` and `sample`."""
 
 import numbers
-from typing import Any
+from collections.abc import Callable, Sized
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arguments import flag, number, public, refusal, whole_number
-from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    kind_of,
+    reject_infinite,
+    reject_other_order,
+)
 from pycaretfolds.rbase.stream import Seed, stream_for
-from pycaretfolds.resampling.rows import as_rows
+from pycaretfolds.resampling.rows import Rows, as_rows
+
+T = TypeVar("T")
+Vector = TypeVar("Vector", bound=Sized)
+
+_LARGEST_IN_RANGE = 2**53  # as far as R counts exactly
 
 
 @public
-def runif(n: int, min: float = 0, max: float = 1, *, seed: Seed = None) -> FloatArray:
+def runif(
+    n: int | Sized, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed = None
+) -> FloatArray:
     """Draw ``n`` uniform numbers, bit for bit as R does.
+
+    As in R, vectors of bounds are recycled, and a vector as ``n`` stands for its length.
 
     Examples
     --------
     >>> runif(2, seed=1).round(7).tolist()
     [0.2655087, 0.3721239]
     """
-    n, low = whole_number("n", n, low=0), number("min", min)
-    width = number("max", max, low) - low
-    return _stretched(stream_for(seed).uniforms(n), width, low) if width else np.full(n, low)
+    n = _count(n)
+    reject_other_order(max, "max", min, "min")
+    low, high = _recycled("min", min, n), _recycled("max", max, n)
+    if np.count_nonzero(high < low):
+        raise refusal("max", "at least `min`", max)
+    return _stretched(stream_for(seed).uniforms, n, high - low, low)
 
 
 @public
-def rnorm(n: int, mean: float = 0, sd: float = 1, *, seed: Seed = None) -> FloatArray:
+def rnorm(
+    n: int | Sized, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed = None
+) -> FloatArray:
     """Draw ``n`` normal numbers, bit for bit as R does.
+
+    As in R, vectors of means and sds are recycled, and a vector as ``n`` stands for its length.
 
     Examples
     --------
     >>> rnorm(2, seed=1).round(7).tolist()
     [-0.6264538, 0.1836433]
+    >>> rnorm(2, mean=[10, 20], seed=1).round(7).tolist()
+    [9.3735462, 20.1836433]
     """
-    n, mean, sd = whole_number("n", n, low=0), number("mean", mean), number("sd", sd, 0)
-    return _stretched(stream_for(seed).normals(n), sd, mean) if sd else np.full(n, mean)
+    n = _count(n)
+    reject_other_order(sd, "sd", mean, "mean")
+    centre, spread = _recycled("mean", mean, n), _recycled("sd", sd, n)
+    if np.count_nonzero(spread < 0):
+        raise refusal("sd", "at least 0", sd)
+    return _stretched(stream_for(seed).normals, n, spread, centre)
 
 
-def _stretched(values: FloatArray, factor: float, shift: float) -> FloatArray:
+def _count(n: Any) -> int:
+    if pd.api.types.is_list_like(n) and np.ndim(n) == 1:
+        if len(n) != 1:
+            return len(n)
+        [n] = n
+    return whole_number("n", n, low=0)
+
+
+def _recycled(name: str, value: Any, n: int) -> float | FloatArray:
+    if not pd.api.types.is_list_like(value):
+        return number(name, value)
+    column = as_column(value, name)
+    if kind_of(column, name) not in ("number", "logical"):
+        raise refusal(name, "a number or a vector of numbers", value)
+    values = as_floats(column)
+    reject_infinite(values, name)
+    return np.resize(values, n)
+
+
+def _stretched(
+    draw: Callable[[int], FloatArray], n: int, factor: float | FloatArray, shift: float | FloatArray
+) -> FloatArray:
+    """As in R, nothing is drawn for a value that has no spread, or a missing parameter."""
+    if isinstance(factor, float) and isinstance(shift, float):
+        values = draw(n) if factor else np.zeros(n)
+    else:
+        missing = np.isnan(factor + shift)
+        if missing.any():
+            warn(f"{missing.sum()} of the {n} values are missing, as their parameters are.")
+        drawn = ~missing & (factor != 0)
+        values = np.zeros(n)
+        values[drawn] = draw(int(drawn.sum()))
     values *= factor
     values += shift
     return values
 
 
+@overload
+def sample(
+    x: float | np.integer[Any] | range | pd.RangeIndex | Rows,
+    size: float | None = None,
+    replace: bool = False,
+    prob: None = None,
+    *,
+    seed: Seed = None,
+) -> Rows: ...
+@overload
+def sample(
+    x: pd.Index,
+    size: float | None = None,
+    replace: bool = False,
+    prob: None = None,
+    *,
+    seed: Seed = None,
+) -> Rows | pd.Index: ...
+@overload
+def sample(
+    x: list[T] | tuple[T, ...],
+    size: float | None = None,
+    replace: bool = False,
+    prob: None = None,
+    *,
+    seed: Seed = None,
+) -> list[T]: ...
+@overload
+def sample(
+    x: Vector,
+    size: float | None = None,
+    replace: bool = False,
+    prob: None = None,
+    *,
+    seed: Seed = None,
+) -> Vector: ...
 @public
-def sample(x: Any, size: float | None = None, replace: bool = False, *, seed: Seed = None) -> Any:
+def sample(
+    x: Any,
+    size: float | None = None,
+    replace: bool = False,
+    prob: None = None,
+    *,
+    seed: Seed = None,
+) -> Any:
     """Sample as R does: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``.
 
-    R's ``sample(1:nrow(df), m)`` is ``sample(len(df), m)``. As in R, a fraction in ``size``
-    (say ``0.75 * len(df)``) is cut off.
+    R's ``sample(1:nrow(df), m)`` is ``sample(len(df), m)``. ``range(n)``, ``np.arange(n)`` and a
+    default index give the same ``Rows``. Any other range or index of integers gives ``Rows`` that
+    know no table, and so refuse to be negated. As in R, a fraction in ``size`` (say
+    ``0.75 * len(df)``) is cut off. ``prob`` is not provided.
 
     Examples
     --------
     >>> sample(10, 3, seed=1).to_r().tolist(), sample(list("abcdefghij"), 3, seed=1)
     ([9, 4, 7], ['i', 'd', 'g'])
     """
+    if prob is not None:
+        raise InputError("`prob` is not provided. To draw with weights in R, use r_compat.sample.")
     is_count = isinstance(x, numbers.Real)
     if not is_count and (
         not pd.api.types.is_list_like(x, allow_sets=False)
@@ -73,9 +182,23 @@ def sample(x: Any, size: float | None = None, replace: bool = False, *, seed: Se
             f"`size` must be at most the {count} values of `x`, but it is {size}. "
             "Use replace=True to repeat values."
         )
+    if isinstance(x, range) and max(abs(x.start), abs(x.stop)) > _LARGEST_IN_RANGE:
+        raise refusal("x", "a range within 2**53 of 0", x, " Pass list(x).")
     picks = stream_for(seed).indices(count, size, flag("replace", replace))
-    if is_count:
-        return as_rows(picks, count)
-    if isinstance(x, list | tuple | range):
+    return as_rows(picks, count, axis=None) if is_count else _elements(x, picks)
+
+
+def _elements(x: Any, picks: IntArray) -> Any:
+    if isinstance(x, list | tuple):
         return [x[pick] for pick in picks.tolist()]
+    if isinstance(x, range | pd.RangeIndex):
+        n_rows = len(x) if range(x.start, x.stop, x.step) == range(len(x)) else None
+        return as_rows(x.start + x.step * picks, n_rows, axis=None).copy()
+    is_index = isinstance(x, pd.Index)
+    if (is_index or type(x) is np.ndarray) and x.dtype.kind == "i":
+        values = np.asarray(x)
+        if np.array_equal(values, np.arange(len(x))):
+            return as_rows(picks, len(x), axis=None).copy()
+        if is_index and not x.hasnans:
+            return as_rows(values[picks], None).copy()
     return x.iloc[picks] if isinstance(x, pd.Series) else x[picks]

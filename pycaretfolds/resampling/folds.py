@@ -1,10 +1,9 @@
 """The containers that splitters return."""
 
 import functools
-import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -156,7 +155,34 @@ class Folds(Printable, Mapping[str, Rows]):
             if key not in self._positions:
                 raise KeyError(f"There is no fold {key!r}. They are {listing(self.names, 3)}.")
             key = self._positions[key]
-        return as_rows(self.sets[range(len(self))[operator.index(key)]], self.n_rows)
+        elif isinstance(key, tuple):
+            self._refuse_as_rows()
+        elif not isinstance(key, int | np.integer):
+            raise TypeError(f"A fold is picked by its name or its position, not by {key!r}.")
+        count = len(self.names)
+        if not -count <= key < count:
+            raise IndexError(
+                f"There is no fold at position {key}: positions count from 0, so the last of "
+                f"{count} is folds[{count - 1}], or folds[{self.names[-1]!r}]."
+            )
+        return as_rows(self.sets[int(key) % count], self.n_rows)
+
+    def _refuse_as_rows(self) -> NoReturn:
+        raise InputError(
+            "These are Folds, a mapping with one set of rows per resample, so they cannot select "
+            f"rows as a whole. Pick one, as in folds[{self.names[0]!r}], or pass list=False to "
+            "createDataPartition or createResample."
+        )
+
+    if not TYPE_CHECKING:  # to a type checker, these are plain errors
+
+        def __array__(self, dtype=None, copy=None):
+            self._refuse_as_rows()
+
+        def __neg__(self):
+            self._refuse_as_rows()
+
+        __invert__ = __neg__
 
     def __contains__(self, key: object) -> bool:
         return key in self._positions
@@ -221,6 +247,16 @@ class TimeSlices(Printable):
     def splits(self) -> Iterator[tuple[IntArray, IntArray]]:
         """Yield plain ``(train, test)`` arrays, one pair at a time."""
         return self.train.splits()
+
+    def split(
+        self, X: Any = None, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[IntArray, IntArray]]:
+        """``splits()``, under scikit-learn's name."""
+        return self.train.split(X)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the slices."""
+        return len(self.train)
 
     def __str__(self) -> str:
         return str(self.train)

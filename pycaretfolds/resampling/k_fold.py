@@ -28,6 +28,14 @@ def createFolds(
 ) -> Folds: ...
 @overload
 def createFolds(
+    y: object, k: int, list: Literal[False], returnTrain: bool = False, *, seed: Seed = None
+) -> IntArray: ...
+@overload
+def createFolds(
+    y: object, k: int = 10, *, list: Literal[False], returnTrain: bool = False, seed: Seed = None
+) -> IntArray: ...
+@overload
+def createFolds(
     y: object, k: int = 10, list: bool = True, returnTrain: bool = False, *, seed: Seed = None
 ) -> Folds | IntArray: ...
 @public

@@ -41,6 +41,26 @@ def createDataPartition(
     groups: float | None = None,
     seed: Seed = None,
 ) -> Rows: ...
+@overload
+def createDataPartition(
+    y: object,
+    times: int,
+    p: float,
+    list: Literal[False],
+    groups: float | None = None,
+    *,
+    seed: Seed = None,
+) -> Rows: ...
+@overload
+def createDataPartition(
+    y: object,
+    times: int = 1,
+    p: float = 0.5,
+    list: bool = True,
+    groups: float | None = None,
+    *,
+    seed: Seed = None,
+) -> Folds | Rows: ...
 @public
 def createDataPartition(
     y: object,

@@ -7,38 +7,53 @@ None (the shared stream) or a ``Stream``, each call to ``split`` draws on, as ca
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator
 
+from pycaretfolds.core.arguments import LARGEST_INTEGER, flag
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
-from pycaretfolds.core.tables import as_column, reject_other_length
-from pycaretfolds.rbase.stream import Seed, stream_for
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    kind_of,
+    reject_other_length,
+    reject_other_order,
+)
+from pycaretfolds.rbase.stream import Seed, get_stream, stream_for
 from pycaretfolds.resampling.bootstrap import createResample
 from pycaretfolds.resampling.folds import Folds, count_rows
 from pycaretfolds.resampling.k_fold import createFolds, createMultiFolds, groupKFold
 from pycaretfolds.resampling.partition import createDataPartition
 from pycaretfolds.resampling.time_slices import createTimeSlices
 
+# An outcome of more distinct codes than this is taken for a count.
+_MOST_CODED_CLASSES = 50
 
-class _Splitter(BaseEstimator, BaseCrossValidator):  # type: ignore[misc]
+
+# Not a BaseEstimator: LassoCV and its kin pass on the parameters of a `cv` that has get_params.
+class _Splitter(BaseCrossValidator):  # type: ignore[misc]
     _splits_on = "y"
-    random_state: Seed = None
-    as_classes = False
+    as_classes: bool | None = False
 
     def split(
         self, X: Any, y: Any = None, groups: Any = None
     ) -> Iterator[tuple[IntArray, IntArray]]:
         """Yield ``(train, test)`` row positions."""
+        reject_other_order(y, "y", X, "X")
+        reject_other_order(groups, "groups", X, "X")
+        self._reject_ambiguous(y)
         return self.caret_folds(X, y, groups).splits()
 
     def caret_folds(self, X: Any, y: Any = None, groups: Any = None, seed: Seed = None) -> Folds:
-        """Return the splits as ``Folds``. ``seed`` stands in for a ``random_state`` of None."""
+        """Return the splits as ``Folds``, taking numbers as R does unless ``as_classes`` is set.
+
+        ``seed`` stands in for a ``random_state`` of None.
+        """
         if groups is not None and self._splits_on != "groups":
             warn(f"{type(self).__name__} ignores `groups`. CaretGroupKFold keeps them together.")
-        seed = seed if self.random_state is None else self.random_state
-        return self._folds(self._vector(X, y, groups), seed)
+        return self._folds(self._vector(X, y, groups), self._seed(seed))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Count the splits that ``split`` will give. With no data, count those asked for."""
@@ -46,21 +61,45 @@ class _Splitter(BaseEstimator, BaseCrossValidator):  # type: ignore[misc]
         if asked is not None and {"X": X, "y": y, "groups": groups}[self._splits_on] is None:
             return asked
         with gathering_warnings():  # split gives them
-            return len(
-                self._folds(self._vector(X, y, groups), stream_for(self.random_state).copy())
+            return len(self._folds(self._vector(X, y, groups), stream_for(self._seed()).copy()))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Stacking puts a numpy generator in place of None, to get the same splits for each model.
+        is_unseeded = name == "random_state" and vars(self).get(name, 0) is None
+        if is_unseeded and isinstance(value, np.random.RandomState):
+            value = int(get_stream().indices(LARGEST_INTEGER, 1)[0]) + 1
+        super().__setattr__(name, value)
+
+    def _seed(self, otherwise: Seed = None) -> Seed:
+        seed: Seed = getattr(self, "random_state", None)
+        return otherwise if seed is None else seed
+
+    def _reject_ambiguous(self, y: Any) -> None:
+        if self.as_classes is None and _is_one_outcome(y) and _are_class_codes(as_column(y, "y")):
+            raise InputError(
+                "`y` holds only the whole numbers from 0 up, which may be class codes (some of "
+                "scikit-learn's classifiers turn labels into those) or numbers. Say which: "
+                f"{type(self).__name__}(..., as_classes=True) balances each class, as R does a "
+                "factor, and as_classes=False bins them, as R does numbers."
             )
 
     def _vector(self, X: Any, y: Any, groups: Any) -> Any:
-        name = self._splits_on
+        name, splitter = self._splits_on, type(self).__name__
         given = {"X": X, "y": y, "groups": groups}[name]
+        if name == "y" and X is not None and not _is_one_outcome(y):
+            warn(f"{splitter} has no single outcome `y` to balance on, so it splits at random.")
+            return pd.Categorical.from_codes(np.zeros(count_rows(X), np.int8), pd.Index(["all"]))
         if given is None:
-            raise InputError(f"{type(self).__name__} needs `{name}` to split on, but it is None.")
+            raise InputError(f"{splitter} needs `{name}` to split on, but it is None.")
         if name == "X":
             return pd.RangeIndex(count_rows(X))
         column = as_column(given, name)
         if X is not None:
             reject_other_length(column, name, count_rows(X), "X")
-        return column.astype("category") if self.as_classes else column
+        as_classes = self.as_classes is not None and flag("as_classes", self.as_classes)
+        if as_classes and kind_of(column, name) in ("number", "time"):
+            return column.astype("category")
+        return column
 
     def _asked_for(self) -> int | None:
         return getattr(self, "n_splits", None)
@@ -69,10 +108,29 @@ class _Splitter(BaseEstimator, BaseCrossValidator):  # type: ignore[misc]
         raise NotImplementedError
 
 
+def _is_one_outcome(y: Any) -> bool:
+    return y is not None and getattr(y, "shape", ())[1:] in ((), (1,))
+
+
+def _are_class_codes(y: pd.Series) -> bool:
+    """Spot the codes 0 to K-1 of a few classes, which have two rows or more on average."""
+    if kind_of(y, "y") != "number":
+        return False
+    most = min(_MOST_CODED_CLASSES, len(y) // 2)
+    values = as_floats(y)
+    # A look at the first few spares most outcomes a pass over their rows.
+    if not all(0 <= value < most and value.is_integer() for value in values[:20].tolist()):
+        return False
+    distinct = np.sort(pd.unique(values))
+    return 2 <= len(distinct) <= most and np.array_equal(distinct, np.arange(len(distinct)))
+
+
 class CaretKFold(_Splitter):
     """``createFolds``: k folds stratified on ``y``, for regression as well as classification.
 
     Numbers are binned by quantile, as in R. If they stand for classes, set ``as_classes=True``.
+    An outcome of just the codes 0 to K-1 could be either, so it is refused until ``as_classes`` is
+    True or False. With no outcome or several, the folds are random but not stratified.
 
     Examples
     --------
@@ -83,7 +141,7 @@ class CaretKFold(_Splitter):
     """
 
     def __init__(
-        self, n_splits: int = 10, random_state: Seed = None, *, as_classes: bool = False
+        self, n_splits: int = 10, random_state: Seed = None, *, as_classes: bool | None = None
     ) -> None:
         self.n_splits = n_splits
         self.random_state = random_state
@@ -102,7 +160,7 @@ class CaretRepeatedKFold(_Splitter):
         n_repeats: int = 5,
         random_state: Seed = None,
         *,
-        as_classes: bool = False,
+        as_classes: bool | None = None,
     ) -> None:
         self.n_splits = n_splits
         self.n_repeats = n_repeats
@@ -126,7 +184,7 @@ class CaretPartition(_Splitter):
         random_state: Seed = None,
         *,
         n_breaks: int | None = None,
-        as_classes: bool = False,
+        as_classes: bool | None = None,
     ) -> None:
         self.n_splits = n_splits
         self.train_size = train_size

@@ -10,11 +10,11 @@ from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import (
-    as_column,
     column_named,
     kind_of,
+    paired_column,
     reject_missing,
-    reject_other_length,
+    reject_other_order,
 )
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
@@ -47,6 +47,7 @@ def as_folds(
         return leave_one_out(n_rows)
     if hasattr(folds, "get_n_splits"):
         groups = column_named(table, groups, "groups") if isinstance(groups, str) else groups
+        reject_other_order(groups, "groups", table, "data")
         if hasattr(folds, "caret_folds"):
             return folds.caret_folds(table, y, groups, stream)  # type: ignore[no-any-return]
         return from_pairs(folds.split(table, y, groups), n_rows)
@@ -55,9 +56,7 @@ def as_folds(
     given = folds if hasattr(folds, "__len__") else list(folds)
     if isinstance(given, list | tuple) and not all(map(pd.api.types.is_scalar, given)):
         return from_pairs(given, n_rows)
-    numbers = as_column(given, name)
-    reject_other_length(numbers, name, n_rows, "data")
-    return from_fold_numbers(numbers, name)
+    return from_fold_numbers(paired_column(given, name, table, "data"), name)
 
 
 def leave_one_out(n_rows: int) -> Folds:

@@ -6,21 +6,20 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import (
-    as_column,
     as_floats,
     column_named,
     kind_of,
+    paired_column,
     reject_infinite,
     reject_missing,
-    reject_other_length,
 )
 
 
 def column_or_vector(value: object, name: str, table: pd.DataFrame) -> pd.Series:
     """Read argument `name`, which is a column's name or one value per row."""
-    column = column_named(table, value, name) if isinstance(value, str) else as_column(value, name)
-    reject_other_length(column, name, len(table), "data")
-    return column
+    if isinstance(value, str):
+        return column_named(table, value, name)
+    return paired_column(value, name, table, "data")
 
 
 def case_weights(

@@ -1,14 +1,17 @@
 """R's own stream, and draws from it."""
 
 import numbers
+from collections.abc import Sized
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arguments import public, refusal
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.rbase.stream import Seed, Stream
-from pycaretfolds.resampling.rows import Rows
+from pycaretfolds.resampling.rows import Rows, as_rows
 from r_compat.twins.settings import drawing_from, move_r_stream, run
 
 
@@ -19,30 +22,48 @@ def set_seed(seed: float | Stream, sample_kind: str = "Rejection") -> None:
 
 
 @public
-def runif(n: int, min: float = 0, max: float = 1, *, seed: Seed = None) -> FloatArray:
+def runif(
+    n: int | Sized, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed = None
+) -> FloatArray:
     """Draw ``n`` uniform numbers in R."""
     return _drawn("runif", seed, n=n, min=min, max=max)
 
 
 @public
-def rnorm(n: int, mean: float = 0, sd: float = 1, *, seed: Seed = None) -> FloatArray:
+def rnorm(
+    n: int | Sized, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed = None
+) -> FloatArray:
     """Draw ``n`` normal numbers in R."""
     return _drawn("rnorm", seed, n=n, mean=mean, sd=sd)
 
 
 @public
-def sample(x: Any, size: float | None = None, replace: bool = False, *, seed: Seed = None) -> Any:
+def sample(
+    x: Any,
+    size: float | None = None,
+    replace: bool = False,
+    prob: ArrayLike | None = None,
+    *,
+    seed: Seed = None,
+) -> Any:
     """Sample in R: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``."""
     if not isinstance(x, numbers.Real) and not hasattr(x, "__len__"):
         raise refusal("x", "a count or a vector", x)
     count = int(float(x)) if isinstance(x, numbers.Real) else len(x)
     wanted = count if size is None else size
-    picks = Rows(_drawn("sample.int", seed, n=count, size=wanted, replace=replace) - 1, count)
+    drawn = _drawn("sample.int", seed, n=count, size=wanted, replace=replace, prob=prob)
+    picks = Rows(drawn - 1, count)
     if isinstance(x, numbers.Real):
         return picks
-    if isinstance(x, list | tuple | range):
+    if isinstance(x, list | tuple):
         return [x[position] for position in picks]
-    return (x.iloc if isinstance(x, pd.Series) else x)[picks.copy()]
+    labels_rows = isinstance(x, range | pd.Index)
+    if (labels_rows or type(x) is np.ndarray) and (values := np.asarray(x)).dtype.kind == "i":
+        if (values == np.arange(count)).all():
+            return picks
+        if labels_rows:
+            return as_rows(values[picks], None)
+    return (x.iloc if isinstance(x, pd.Series) else x)[np.array(picks)]
 
 
 def _drawn(function: str, seed: Seed, **arguments: object) -> FloatArray:

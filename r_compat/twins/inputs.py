@@ -19,12 +19,24 @@ def table_of(data: Any, name: str) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame | pd.Series | Mapping | np.ndarray | list | tuple):
         raise refusal(name, "a table", data)
     try:
-        table = pd.DataFrame(data)
+        table = pd.DataFrame(_by_position(data) if isinstance(data, Mapping) else data)
     except ValueError as error:
         raise InputError(f"`{name}` is not a table: {error}.") from error
+    for position, dtype in enumerate(table.dtypes):
+        if _is_dictionary(dtype):
+            table.isetitem(position, _as_factor(table.iloc[:, position]).array)
     if isinstance(table.columns, pd.RangeIndex) and not isinstance(data, pd.DataFrame):
         return table.rename(columns=lambda position: f"V{position + 1}")
     return table.rename(columns=str)
+
+
+def _by_position(columns: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Keep pandas from joining Series on their labels. The first lends the table its index."""
+    index = next((part.index for part in columns.values() if isinstance(part, pd.Series)), None)
+    return {
+        label: part.set_axis(index) if index is not None and isinstance(part, pd.Series) else part
+        for label, part in columns.items()
+    }
 
 
 def vector_of(values: Any, name: str) -> pd.Series:
@@ -32,12 +44,24 @@ def vector_of(values: Any, name: str) -> pd.Series:
     values = from_polars(values) if hasattr(values, "to_pandas") else values
     dimensions = getattr(values, "ndim", 1)
     if dimensions == 2 and values.shape[1] == 1:
-        return pd.DataFrame(values).iloc[:, 0]
+        return vector_of(pd.DataFrame(values).iloc[:, 0], name)
     is_vector = pd.api.types.is_list_like(values, allow_sets=False) and dimensions == 1
     if not is_vector or isinstance(values, Mapping):
         raise refusal(name, "a vector, or a table of one column", values)
     vector: pd.Series = pd.Series(values)
-    return vector
+    return _as_factor(vector) if _is_dictionary(vector.dtype) else vector
+
+
+def _is_dictionary(dtype: object) -> bool:
+    return isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary")
+
+
+def _as_factor(column: Any) -> pd.Series:
+    """An Arrow dictionary is a factor, whose levels are those of each chunk in turn."""
+    coded = column.array.__arrow_array__()
+    levels = pd.Series([level for chunk in coded.chunks for level in chunk.dictionary.to_pylist()])
+    labels = pd.Categorical(coded.to_pylist(), levels.dropna().unique(), coded.type.ordered)
+    return pd.Series(labels, column.index, name=column.name)
 
 
 def per_row(value: object, name: str, table: pd.DataFrame) -> pd.Series | None:

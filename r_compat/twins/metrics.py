@@ -97,12 +97,16 @@ def confusionMatrix(
 ) -> ConfusionMatrix | ResampledConfusionMatrix:
     """Run caret's ``confusionMatrix`` on two vectors, a table of counts, or a model fitted in R."""
     if isinstance(data, Train):
+        dnn = positive if isinstance(positive, list | tuple) else dnn
         predictor, norm = predictor_in_r(data, "confusionMatrix"), norm or reference or "overall"
         found = run("trained_confusion", fit=predictor.fit, norm=norm)
         table = _table(found, predictor.labels, dnn)
         return ResampledConfusionMatrix(table, norm, int(found["B"][0]), found["text"][0])
-    if isinstance(reference, str) and positive is None:
-        reference, positive = None, reference
+    if pd.api.types.is_scalar(reference):  # after a table come positive, prevalence and mode
+        if reference is not None or isinstance(positive, Mapping | pd.Series):
+            prevalence = prevalence if positive is None else positive
+            reference, positive = None, reference
+        dnn, mode = (_TITLES, dnn) if isinstance(dnn, str) else (dnn, mode)
     shares = prevalence.to_dict() if isinstance(prevalence, pd.Series) else prevalence
     options = {"positive": positive, "prevalence": shares, "mode": mode}
     if reference is not None:

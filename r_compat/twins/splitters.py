@@ -1,11 +1,12 @@
 """caret's splitters, run in R."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arguments import public, refusal
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.stream import Seed
@@ -82,15 +83,19 @@ def createTimeSlices(
 
 
 @public
-def upSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+def upSample(
+    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
     """Run caret's ``upSample``. Text and booleans go to R as a factor."""
-    return _balanced("upSample", x, y, yname, seed)
+    return _balanced("upSample", x, y, list, yname, seed)
 
 
 @public
-def downSample(x: object, y: object, yname: str = "Class", *, seed: Seed = None) -> pd.DataFrame:
+def downSample(
+    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
+) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
     """Run caret's ``downSample``. Text and booleans go to R as a factor."""
-    return _balanced("downSample", x, y, yname, seed)
+    return _balanced("downSample", x, y, list, yname, seed)
 
 
 def _split(splitter: str, y: object, side: Side, seed: Seed, **arguments: object) -> Any:
@@ -110,15 +115,25 @@ def _sampled(splitter: str, y: object, seed: Seed, **arguments: object) -> Folds
     return as_rows((found[:, 0] if found.shape[1:] == (1,) else found) - 1, len(vector))
 
 
-def _balanced(sampler: str, x: Any, y: object, yname: str, seed: Seed) -> pd.DataFrame:
+def _balanced(
+    sampler: str, x: Any, y: object, apart: object, yname: str, seed: Seed
+) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
+    if isinstance(apart, str):
+        yname = apart
+        apart = False
+    if not isinstance(apart, bool | np.bool_):
+        raise refusal("list", "True or False", apart)
     is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
     table = vector_of(x, "x").to_frame("x") if is_vector else table_of(x, "x")
     classes = vector_of(y, "y")
     per_row(classes, "y", table)
-    if yname in table:
+    if yname in table and not apart:
         raise InputError(f"`yname` must not be a column of `x`, but {yname!r} is. Choose another.")
     with drawing_from(seed):
         found = run("balanced_rows", sampler=sampler, classes=classes, y=table.get("y"))
     balanced: pd.DataFrame = table.iloc[found["row"].to_numpy() - 1].reset_index(drop=True)
-    balanced[yname] = Labels.of(classes).vector(found["Class"].values)
+    labels = Labels.of(classes).vector(found["Class"].values)
+    if apart:
+        return {"x": balanced, "y": pd.Series(labels, name=yname)}
+    balanced[yname] = labels
     return balanced

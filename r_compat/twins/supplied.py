@@ -40,7 +40,7 @@ def given_folds(folds: Any, table: pd.DataFrame, y: pd.Series, groups: object, s
     """Read `folds=`. A caret splitter with no `random_state` draws for `seed`."""
     groups, kinds = per_row(groups, "groups", table), [kind.__name__ for kind in type(folds).mro()]
     if in_r := next((_IN_R[kind] for kind in kinds if kind in _IN_R), None):
-        seed = seed if folds.random_state is None else folds.random_state
+        seed = seed if getattr(folds, "random_state", None) is None else folds.random_state
         folds = in_r(folds, y.astype("category") if folds.as_classes else y, groups, seed)
     if isinstance(folds, TimeSlices):
         folds = folds.train

@@ -87,7 +87,7 @@ def test_traditional_r2_on_unequal_rows_warns():
 
 
 def test_vectors_pair_by_position_not_index():
-    assert RMSE(pd.Series([1, 2], [1, 0]), pd.Series([1, 2], dtype="Int64")) == 0
+    assert RMSE(pd.Series([1, 2], [1, 2]), pd.Series([1, 2], dtype="Int64")) == 0
 
 
 def test_plain_labels_need_not_show_every_class(r):

@@ -40,13 +40,19 @@ def test_slices_and_columns_stay_rows():
         lambda x: x + 1,
         lambda x: x * 2.0,
         lambda x: x > 1,
-        np.sort,
-        np.negative,
         np.cumsum,
-        Rows.copy,
+        np.argsort,
+        np.diff,
+        np.bincount,
+        np.zeros_like,
         lambda x: x.cumsum(),
         lambda x: x.argsort(),
-        lambda x: np.concatenate([x, x]),
+        lambda x: x.astype(float),
+        lambda x: np.unique(x, return_counts=True)[1],
+        lambda x: np.take(np.arange(6) * 10, x),
+        lambda x: np.delete(np.arange(6) * 10, x),
+        lambda x: np.column_stack([x, [7, 8, 9]]),
+        lambda x: np.concatenate([x, [0.5]]),
     ],
 )
 def test_arithmetic_gives_plain_arrays(derive):
@@ -63,7 +69,12 @@ def test_arithmetic_gives_plain_arrays(derive):
         lambda: TABLE["a"].iloc[ROWS].index,
         lambda: TABLE["a"][ROWS].index,
         lambda: TABLE.reindex(ROWS).index,
+        lambda: TABLE.index[ROWS],
+        lambda: TABLE.index.take(ROWS),
         lambda: pd.Index(ROWS),
+        lambda: pd.Series(ROWS, dtype="int32"),
+        lambda: pd.DataFrame(np.column_stack([ROWS, ROWS]))[0],
+        lambda: TABLE[:3].set_index(ROWS).index,
         lambda: pd.Series(ROWS),
         lambda: pd.Series(ROWS, copy=False),
         lambda: pd.DataFrame({"row": ROWS})["row"],
@@ -82,6 +93,7 @@ def test_rows_and_folds_survive_copying(clone):
     folds = createFolds(range(20), 3, seed=1)
 
     assert (-clone(ROWS)).tolist() == [0, 2, 5]
+    assert pd.Series(range(7)).iloc[clone(-ROWS)].tolist() == [0, 2, 5, 6]
     assert clone(folds) == folds
 
 
@@ -114,3 +126,36 @@ def test_folds_print_their_sizes_and_side():
     assert "&lt;a&gt;" in folds._repr_html_()
     with pytest.raises(KeyError, match="no fold 'Fold1'.*'Fold01'"):
         createFolds(range(40), 10)["Fold1"]
+
+
+def test_a_fold_past_the_last_says_how_they_are_counted():
+    folds = createFolds(range(40), 5)
+
+    assert folds[-1].tolist() == folds[np.int64(4)].tolist() == folds["Fold5"].tolist()
+    for position in (5, -6):
+        with pytest.raises(IndexError, match=r"count from 0.*folds\[4\].*'Fold5'"):
+            folds[position]
+    with pytest.raises(TypeError, match="by its name or its position"):
+        folds[1:]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda folds: TABLE.iloc[folds],
+        lambda folds: TABLE.iloc[-folds],
+        lambda folds: TABLE["a"].iloc[~folds],
+        lambda folds: TABLE.to_numpy()[folds],
+        lambda folds: folds[:, 0],
+    ],
+)
+def test_forgetting_list_false_is_named(use):
+    with pytest.raises(InputError, match=r"folds\['Resample1'\], or pass list=False"):
+        use(createDataPartition(list("aaabbb")))
+
+
+def test_forgetting_list_false_is_the_cause_of_the_error_that_pandas_rewords():
+    with pytest.raises(ValueError, match="Location based") as caught:
+        TABLE.iloc[createDataPartition(list("aaabbb")), :]
+
+    assert "pass list=False" in str(caught.value.__cause__)

@@ -29,17 +29,18 @@ TWINS = {
 }
 
 
-@pytest.mark.parametrize("splitter", TWINS, ids=repr)
+@pytest.mark.parametrize("splitter", TWINS, ids=TWINS.get)
 def test_splits_are_rs_on_every_call(r, splitter):
     theirs = r(f"function(y, groups) {{set.seed(7); {TWINS[splitter]}}}", Y, GROUPS)
+    cloned = clone(GridSearchCV(Ridge(), {}, cv=splitter)).cv
 
-    for cv in (splitter, splitter, clone(splitter), pickle.loads(pickle.dumps(splitter))):
+    for cv in (splitter, splitter, cloned, pickle.loads(pickle.dumps(splitter))):
         ours = [(train + 1).tolist() for train, _ in cv.split(X, Y, GROUPS)]
         assert ours == [rows.tolist() for rows in theirs.values()]
         assert cv.get_n_splits(X, Y, GROUPS) == len(theirs)
 
 
-@pytest.mark.parametrize("splitter", TWINS, ids=repr)
+@pytest.mark.parametrize("splitter", TWINS, ids=TWINS.get)
 def test_grid_search_agrees_with_a_loop(splitter):
     search = GridSearchCV(Ridge(), {"alpha": [1.0, 9.0]}, cv=splitter).fit(X, Y, groups=GROUPS)
     scores = [
@@ -82,9 +83,52 @@ def test_sparse_rows_are_counted():
 
 
 def test_misuse_is_named():
-    with pytest.raises(pcf.InputError, match="CaretKFold needs `y`"):
-        pcf.CaretKFold().split(X)
+    with pytest.raises(pcf.InputError, match="CaretGroupKFold needs `groups`"):
+        pcf.CaretGroupKFold().split(X, Y)
     with pytest.raises(pcf.InputError, match="made for 506 rows, but the data has 9"):
         pcf.createFolds(Y).split(X[:9])
     with pytest.warns(pcf.CaretWarning, match="ignores `groups`"):
         pcf.CaretKFold().split(X, Y, GROUPS)
+
+
+@pytest.mark.parametrize("kind", [pcf.CaretKFold, pcf.CaretRepeatedKFold, pcf.CaretPartition])
+@pytest.mark.parametrize("codes", [[0, 1], [2.0, 0.0, 1.0], range(26)], ids=str)
+def test_codes_that_may_be_classes_are_refused_until_as_classes_says(kind, codes):
+    y = np.tile(codes, 10)
+    with pytest.raises(pcf.InputError, match="as_classes=True.*as_classes=False"):
+        kind(2).split(y, y)
+
+
+@pytest.mark.parametrize(
+    ("y", "as_classes", "outcome"),
+    [
+        (np.tile([0, 1, 2], 10), True, "factor(y)"),
+        (np.tile([0, 1, 2], 10), False, "y"),
+        (np.tile([0, 1, 2, 7], 10), None, "y"),
+        (np.tile([1, 2, 3], 10), None, "y"),
+        (np.arange(30), None, "y"),
+        (np.tile(list("bBa"), 10), True, "factor(y)"),
+    ],
+    ids=["classes", "numbers", "counts", "ratings", "ranks", "text"],
+)
+def test_an_outcome_that_is_not_ambiguous_is_split_as_in_r(r, y, as_classes, outcome):
+    theirs = r(f"function(y) {{set.seed(1); createDataPartition({outcome})[[1]]}}", y)
+    [(train, _)] = pcf.CaretPartition(random_state=1, as_classes=as_classes).split(y, y)
+
+    assert (train + 1).tolist() == theirs.tolist()
+
+
+def test_a_response_of_codes_is_not_ambiguous_where_it_is_fitted_as_numbers():
+    data = BOSTON.assign(level=np.arange(506) % 3)
+    fit = pcf.kfoldLM(data, formula="level ~ rm", folds=pcf.CaretKFold(5, 1))
+
+    assert fit.folds == pcf.createFolds(data["level"], 5, seed=1)
+
+
+@pytest.mark.parametrize("y", [None, X[["rm", "age"]]], ids=["none", "two"])
+def test_without_one_outcome_the_folds_are_those_of_one_class(r, y):
+    theirs = r('function() {set.seed(1); createFolds(rep("a", 506), 3)}')
+    with pytest.warns(pcf.CaretWarning, match="no single outcome"):
+        ours = [(test + 1).tolist() for _, test in pcf.CaretKFold(3, 1).split(X, y)]
+
+    assert ours == [rows.tolist() for rows in theirs.values()]
