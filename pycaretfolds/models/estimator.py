@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from pycaretfolds.core.arguments import LARGEST_INTEGER
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import InputError, suggestion
+from pycaretfolds.models.estimator_weights import fit_weighted, takes_weights
 from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample
 from pycaretfolds.rbase.stream import Stream
@@ -37,18 +37,17 @@ def estimator_model(estimator: Any, tuned: Sequence[str], labels: tuple[Any, ...
         label=" ".join(repr(estimator).split()),
         parameters=tuple(tuned),
         tasks=tuple(task for task, able in tasks.items() if able),
-        has_probabilities=hasattr(estimator, "predict_proba"),
-        uses_weights=has_fit_parameter(_last_step(estimator)[1], "sample_weight"),
+        has_probabilities=_has_probabilities(estimator),
+        uses_weights=takes_weights(estimator),
     )
 
 
-def _last_step(estimator: Any) -> tuple[str, Any]:
-    """Return the prefix that reaches a pipeline's final estimator, and that estimator."""
-    prefix = ""
+def _has_probabilities(estimator: Any) -> bool:
     while isinstance(estimator, Pipeline):
-        name, estimator = estimator.steps[-1]
-        prefix += f"{name}__"
-    return prefix, estimator
+        estimator = estimator.steps[-1][1]
+    # Until it is fitted, a stack hides the methods of its default final estimator.
+    is_default_stack = getattr(estimator, "final_estimator", False) is None
+    return hasattr(type(estimator) if is_default_stack else estimator, "predict_proba")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +69,11 @@ class _Estimator(Model):
         ]
         for name in unseeded:
             estimator.set_params(**{name: int(streams[0].indices(LARGEST_INTEGER, 1)[0])})
-        weighting = {f"{_last_step(estimator)[0]}sample_weight": sample.weights}
         y = np.array(self.labels)[sample.y] if self.labels else sample.y
-        estimator.fit(sample.x, y, **({} if sample.weights is None else weighting))
+        if sample.weights is None:
+            estimator.fit(sample.x, y)
+        else:
+            fit_weighted(estimator, sample.x, y, sample.weights)
         return _EstimatorFit(estimator, pd.Index(self.labels))
 
 

@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
+from sklearn import clone, config_context
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import AdaBoostRegressor, StackingRegressor, VotingRegressor
+from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
@@ -105,3 +109,76 @@ def test_importance_with_many_classes_is_the_best_pairwise_area():
         areas.append(0.5 + abs(roc_auc_score(pair["Class"] == "bus", pair["Comp"]) - 0.5))
 
     assert_close(varImp(model, scale=False).importance.loc["Comp", "bus"], max(areas))
+
+
+def scaled(model):
+    return make_pipeline(StandardScaler(), model)
+
+
+def pair_of(model):
+    return [("first", model), ("second", model)]
+
+
+# With weights, each is weighted least squares.
+WEIGHTED = {
+    "plain": LinearRegression(),
+    "pipeline": scaled(LinearRegression()),
+    "voting": VotingRegressor(pair_of(LinearRegression())),
+    "voting on pipelines": VotingRegressor(pair_of(scaled(LinearRegression()))),
+    "pipeline to voting": scaled(VotingRegressor(pair_of(LinearRegression()))),
+    "stacking": StackingRegressor(
+        pair_of(LinearRegression()), LinearRegression(), passthrough=True
+    ),
+    "search": GridSearchCV(scaled(LinearRegression()), {}, cv=2, scoring="r2"),
+    "transformed target": TransformedTargetRegressor(LinearRegression()),
+    "elimination": RFE(LinearRegression(), n_features_to_select=2),
+}
+
+
+@pytest.mark.filterwarnings("error::pycaretfolds.CaretWarning")
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("name", WEIGHTED)
+def test_weights_reach_the_models_inside(r, name, routing):
+    code = "function(d) predict(lm(mpg ~ wt + hp, d, weights = carb))"
+    method = WEIGHTED[name]
+    if name == "stacking":  # it predicts from held-out rows, so its own fit is the yardstick
+        x = CARS[["wt", "hp"]]
+        expected = clone(method).fit(x, CARS["mpg"], sample_weight=CARS["carb"]).predict(x)
+    else:
+        expected = r(code, CARS)
+    with config_context(enable_metadata_routing=routing):
+        model = train("mpg ~ wt + hp", CARS, method, weights="carb", trControl=CV)
+
+    assert model.failures.empty
+    assert_close(model.predict(CARS), expected)
+
+
+def test_the_callers_own_requests_for_weights_are_kept():
+    x, y, weights = CARS[["wt", "hp"]], CARS["mpg"], CARS["carb"]
+    with config_context(enable_metadata_routing=True):
+        steps = [step.set_fit_request(sample_weight=True) for step in (StandardScaler(), Ridge(50))]
+        model = train(x, y, make_pipeline(*steps), weights=weights, trControl=CV)
+        expected = make_pipeline(*steps).fit(x, y, sample_weight=weights).predict(x)
+
+    assert_close(model.predict(x), expected)
+
+
+def test_an_estimator_that_cannot_route_is_weighted_with_routing_on():
+    x, y, weights = CARS[["wt", "hp"]], CARS["mpg"], CARS["carb"]
+    boosted = AdaBoostRegressor(n_estimators=3, random_state=0)
+    with config_context(enable_metadata_routing=True):
+        model = train(x, y, boosted, weights=weights, trControl=CV)
+
+    assert_close(model.predict(x), boosted.fit(x, y, weights).predict(x))
+
+
+@pytest.mark.parametrize(
+    "method",
+    [KNeighborsRegressor(), VotingRegressor([("near", KNeighborsRegressor()), ("lm", Ridge())])],
+    ids=["alone", "in a vote"],
+)
+def test_a_model_that_takes_no_weights_is_named(method):
+    with pytest.warns(CaretWarning, match="KNeighborsRegressor ignores `weights`"):
+        model = train("mpg ~ wt", CARS, method, weights="carb", trControl=CV)
+
+    assert model.failures.empty
