@@ -59,6 +59,7 @@ from .twins.splitters import createTimeSlices as createTimeSlices
 from .twins.splitters import downSample as downSample
 from .twins.splitters import groupKFold as groupKFold
 from .twins.splitters import upSample as upSample
+from .twins.tables import read_csv as read_csv
 from .twins.train import train as train
 from .twins.trained import read_train as read_train
 from .twins.trained import varImp as varImp

@@ -17,7 +17,9 @@ _NUMBERS = ("floating", "mixed-integer-float", "decimal", "integer-na", "empty")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LARGEST_EXACT = 2**53
 _LEAST_SPELT_ALIKE = 10**15
-_SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # Python's dates are in the years 1 to 9999
+# Under this key, a table's `attrs` give the unit of each column of numbers that is a difftime.
+_UNITS = "difftime_units"
 
 
 class Converter:
@@ -56,7 +58,7 @@ class Converter:
             value = [value]
         if not pd.api.types.is_list_like(value, allow_sets=False) or getattr(value, "ndim", 1) > 1:
             raise InputError(f"A {type(value).__name__} cannot be passed to R.")
-        return self._vector(pd.Series(value))
+        return self._vector(value if isinstance(value, pd.Series) else pd.Series(value))
 
     def to_list(self, items: Sequence[Any], names: Sequence[str] | None = None) -> Any:
         """Build an R list, with names if any are given."""
@@ -67,7 +69,7 @@ class Converter:
 
     def _vector(self, column: pd.Series) -> Any:
         if isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("dictionary"):
-            column = column.astype(object).astype("category")
+            column = column.array.__arrow_array__().to_pandas()
         if isinstance(column.dtype, pd.CategoricalDtype | pd.IntervalDtype):
             return self._factor(pd.Categorical(column))
         contents = pd.api.types.infer_dtype(column, skipna=True)
@@ -76,6 +78,9 @@ class Converter:
             return self._r.baseenv["["](self._strings(list(distinct)), self._positions(positions))
         if contents == "boolean":
             return self._r.baseenv["as.logical"](self._reals(column))
+        unit = column.attrs.get(_UNITS, {}).get(column.name)
+        if unit is not None and contents in ("integer", *_NUMBERS):
+            return self._r.baseenv[".difftime"](self._reals(column), unit)
         if contents == "integer":
             return self._integers(column)
         if contents in _NUMBERS:
@@ -141,7 +146,7 @@ class Converter:
             return None
         if kind == "RAWSXP":
             return np.asarray(value).tobytes()
-        if kind not in ("VECSXP", "REALSXP", "INTSXP", "LGLSXP", "STRSXP"):
+        if kind not in ("VECSXP", "REALSXP", "INTSXP", "LGLSXP", "STRSXP", "CPLXSXP"):
             return RObject(value)
         attributes = {name: value.do_slot(name) for name in value.list_attrs()}
         classes = list(attributes.get("class", ()))
@@ -167,6 +172,9 @@ class Converter:
             missing = self._plain_vector(self._r.baseenv["is.na"](value), "LGLSXP")
             texts = np.array(list(self._r.baseenv["enc2utf8"](value)), object)
             return np.where(missing, None, texts)  # type: ignore[call-overload]
+        if kind == "CPLXSXP":
+            parts = [self._plain_vector(self._r.baseenv[p](value), "REALSXP") for p in ("Re", "Im")]
+            return np.column_stack(parts).view(complex).ravel()
         stored = np.float64 if kind == "REALSXP" else np.int32
         values = np.array(value.memoryview(), stored).ravel("F") if len(value) else np.zeros(0)
         if kind == "REALSXP":
@@ -183,11 +191,11 @@ class Converter:
             levels = self._plain_vector(attributes["levels"], "STRSXP")
             return pd.Categorical.from_codes(codes, pd.Index(levels), "ordered" in classes)
         if "Date" in classes:
-            return _after(np.datetime64(0, "us"), vector, "days")
+            return _dates(vector)
         if "POSIXct" in classes:
-            return _after(np.datetime64(0, "us"), vector, "secs")
-        if "difftime" in classes:
-            return _after(np.timedelta64(0, "us"), vector, attributes["units"][0])
+            return _after(np.datetime64(0, "us"), vector)
+        if "difftime" in classes and attributes["units"][0] == "secs":
+            return _after(np.timedelta64(0, "us"), vector)
         return vector
 
     def _array(self, vector: Any, attributes: dict[str, Any]) -> Any:
@@ -209,12 +217,25 @@ class Converter:
             },
             index=labels if labels.dtype == object else range(len(labels)),
         )
+        units = {
+            name: column.do_slot("units")[0]
+            for name, column in zip(names, value, strict=True)
+            if "difftime" in column.rclass
+        }
+        table.attrs.update({_UNITS: units} if units else {})
         return table.set_axis(names, axis=1)
 
 
-def _after(origin: Any, amounts: Any, unit: str) -> Any:
-    """Add amounts of time, to the microsecond: R's doubles hold no more."""
-    seconds = pd.Series(amounts).to_numpy(np.float64, na_value=np.nan) * _SECONDS_IN[unit]
+def _dates(amounts: Any) -> Any:
+    """Return dates, unless some are not whole days, which only R's numbers can hold."""
+    days = pd.Series(amounts).to_numpy(np.float64, na_value=np.nan)
+    is_day = (days == np.floor(days)) & (days >= _FIRST_DAY) & (days <= _LAST_DAY)
+    return days.astype("datetime64[D]").astype(object) if (is_day | np.isnan(days)).all() else days
+
+
+def _after(origin: Any, amounts: Any) -> Any:
+    """Add seconds, to the microsecond: R's doubles hold no more."""
+    seconds = pd.Series(amounts).to_numpy(np.float64, na_value=np.nan)
     known = np.isfinite(seconds)
     steps = np.rint(np.where(known, seconds, 0) * 1e6).astype(np.int64).astype("timedelta64[us]")
     return pd.array(origin + np.where(known, steps, np.timedelta64("NaT", "us")))

@@ -79,18 +79,31 @@ def folds(y: str | None, scheme: str, **typed: Any) -> None:
 @click.option("--strata", metavar="COLUMN", help="Balance the folds on this, not the response.")
 @click.option("--repeats", type=int, help="Repeats of the k folds.  [default: 1]")
 @click.option("--engine", type=click.Choice(["auto", "statsmodels"]), help="Refit every fold?")
+@click.option(
+    "--na-action",
+    type=click.Choice(["na.pass", "na.omit", "na.fail"]),
+    default="na.pass",
+    show_default=True,
+    help="Rows with a gap: keep their fold but skip them, drop them before splitting, or stop.",
+)
 @options.fitting
 @options.common
-def kfold_lm(formula: str | None, strata: str | None, **typed: Any) -> None:
+def kfold_lm(formula: str | None, strata: str | None, na_action: str, **typed: Any) -> None:
     """Cross-validate a linear model on FILE."""
     from pycaretfolds.cli.session import Run, given
 
     run = Run(typed)
     data = run.read(strata, formula=formula or "~ .")
+    if na_action != "na.pass":
+        complete = run.complete_rows(data, formula, strata)
+        if na_action == "na.fail" and len(complete) < len(data):
+            count = f"{len(data) - len(complete)} of {len(data)}"
+            raise InputError(f"Values are missing in {count} rows. Drop those rows first.")
+        data = complete
     own = given(
         formula=formula, strata=strata, **{name: typed[name] for name in ("k", "repeats", "engine")}
     )
-    run.finish(pcf.kfoldLM, data, **own, **run.fitting_arguments(data))
+    run.finish(pcf.kfoldLM, data, **own, **run.fitting_arguments(len(data)))
 
 
 def _assignments(context: click.Context, option: click.Parameter, texts: list[str]) -> Any:
@@ -183,6 +196,8 @@ def train(formula: str, method: str, **typed: Any) -> None:
         metric=typed["metric"],
         na_action=typed["na_action"],
     )
+    counts_fewer = typed["folds"] is not None and typed["na_action"] == "na.omit"
+    n_rows = len(run.complete_rows(data, formula) if counts_fewer else data)
     run.finish(
         pcf.train,
         formula,
@@ -191,7 +206,7 @@ def train(formula: str, method: str, **typed: Any) -> None:
         trControl=control,
         **own,
         **extras,
-        **run.fitting_arguments(data),
+        **run.fitting_arguments(n_rows),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pycaretfolds.cli import commands
+from pycaretfolds.cli import commands, wording
 from pycaretfolds.core.errors import InputError, MissingExtraError
 from pycaretfolds.core.version import __version__
 from r_compat.errors import RError, RUnavailableError
@@ -19,11 +19,20 @@ class _Refusal(click.ClickException):
 
 class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        def reworded(message: object) -> str:
+            command = self.commands[str(ctx.invoked_subcommand)]
+            return wording.in_options(str(message), command, ctx.meta.get(wording.COLUMNS, ()))
+
+        def show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+            click.echo(f"Warning: {reworded(message)}", err=True)
+
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = _show_warning
+                warnings.showwarning = show_warning
                 return super().invoke(ctx)
-        except (InputError, MissingExtraError, RUnavailableError) as error:
+        except InputError as error:
+            raise _Refusal(reworded(error)) from error
+        except (MissingExtraError, RUnavailableError) as error:
             raise _Refusal(str(error)) from error
         except RError as error:
             raise _Refusal(f"R stopped: {error}") from error
@@ -31,10 +40,6 @@ class _Program(click.Group):
             raise _Refusal(f"There is not enough memory. {error}") from error
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
-
-
-def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
-    click.echo(f"Warning: {message}", err=True)
 
 
 @click.group(

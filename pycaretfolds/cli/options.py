@@ -56,7 +56,7 @@ common = _together(
     click.option("--na", multiple=True, help="A cell that means missing. Repeatable."),
     click.option("--dates", help="The order within dates: dmy, mdy or ymd."),
     click.option("--header/--no-header", default=None, help="Whether FILE has column names."),
-    click.option("--skip", type=int, help="Lines above the header."),
+    click.option("--skip", type=click.IntRange(0), help="Lines above the header."),
     click.option("--nrows", type=int, help="Rows to read."),
 )
 
@@ -64,7 +64,9 @@ slices = _together(
     click.option("--initial-window", type=int, help="Time slices: rows in the first window."),
     click.option("--horizon", type=int, help="Time slices: rows to test on.  [default: 1]"),
     click.option("--growing", is_flag=True, default=None, help="Time slices: keep the first row."),
-    click.option("--skip-windows", type=int, help="Time slices: windows to pass over."),
+    click.option(
+        "--skip-windows", type=click.IntRange(0), help="Time slices: windows to pass over."
+    ),
 )
 
 fitting = _together(

@@ -5,7 +5,7 @@ import json
 import secrets
 import signal
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ import pandas as pd
 import pycaretfolds as pcf
 from pycaretfolds.cli.options import READING
 from pycaretfolds.cli.records import record_of
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.cli.wording import COLUMNS
+from pycaretfolds.core.errors import InputError, gathering_warnings
 
 _LARGEST_DRAWN_SEED = 10**6
 
@@ -30,6 +31,8 @@ class Run:
     """`options` are the command's shared options, by name."""
 
     options: dict[str, Any]
+    #: Under --verify, what came of R's own reading of FILE: checks, and notes as text.
+    _file_findings: list[Any] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         reads = [self.options.get(name) for name in ("file", "folds")]
@@ -59,24 +62,54 @@ class Run:
 
             typed |= columns_mentioned(formula)
         folded = {name.casefold() for name in typed}
-        reading = given(**{name: self.options[name] for name in READING})
-        data = pcf.read_table(
-            self.options["file"],
-            used=lambda name: "." in typed or name.casefold() in folded,
-            **reading,
-        )
+
+        def used(name: str) -> bool:
+            return "." in typed or name.casefold() in folded
+
+        reading = given(used=used, **{name: self.options[name] for name in READING})
+        if self._verifies:
+            from pycaretfolds.cli.file_check import read_beside_r
+
+            data, findings = read_beside_r(self.options["file"], reading)
+            self._file_findings.extend(findings)
+        else:
+            data = pcf.read_table(self.options["file"], **reading)
         for name in sorted(typed - set(data.columns)):
             alike = [other for other in data.columns if other.casefold() == name.casefold()]
             if len(alike) == 1 and alike[0] not in typed:
                 data = data.rename(columns={alike[0]: name})
+        click.get_current_context().meta[COLUMNS] = set(filter(used, data.columns))
         return data
 
-    def fitting_arguments(self, data: pd.DataFrame) -> dict[str, Any]:
-        """Return the arguments that kfoldLM and train share."""
+    @property
+    def _verifies(self) -> bool:
+        return bool(self.options["verify"] or self.options["report"])
+
+    def complete_rows(
+        self, data: pd.DataFrame, formula: str | None, *columns: str | None
+    ) -> pd.DataFrame:
+        """R's `na.omit`: keep the rows that lack nothing in the formula or these columns."""
+        from pycaretfolds.formula.design import build_design, design_of_columns
+
+        with gathering_warnings():  # the fit gives those that still apply
+            design = build_design(formula, data) if formula else design_of_columns(data, None)
+        others = data.columns.intersection(
+            [name for name in (*columns, self.options["weights"]) if name]
+        )
+        complete = data[others].notna().all(axis=1).to_numpy()
+        kept = data[complete if design.complete is None else complete & design.complete]
+        if kept.empty:
+            raise InputError(
+                "Every row has a missing value. Leave the emptiest columns out of `formula`."
+            )
+        return kept
+
+    def fitting_arguments(self, n_rows: int) -> dict[str, Any]:
+        """Return the arguments that kfoldLM and train share, for a fit to so many rows."""
         options, folds = self.options, None
         stated = given(side=options["side"], base=options["base"])
         if options["folds"] is not None:
-            folds = pcf.read_folds(options["folds"], n_rows=len(data), **stated)
+            folds = pcf.read_folds(options["folds"], n_rows=n_rows, **stated)
         elif stated:
             raise InputError("--side and --base describe the file in --folds. Give that too.")
         return given(weights=options["weights"], folds=folds, n_jobs=options["jobs"])
@@ -97,10 +130,13 @@ class Run:
                 click.echo(f"Drew --seed {seed}.", err=True)
             kwargs["seed"] = pcf.Stream(seed, options["sample_kind"])
         with pcf.set_collation(options["collation"]):
-            if options["verify"] or options["report"]:
+            if self._verifies:
                 import r_compat
+                from pycaretfolds.cli.file_check import with_findings
 
-                report = r_compat.verify(function, *args, **kwargs)
+                report = with_findings(
+                    r_compat.verify(function, *args, **kwargs), self._file_findings
+                )
                 result = report.ours
             else:
                 with _dying_on_interrupt(kwargs.get("n_jobs", 1) == 1):

@@ -21,7 +21,7 @@ _PROBED_CELLS = 1000
 
 
 @dataclass(frozen=True)
-class Typist:
+class ColumnTyper:
     """Types the `columns` of one file. `sep` is None for a workbook, whose numbers are exact."""
 
     columns: Sequence[pa.ChunkedArray]
@@ -29,33 +29,37 @@ class Typist:
     sep: str | None
     options: Options
 
-    def typed(self, name: str, raw: pa.ChunkedArray) -> Any:
-        """Return numbers, logicals, dates or labels."""
-        cells = pc.utf8_trim_whitespace(raw)
-        if name not in self.options.text:
-            missing = _among(cells, ("", "NA", *self.options.na))
-            try:
-                values = self._values(cells.filter(~missing))
-            except UnclearCell as unclear:
-                if self.options.used(name):
-                    cell, problem, advice = unclear.args
-                    raise InputError(
-                        f"Column {name!r} has {cell[:60]!r} on {self._place_of(cell, cells)}, "
-                        f"{problem}. {advice}, or name the column in `text` to keep it as labels."
-                    ) from None
-            else:
-                if values is not None:
-                    return _spread(values, missing)
-        return self._labels(name, cells)
-
-    def plain(self, raw: pa.ChunkedArray) -> Any | None:
-        """Return a column of nothing but tidy numbers. Other threads may call this."""
-        if any(character.isdigit() for word in self.options.na for character in word):
+    def values(self, raw: pa.ChunkedArray) -> Any:
+        """Return numbers, logicals or dates, an UnclearCell, or None for labels. It never warns."""
+        # A workbook's numbers have no leading zeros, so "007" was saved as text on purpose.
+        if self.sep is None and pc.any(pc.match_substring_regex(raw, r"^0\d+$")).as_py():
             return None
         try:
-            return self._plain_numbers(raw)
-        except UnclearCell:
-            return None
+            if (values := self._numbers(raw, numbers.tidy_numbers, na=self.options.na)) is None:
+                cells = pc.utf8_trim_whitespace(raw)
+                missing = numbers.among(cells, self.options.gaps)
+                values = _spread(self._values(cells.filter(~missing)), missing)
+        except UnclearCell as unclear:
+            return unclear
+        return values
+
+    def column(self, name: str, raw: pa.ChunkedArray, values: Any) -> Any:
+        """Complete what `values` found, complaining only of a column that is used."""
+        if not isinstance(values, UnclearCell | None):
+            return values
+        cells = pc.utf8_trim_whitespace(raw)
+        if values is not None and self.options.used(name):
+            cell, problem, advice = values.args
+            raise InputError(
+                f"Column {name!r} has {cell[:60]!r} on {self._place_of(cell, cells)}, "
+                f"{problem}. {advice}, or name the column in `text` to keep it as labels."
+            )
+        # readxl takes an empty cell to be missing, but read.csv does not.
+        missing = numbers.among(cells, self.options.na if self.sep else ("", *self.options.na))
+        labels = pc.if_else(missing, pa.scalar(None, pa.string()), cells)
+        if self.options.used(name) and name not in self.options.text:
+            self._warn_of_odd_labels(name, labels)
+        return labels.to_pandas()
 
     @property
     def _marks(self) -> str:
@@ -73,7 +77,8 @@ class Typist:
         """Convert cells of which none is missing, or return None for labels."""
         if not len(cells):
             return np.zeros(0, bool)
-        if (values := self._plain_numbers(cells)) is not None:
+        grouped = self.options.decimal is not None
+        if (values := self._numbers(cells, numbers.any_numbers, grouped=grouped)) is not None:
             return values
         counts = pc.value_counts(cells)
         distinct, times = counts.field("values"), counts.field("counts").to_numpy()
@@ -86,39 +91,29 @@ class Typist:
             return np.array(truths)[pc.index_in(cells, distinct).to_numpy()]
         if pc.any(dates.date_like(distinct[:10])).as_py() and mostly(dates.date_like(distinct)):
             return dates.as_times(distinct, self.options.dates).take(pc.index_in(cells, distinct))
-        grouped = self.options.decimal is not None
-        fits = {
-            mark: pc.match_substring_regex(distinct, numbers.number_pattern(mark, grouped))
-            for mark in self._marks
-        }
-        mark = max(fits, key=lambda mark: pc.sum(fits[mark]).as_py())
-        if pc.all(fits[mark]).as_py():
-            return numbers.plain_numbers(numbers.respelt(cells, mark), ".", self.sep is not None)
+        patterns = (numbers.number_pattern(mark, grouped) for mark in self._marks)
+        fits = max((pc.match_substring_regex(distinct, p) for p in patterns), key=np.count_nonzero)
         number_like = pc.match_substring_regex(distinct, numbers.NUMBER_LIKE)
         # A few values that recur, such as doses of 5% and 10%, make a fair factor.
         varied = len(distinct) > min(_MOST_DOSES, len(cells) / 3)
-        if mostly(pc.or_(number_like, fits[mark]) if varied else fits[mark]):
-            raise self._stray(distinct.filter(pc.invert(fits[mark]))[0].as_py())
+        if mostly(pc.or_(number_like, fits) if varied else fits):
+            raise self._stray(distinct.filter(pc.invert(fits))[0].as_py())
         return None
 
-    def _plain_numbers(self, cells: pa.ChunkedArray) -> Any | None:
+    def _numbers(self, cells: pa.ChunkedArray, read: Callable[..., Any], **how: Any) -> Any | None:
         for mark in self._marks:
-            values = numbers.plain_numbers(cells, mark, self.sep is not None)
-            if values is not None:
+            if (values := read(cells, mark=mark, as_r=self.sep is not None, **how)) is not None:
                 if len(self._marks) > 1 and self.sep != " " and values.dtype.kind == "f":
                     self._reject_possible_thousands(cells, mark)
                 return values
         return None
 
     def _reject_possible_thousands(self, cells: pa.ChunkedArray, mark: str) -> None:
-        if not numbers.shows_decimal(cells, mark) and self._marks_shown != [mark]:
-            marked = cells.filter(pc.match_substring_regex(cells, rf"\d[{mark}]\d"))
-            if len(marked):
-                raise UnclearCell(
-                    marked[0].as_py(),
-                    f"where {mark!r} may mark decimals or thousands",
-                    'Set `decimal` to "." or ","',
-                )
+        if numbers.shows_decimal(cells, mark) or self._marks_shown == [mark]:
+            return
+        if len(marked := cells.filter(pc.match_substring_regex(cells, rf"\d[{mark}]\d"))):
+            problem = f"where {mark!r} may mark decimals or thousands"
+            raise UnclearCell(marked[0].as_py(), problem, 'Set `decimal` to "." or ","')
 
     def _stray(self, cell: str) -> UnclearCell:
         spellings = "|".join(numbers.number_pattern(mark, True) for mark in ".,")
@@ -133,14 +128,6 @@ class Typist:
             "which is not a number, so R would make the whole column a factor",
             "Correct it, add it to `na` if it means missing",
         )
-
-    def _labels(self, name: str, cells: pa.ChunkedArray) -> Any:
-        # readxl takes an empty cell to be missing, but read.csv does not.
-        missing = _among(cells, (*self.options.na, *[""] * (self.sep is None)))
-        labels = pc.if_else(missing, pa.scalar(None, pa.string()), cells)
-        if self.options.used(name) and name not in self.options.text:
-            self._warn_of_odd_labels(name, labels)
-        return labels.to_pandas()
 
     def _warn_of_odd_labels(self, name: str, labels: pa.ChunkedArray) -> None:
         if empty := pc.sum(pc.equal(labels, "")).as_py():
@@ -160,17 +147,13 @@ class Typist:
                 return
 
 
-def _among(cells: pa.ChunkedArray, words: Sequence[str]) -> Any:
-    return pc.is_in(cells, pa.array(words, pa.string())).to_numpy()
-
-
 def _logicals(words: list[str]) -> list[bool] | None:
     spelt = [{"T": "true", "F": "false"}.get(word, word.lower()) for word in words]
     return [_LOGICALS[word] for word in spelt] if _LOGICALS.keys() >= set(spelt) else None
 
 
 def _spread(values: Any, missing: Any) -> Any:
-    if isinstance(values, np.ndarray):
-        return numbers.with_missing(values, missing)
-    positions = pa.array(np.cumsum(~missing) - 1, mask=missing)
-    return values.take(positions).to_pandas()
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        return None if values is None else numbers.with_missing(values, missing)
+    times = values.take(pa.array(np.cumsum(~missing) - 1, mask=missing))
+    return times.to_pandas(types_mapper=dates.DATE_TYPES.get)

@@ -4,12 +4,15 @@ import datetime
 import re
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pycaretfolds.files.options import UnclearCell
 
 ORDERS = ("dmy", "mdy", "ymd")
+#: R's Date in pandas. A datetime64 column would be POSIXct, which models count in seconds.
+DATE_TYPES = {pa.date32(): pd.ArrowDtype(pa.date32())}
 
 _SET_ORDER = 'Set `dates` to "dmy", "mdy" or "ymd"'
 _MONTH_NAMES = (
@@ -38,7 +41,14 @@ def date_like(cells: pa.Array) -> Any:
 
 
 def as_times(cells: pa.StringArray, order: str | None) -> pa.Array:
-    """Read distinct cells in the one order that fits them all. Times with zones come in UTC."""
+    """Read distinct cells as dates, or as date-times if any has a time of day or a zone."""
+    times = _moments(cells, order)
+    days = times.cast(pa.date32(), safe=False)
+    return days if days.cast(pa.timestamp("us")).equals(times) else times
+
+
+def _moments(cells: pa.StringArray, order: str | None) -> pa.Array:
+    """Use the one order that fits all the cells. Times with zones come in UTC."""
     for zone in (None, "UTC"):
         try:
             return cells.cast(pa.timestamp("us", zone))

@@ -18,8 +18,10 @@ from pycaretfolds.files.delimited import split_text
 from pycaretfolds.files.frames import grid_to_frame
 from pycaretfolds.files.opening import parsing
 from pycaretfolds.files.options import Options
-from pycaretfolds.files.r_objects import RValue, read_r_objects, write_rds
+from pycaretfolds.files.r_objects import RValue
+from pycaretfolds.files.r_reader import read_r_objects
 from pycaretfolds.files.r_tables import as_vector, matrix_columns
+from pycaretfolds.files.r_writer import write_rds
 from pycaretfolds.files.tables import R_EXTENSIONS
 from pycaretfolds.files.writing import replacing
 from pycaretfolds.rbase.provenance import Provenance
@@ -65,10 +67,10 @@ def write_fold_file(stored: StoredFolds, path: Path) -> None:
 
 def _as_r_list(stored: StoredFolds) -> RValue:
     def named(names: list[str], items: list[RValue]) -> RValue:
-        return RValue(items, {"names": RValue.texts(*names)})
+        return RValue("list", items, {"names": RValue.texts(*names)})
 
     lists = {
-        side: named(sets.names, [RValue(rows.astype(np.int32)) for rows in sets.rows])
+        side: named(sets.names, [RValue.integers(rows) for rows in sets.rows])
         for side, sets in stored.sets.items()
     }
     whole = (
@@ -76,11 +78,11 @@ def _as_r_list(stored: StoredFolds) -> RValue:
     )
     facts = {"side": stored.side, "n_rows": stored.n_rows, **asdict(stored.provenance)}
     attributes = {
-        name: RValue.texts(fact) if isinstance(fact, str) else RValue(np.array([fact], np.int32))
+        name: RValue.texts(fact) if isinstance(fact, str) else RValue.integers([fact])
         for name, fact in {"folds_format": _FORMAT, **facts}.items()
         if fact is not None
     }
-    return RValue(whole.content, {**whole.attributes, **attributes})
+    return RValue("list", whole.content, {**whole.attributes, **attributes})
 
 
 def _as_long_table(stored: StoredFolds) -> pa.Table:
@@ -135,7 +137,7 @@ def _from_r(value: RValue) -> StoredFolds | pd.Series:
             return pd.Series(as_vector(value))
         columns = matrix_columns(value)
         names = [name for name, _ in columns if name is not None]
-        rows = [_row_numbers(RValue(part)) for _, part in columns]
+        rows = [_row_numbers(part) for _, part in columns]
         return StoredFolds({"": StoredSets(names, rows)}, base=1)
     pair = next((keys for keys in (_SIDES, ("index", "indexOut")) if keys[0] in items), None)
     if pair and all(key in items and isinstance(items[key].content, list) for key in pair):
@@ -157,12 +159,11 @@ def _r_sets(value: RValue) -> StoredSets:
 
 
 def _row_numbers(value: RValue) -> Array:
-    rows = value.content
-    if not isinstance(rows, np.ndarray) or rows.dtype.kind not in "if" or value.attribute("class"):
+    if value.type not in ("integer", "double") or value.attribute("class"):
         raise InputError(
             "It must hold a list of row numbers, as createFolds returns, but does not."
         )
-    return _complete(np.ma.filled(rows.astype(float), np.nan))
+    return _complete(np.ma.filled(value.content.astype(float), np.nan))
 
 
 def _complete(rows: Array) -> Array:

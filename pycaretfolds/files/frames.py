@@ -1,9 +1,7 @@
 """A grid of text as a DataFrame, once rows that are not data have been ruled out."""
 
 import re
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pycaretfolds.core.errors import InputError, listing
-from pycaretfolds.core.tables import as_floats, column_named
-from pycaretfolds.files.columns import Typist
+from pycaretfolds.core.tables import column_named
+from pycaretfolds.files.columns import ColumnTyper
 from pycaretfolds.files.layout import SAMPLED_ROWS, Grid, mostly_numbers, named_columns
 from pycaretfolds.files.options import Options
+from pycaretfolds.files.splitting import each_column
 
-_ROWS_WORTH_THREADS = 50_000
 _FOOTER = re.compile(r"(?i)(grand |sub)?(totals?|sum|average|mean):?$|(source|notes?):")
 
 
@@ -25,38 +23,26 @@ def grid_to_frame(grid: Grid, sep: str | None, options: Options) -> pd.DataFrame
     columns, row_names = named_columns(grid, options)
     for name in options.text:
         column_named(pd.DataFrame(columns=list(columns)), name, "text")
-    typist = Typist(list(columns.values()), grid.place, sep, options)
+    typer = ColumnTyper(list(columns.values()), grid.place, sep, options)
     convertible = {name: cells for name, cells in columns.items() if name not in options.text}
-    if len(grid.columns[0]) < _ROWS_WORTH_THREADS:
-        plain = list(map(typist.plain, convertible.values()))
-    else:
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            plain = list(pool.map(typist.plain, convertible.values()))
-    tidy = {name: got for name, got in zip(convertible, plain, strict=True) if got is not None}
-    if not tidy and options.header:
-        _reject_second_header(convertible, grid, options)
+    found = dict(zip(convertible, each_column(typer.values, [*convertible.values()]), strict=True))
+    if options.header and not any(isinstance(values, np.ndarray) for values in found.values()):
+        _reject_second_header(convertible.values(), grid, options)
         _reject_repeated_header(columns, grid)
     if options.nrows is None:
         _reject_labelled_footer(grid)
-    typed = {
-        name: tidy[name] if name in tidy else typist.typed(name, cells)
-        for name, cells in columns.items()
-    }
+    typed = {name: typer.column(name, cells, found.get(name)) for name, cells in columns.items()}
     frame = pd.DataFrame(typed, copy=False)
-    if options.nrows is None:
-        _reject_sums(frame, grid)
     if row_names is not None:
-        frame.index = _index(pc.utf8_trim_whitespace(row_names))
+        frame.index = as_index(pc.utf8_trim_whitespace(row_names), ("0", "1"))
     return frame
 
 
-def _reject_second_header(
-    columns: Mapping[str, pa.ChunkedArray], grid: Grid, options: Options
-) -> None:
+def _reject_second_header(columns: Iterable[pa.ChunkedArray], grid: Grid, options: Options) -> None:
     """Refuse a row of units or of more names, which would otherwise join the label columns."""
-    heads = [cells[:SAMPLED_ROWS].to_pylist() for cells in columns.values()]
-    tops = [cells[0].strip() for cells in heads if mostly_numbers(cells[1:])]
-    words = [cell for cell in tops if cell not in ("", "NA", *options.na)]
+    heads = [cells[:SAMPLED_ROWS].to_pylist() for cells in columns]
+    tops = [cells[0].strip() for cells in heads if mostly_numbers(cells[1:], options)]
+    words = [cell for cell in tops if cell not in options.gaps]
     if len(words) > 1 and not any(re.match(r"\W*\d", word) for word in words):
         raise InputError(
             f"Under the header, {grid.place(0)} has words ({listing(words, 4)}) where the other "
@@ -73,38 +59,20 @@ def _reject_repeated_header(columns: Mapping[str, pa.ChunkedArray], grid: Grid) 
 
 
 def _reject_labelled_footer(grid: Grid) -> None:
-    cells = next(column for column in grid.columns if column[-1].as_py().strip())
-    label = cells[-1].as_py()
-    if _FOOTER.match(label.strip()) and pc.index(cells, label).as_py() == len(cells) - 1 > 1:
-        raise _footer(grid, f"starts with {label[:60]!r}")
+    cells = next((column for column in grid.columns if column[-1].as_py().strip()), grid.columns[0])
+    label, last = cells[-1].as_py(), len(cells) - 1
+    if _FOOTER.match(label.strip()) and pc.index(cells, label).as_py() == last > 1:
+        raise InputError(
+            f"The last row, {grid.place(last)}, starts with {label[:60]!r}, so it looks like "
+            f"totals or a note. Set `nrows` to {last} to leave it out, or to {last + 1} to keep it."
+        )
 
 
-def _reject_sums(frame: pd.DataFrame, grid: Grid) -> None:
-    """Refuse a last row that adds up the columns, too often or too exactly for chance."""
-    sums = 0
-    for _, column in frame.items():
-        if column.dtype.kind in "if":
-            values = as_floats(column)
-            terms = np.count_nonzero(np.nan_to_num(values[:-1][:SAMPLED_ROWS]))
-            with np.errstate(all="ignore"):
-                if terms > 2 and abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-9:
-                    sums += 2 if terms > 9 and abs(values[-1]) > np.nanmax(abs(values[:-1])) else 1
-    if sums > 1:
-        raise _footer(grid, "holds the sums of the rows above")
-
-
-def _footer(grid: Grid, sign: str) -> InputError:
-    count = len(grid.columns[0])
-    return InputError(
-        f"The last row, {grid.place(count - 1)}, {sign}, so it looks like totals or a note. "
-        f"Set `nrows` to {count - 1} to leave it out, or to {count} to keep it."
-    )
-
-
-def _index(names: pa.ChunkedArray) -> Any:
-    """Keep row names, unless they only count the rows, as R's and pandas's do by default."""
-    if (first := names[0].as_py()) in ("0", "1"):
+def as_index(names: pa.ChunkedArray, starts: tuple[str, ...]) -> pd.Index:
+    """Keep row names, unless they only count the rows from one of `starts`."""
+    if len(names) and (first := names[0].as_py()) in starts:
         counted = pa.array(np.arange(len(names)) + int(first)).cast(pa.string())
         if names.equals(pa.chunked_array([counted])):
             return pd.RangeIndex(len(names))
-    return pd.Index(names.to_pandas())
+    index: pd.Index = pd.Index(names.to_pandas())
+    return index

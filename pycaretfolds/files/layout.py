@@ -1,23 +1,23 @@
 """Where the table is among a file's rows of text, and what its columns are called."""
 
+import collections
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.files.options import Options
-
-Record = Sequence[str]
+from pycaretfolds.files.splitting import Record
 
 #: How many rows are looked at to find the header and the separator.
 SAMPLED_ROWS = 60
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_NO_NAME = re.compile(rf"{_NUMBER.pattern}|\W+")
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,21 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
-def as_columns(records: Iterable[Record]) -> list[pa.StringArray]:
-    """Turn rows of one length into columns."""
-    return [pa.array(cells, pa.string()) for cells in zip(*records, strict=True)]
-
-
 def first_row(records: Sequence[Record], options: Options, place: Callable[[int], str]) -> int:
     """Find the header among the first records, passing over titles and notes above it."""
     rows = {at: [c.strip() for c in row] for at, row in enumerate(records) if not is_blank(row)}
     if not rows:
-        raise InputError("It holds no table." + " Lower `skip`." * bool(options.skip))
+        raise InputError(
+            "It holds no table. Lower `skip`." if options.skip else "It holds no table."
+        )
     if options.skip is not None or not options.header:
         return next(iter(rows))
     columns = list(zip_longest(*rows.values(), fillvalue=""))
-    numeric = [at for at, cells in enumerate(columns) if mostly_numbers(cells[1:])]
+    numeric = {at for at, cells in enumerate(columns) if mostly_numbers(cells[1:], options)}
     start = _after_preamble(rows, sum(map(any, columns)), numeric)
-    if _is_data(rows[start], numeric):
+    heads = [cell for at, cell in enumerate(rows[start]) if at in numeric]
+    is_from_pandas = rows[start] == ["", *map(str, range(len(rows[start]) - 1))]
+    if not is_from_pandas and _are_values([cell for cell in heads if cell not in options.gaps]):
         raise InputError(
             f"The table starts on {place(start)} with values ({listing(rows[start], 4)}), not "
             "column names. If it has no header, turn `header` off; if that is the header, set "
@@ -62,48 +61,37 @@ def first_row(records: Sequence[Record], options: Options, place: Callable[[int]
     return start
 
 
-def mostly_numbers(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell not in ("", "NA")]
-    return 2 * sum(map(is_number, filled[-10:])) > len(filled[-10:])
+def mostly_numbers(cells: Sequence[str], options: Options) -> bool:
+    filled = [cell for cell in cells if cell not in options.gaps][-10:]
+    return 2 * sum(map(is_number, filled)) > len(filled)
 
 
-def _after_preamble(rows: dict[int, list[str]], width: int, numeric: list[int]) -> int:
-    def filled(at: int) -> int:
-        return sum(map(bool, rows[at]))
-
+def _after_preamble(rows: dict[int, list[str]], width: int, numeric: set[int]) -> int:
     def names_numbers(at: int) -> bool:
-        cells = [rows[at][column] for column in numeric if column < len(rows[at])]
+        cells = [cell for column, cell in enumerate(rows.get(at, ())) if column in numeric]
         return bool(cells) and all(cell not in ("", "NA") and not is_number(cell) for cell in cells)
 
-    order = list(rows)
-    if width == 2 and filled(order[0]) == 1 and len(order) > 1:
-        # A lone name, with none over the row names, is a header unless another follows it.
-        lone = len(rows[order[0]]) == 1 or not rows[order[0]][0]
-        if lone and order[1] == order[0] + 1 and not names_numbers(order[1]):
-            return order[0]
-    start = next((at for at in order if 2 * filled(at) > width), order[0])
-    for previous, at in pairwise(at for at in order if at >= start):
-        if filled(at) > filled(previous) or at > previous + 1:
-            # Notes as wide as half the table end at an empty row, above a fuller header.
-            set_apart = at > previous + 1 and filled(at) >= filled(start)
-            return at if set_apart and names_numbers(at) and filled(at) == width else start
-    return start
+    filled, top = {at: sum(map(bool, row)) for at, row in rows.items()}, next(iter(rows))
+    # A lone name, with none over the row names, is a header unless another follows it.
+    is_lone = width == 2 and filled[top] == 1 and bool(rows[top][-1])
+    if is_lone and top + 1 in rows and not names_numbers(top + 1):
+        return top
+    start = next((at for at in rows if 2 * filled[at] > width), top)
+    # Notes as wide as half the table end at an empty row, above a full header.
+    below = next((at for at in rows if at > start and at - 1 not in rows), start)
+    notes = [filled[at] for at in rows if start <= at < below]
+    are_notes = len(notes) == 1 or width not in notes
+    return below if are_notes and filled[below] == width and names_numbers(below) else start
 
 
-def _is_data(cells: Record, numeric: list[int]) -> bool:
+def _are_values(heads: list[str]) -> bool:
     """Say whether numbers head the number columns, other than a scale of years or wavelengths."""
-    heads = [cells[at] for at in numeric if at < len(cells) and cells[at] not in ("", "NA")]
-    if not heads or not all(map(is_number, heads)):
+    if not any(map(is_number, heads)) or not all(map(_NO_NAME.fullmatch, heads)):
         return False
-    if not all(re.fullmatch(r"\d{1,9}(\.\d+)?", head) for head in heads):
-        return True
-    scale = np.array(heads, float)
-    steps = np.diff(scale)
-    are_years = all(re.fullmatch(r"(19|20)\d\d", head) for head in heads)
-    are_positions = heads == list(map(str, range(len(heads)))) and not cells[0]  # pandas's
-    is_regular = len(scale) > 7 or (len(scale) > 2 and np.ptp(steps) == 0)
-    in_order = (steps > 0).all() or (steps < 0).all()
-    return not (are_positions or (in_order and (is_regular or (are_years and len(scale) > 1))))
+    scale = [float(head) for head in heads if re.fullmatch(r"\d+(\.\d+)?", head)]
+    are_years = len(heads) > 1 and all(re.fullmatch(r"(19|20)\d\d", head) for head in heads)
+    in_order = len(set(scale)) == len(heads) and sorted(scale) in (scale, scale[::-1])
+    return not (in_order and (are_years or len(scale) > 7))
 
 
 def blank_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -126,7 +114,7 @@ def named_columns(
     grid: Grid, options: Options
 ) -> tuple[dict[str, pa.ChunkedArray], pa.ChunkedArray | None]:
     """Return the columns by name, and the row names if the file has them."""
-    if not grid.columns or not len(grid.columns[0]):
+    if not len(grid.columns[0]):
         raise InputError("It has a header but no rows. Check the step that wrote it.")
     header = [cell.strip() for cell in grid.header] if options.header else []
     one_short = options.header and len(header) < len(grid.columns)
@@ -156,16 +144,20 @@ def _are_distinct(cells: pa.ChunkedArray) -> bool:
 
 def distinct_names(names: Sequence[str], options: Options) -> list[str]:
     """Name unnamed columns X, X.1 and so on, as R does, and likewise repeats that are not used."""
-    taken, repeats, result = set(names), dict[str, int](), []
-    for name in names:
-        stem = name or "X"
-        if name in repeats and name and options.used(name):
+    for name, count in collections.Counter(names).items():
+        if name and count > 1 and options.used(name):
             raise InputError(f"More than one column is named {name!r}. Rename all but one.")
-        unique = stem
-        while (not name or name in repeats) and unique in taken:
-            repeats[name] = repeats.get(name, 0) + 1
-            unique = f"{stem}.{repeats[name]}"
-        repeats.setdefault(name, 0)
-        taken.add(unique)
-        result.append(unique)
-    return result
+    return with_suffixes(names, [name or "X" for name in names])
+
+
+def with_suffixes(written: Sequence[str], mended: Sequence[str]) -> list[str]:
+    """Tell repeats apart by .1, .2 and so on. As in R, names left as `written` go first."""
+    names, taken, counts = list(mended), set(mended), dict[str, int]()
+    for at in sorted(range(len(names)), key=lambda at: mended[at] != written[at]):
+        stem = mended[at]
+        while stem in counts and names[at] in taken:
+            counts[stem] += 1
+            names[at] = f"{stem}.{counts[stem]}"
+        counts.setdefault(stem, 0)
+        taken.add(names[at])
+    return names

@@ -1,6 +1,7 @@
 """Columns of text as R's integers and doubles."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,23 @@ _PROBED_CELLS = 100
 _GROUPING = r"'’\p{Zs}"
 
 
+def among(cells: pa.ChunkedArray, words: Sequence[str]) -> BoolArray:
+    """Flag the cells that are one of these words."""
+    return np.asarray(pc.is_in(cells, pa.array(words, pa.string())), bool)
+
+
+def unsigned_pattern(mark: str) -> str:
+    """Match what R reads as a number after its sign. NA at the start is never NaN."""
+    digits = rf"(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+)"
+    hexadecimal = digits.replace("0-9", "0-9a-f")
+    spellings = rf"{digits}(?:e[-+]?[0-9]+)?|0x{hexadecimal}(?:p[-+]?[0-9]+)?|inf|infinity"
+    return rf"(?i:{spellings})|(?:Na|n[aA])[nN]"
+
+
 def number_pattern(mark: str, grouped: bool) -> str:
     """Match a number with this decimal mark and, if `grouped`, marks between thousands."""
-    point = re.escape(mark)
-    thousands = rf"[1-9]\d{{0,2}}([{OTHER_MARK[mark]}{_GROUPING}]\d{{3}})+({point}\d*)?|"
-    plain = rf"(\d+{point}?\d*|{point}\d+)(e[-+]?\d+)?|inf|infinity|nan|0x[0-9a-f]{{1,15}}"
-    return rf"(?i)^[-+]?({thousands * grouped}{plain})$"
+    thousands = rf"[1-9]\d{{0,2}}([{OTHER_MARK[mark]}{_GROUPING}]\d{{3}})+([{mark}]\d*)?|"
+    return rf"^[-+]?({thousands if grouped else ''}{unsigned_pattern(mark)})$"
 
 
 def shows_decimal(cells: pa.ChunkedArray, mark: str) -> bool:
@@ -40,17 +52,37 @@ def shows_decimal(cells: pa.ChunkedArray, mark: str) -> bool:
     return any(pc.any(pc.match_substring_regex(part, sure)).as_py() for part in parts)
 
 
-def respelt(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
-    """Rewrite cells that fit `number_pattern` as plain decimal numbers."""
+def tidy_numbers(cells: pa.ChunkedArray, na: Sequence[str], mark: str, as_r: bool) -> Any | None:
+    """Return at once a column of nothing but plain numbers, none of which can be among `na`."""
+    if re.search(r"(?i)\d|inf", "".join(na)) or not len(cells):
+        return None
+    return _plain_numbers(cells, mark, as_r)
+
+
+def any_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool, grouped: bool = False) -> Any | None:
+    """Return the column if every cell fits `number_pattern`. `as_r` asks for R's rounding."""
+    if (values := _plain_numbers(cells, mark, as_r)) is not None:
+        return values
+    parts, pattern = (cells[:_PROBED_CELLS], cells), number_pattern(mark, grouped)
+    if not all(pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in parts):
+        return None
     cells = pc.replace_substring_regex(cells, f"[{OTHER_MARK[mark]}{_GROUPING}]", "")
-    if pc.any(pc.match_substring(cells, "x", ignore_case=True)).as_py():
-        texts = [str(int(text, 16)) if "x" in text.lower() else text for text in cells.to_pylist()]
-        cells = pa.chunked_array([texts])
-    return pc.replace_substring(cells, mark, ".")
+    cells = pc.replace_substring(cells, mark, ".")
+    special = pc.match_substring_regex(cells, "[xXaA]").to_numpy()  # hexadecimal, or NaN
+    values = _plain_numbers(pc.if_else(special, "0.", cells), ".", as_r)
+    assert values is not None
+    values[special] = [_hexadecimal(text) for text in cells.filter(special).to_pylist()]
+    return values
 
 
-def plain_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool) -> Any | None:
-    """Return the column if every cell is a number with no padding; `as_r` is R's rounding."""
+def _hexadecimal(text: str) -> float:
+    try:
+        return float.fromhex(text)
+    except OverflowError:
+        return -np.inf if text.startswith("-") else np.inf
+
+
+def _plain_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool) -> Any | None:
     values, whole, start = np.empty(len(cells)), True, 0
     if _doubles(cells[:_PROBED_CELLS].combine_chunks(), mark) is None:
         return None
@@ -77,9 +109,10 @@ def _doubles(cells: Any, mark: str) -> tuple[pa.StringArray, FloatArray] | None:
         buffers = map(pa.py_buffer, (bounds.astype(np.int32), swapped))
         cells = pa.StringArray.from_buffers(len(cells), *buffers)
     try:
-        return cells, cells.cast(pa.float64()).to_numpy()
+        nearest = cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
+    return None if np.isnan(nearest).any() else (cells, nearest)  # R has fewer spellings of NaN
 
 
 def _are_integers(data: Any, values: FloatArray) -> bool:
@@ -91,9 +124,9 @@ def with_missing(values: Any, missing: BoolArray) -> Any:
     """Put missing values between `values`, in a type that keeps integers and logicals apart."""
     if not missing.any():
         return values
-    spread = np.full(len(missing), np.nan if values.dtype.kind == "f" else 0, values.dtype)
+    spread = np.full(len(missing), np.nan if values.dtype.kind in "fc" else 0, values.dtype)
     spread[~missing] = values
-    if values.dtype.kind == "f":
+    if values.dtype.kind in "fc":
         return spread
     masked = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
     return masked(spread, missing)

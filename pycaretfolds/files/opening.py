@@ -17,25 +17,34 @@ from pycaretfolds.core.errors import InputError, listing, suggestion
 FilePath = str | os.PathLike[str]
 
 LARGEST_UNPACKED = 2**30
+_BLOCK_BYTES = 2**22
+
+
+def _open_zstd(file: io.BytesIO) -> Any:
+    import pyarrow  # only on use, as saving a plot or a report must work without it
+
+    return pyarrow.CompressedInputStream(file, "zstd")
+
 
 _PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
+    rb"\x28\xb5\x2f\xfd": _open_zstd,
 }
 
 
-def as_path(path: object) -> Path:
+def as_path(path: object, argument: str = "path") -> Path:
     """Check for a file name; as in R, `~` is the home folder."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str) or not name or "\0" in name:
-        raise refusal("path", "the name of a file", path)
+        raise refusal(argument, "the name of a file", path)
     return Path(os.path.expanduser(name))
 
 
 def extension_of(path: Path) -> str:
     """Return the extension in lower case, looking past that of a compressed file."""
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name.lower())).suffix
 
 
 @contextlib.contextmanager
@@ -60,9 +69,11 @@ def _contents(path: Path) -> bytes:
 def _unpacked(data: bytes) -> bytes:
     for signature, unpack in _PACKINGS.items():
         if re.match(signature, data):
+            whole = io.BytesIO()
             with parsing("a compressed file"), unpack(io.BytesIO(data)) as stream:
-                data = stream.read(LARGEST_UNPACKED + 1)
-            reject_oversized(len(data))
+                while whole.write(stream.read(_BLOCK_BYTES)):
+                    reject_oversized(whole.tell())
+            data = whole.getvalue()
             break
     if not data:
         raise InputError("The file is empty. Check the step that wrote it.")
@@ -74,12 +85,12 @@ def reject_oversized(size: int) -> None:
     if size > LARGEST_UNPACKED:
         raise InputError(
             f"It unpacks to more than the limit of {LARGEST_UNPACKED:,} bytes. "
-            "Save it uncompressed or as Parquet."
+            "Save it as Parquet, or save less of it."
         )
 
 
 @contextlib.contextmanager
-def parsing(kind: str, advice: str = "Save it again.") -> Iterator[None]:
+def parsing(kind: str) -> Iterator[None]:
     """Turn a library's failure on these bytes, which can be of any type, into an InputError."""
     try:
         yield
@@ -87,7 +98,7 @@ def parsing(kind: str, advice: str = "Save it again.") -> Iterator[None]:
         raise
     except BaseException as error:  # a Rust panic is not an Exception
         detail = str(error).partition("\n")[0][:120].rstrip(".") or type(error).__name__
-        raise InputError(f"It cannot be read as {kind} ({detail}). {advice}") from error
+        raise InputError(f"It cannot be read as {kind} ({detail}). Save it again.") from error
 
 
 def chosen_table(names: Sequence[str], wanted: str | None, kind: str) -> str:

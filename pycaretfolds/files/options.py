@@ -1,7 +1,9 @@
 """What the caller said about a file, and the complaint when that is not enough."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+from pycaretfolds.core.arguments import refusal
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,23 @@ class Options:
     nrows: int | None = None
     used: Callable[[str], bool] = lambda name: True
 
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        """The cells that mean missing among numbers and dates."""
+        return ("", "NA", *self.na)
+
 
 class UnclearCell(Exception):
     """Its arguments are a cell's text, what is wrong with it, and the way out."""
+
+
+def is_separator(sep: object) -> bool:
+    return isinstance(sep, str) and len(sep) == 1 and sep.isascii() and sep not in '"\r\n\0'
+
+
+def words(name: str, given: object) -> tuple[str, ...]:
+    """Check for a string or several."""
+    found = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    if not all(isinstance(word, str) for word in found):
+        raise refusal(name, "a string or a list of strings", given)
+    return found

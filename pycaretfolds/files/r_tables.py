@@ -1,39 +1,68 @@
 """R's data frames and matrices as DataFrames."""
 
+import datetime
+import re
+import zoneinfo
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.files.layout import distinct_names
 from pycaretfolds.files.numbers import with_missing
 from pycaretfolds.files.opening import chosen_table, parsing
 from pycaretfolds.files.options import Options
-from pycaretfolds.files.r_objects import RValue, read_r_objects
+from pycaretfolds.files.r_objects import RValue
+from pycaretfolds.files.r_reader import read_r_objects
+from pycaretfolds.files.r_streams import damaged
+from pycaretfolds.rbase.times import UNITS_KEY
 
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+_USABLE = ("logical", "integer", "double", "character")
+# The days from 1970 to the years 1 and 9999, between which Python has dates.
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 
 
 def read_r_table(data: bytes, options: Options) -> pd.DataFrame:
     """Return the table that `table` names among a file's objects, or in a saved list."""
     objects = read_r_objects(data)
-    if "" in objects and not _is_table(objects[""]):
-        objects = objects[""].items()
-    tables = [name for name, value in objects.items() if _is_table(value)]
-    table = objects[chosen_table(tables, options.table, "data frames or matrices")]
     with parsing("an R table"):
-        columns = list(_columns(table, "", options))
-        names = distinct_names([name for name, _ in columns], options)
-        frame = pd.DataFrame(dict(zip(names, (values for _, values in columns), strict=True)))
-        labels = table.attribute("row.names") or _dimension_names(table, 0)
-        counted = not labels or labels[0] is None or labels == list(range(1, len(frame) + 1))
-        return frame if counted else frame.set_axis(list(map(str, labels)))
+        if "" in objects and not _is_table(objects[""]):
+            objects = objects[""].items()
+        tables = [name for name, value in objects.items() if _is_table(value)]
+        table = objects[chosen_table(tables, options.table, "data frames or matrices")]
+        found = list(_columns(table, "", options))
+        names = distinct_names([name for name, _ in found], options)
+        columns = dict(zip(names, (column for _, column in found), strict=True))
+        index = _row_names(table)
+        if any(len(column.content) != len(index) for column in columns.values()):
+            raise damaged("a column does not have one value for each row")
+        frame = pd.DataFrame({name: as_vector(column) for name, column in columns.items()})
+        units = {
+            name: column.attribute("units")[0]
+            for name, column in columns.items()
+            if "difftime" in column.attribute("class")
+        }
+        frame.attrs.update({UNITS_KEY: units} if units else {})
+        return frame.set_axis(index) if columns else frame
 
 
 def _is_table(value: RValue) -> bool:
     return "data.frame" in value.attribute("class") or len(value.attribute("dim")) == 2
+
+
+def _row_names(table: RValue) -> pd.Index:
+    if "row.names" not in table.attributes:
+        names = _dimension_names(table, 0)
+        return pd.Index(names) if names else pd.RangeIndex(table.attribute("dim")[0])
+    labels = table.attribute("row.names")
+    if len(labels) == 2 and labels[0] is None:  # R's short form of 1:n
+        return pd.RangeIndex(abs(labels[1]))
+    counted = labels == list(range(1, len(labels) + 1))
+    return pd.RangeIndex(len(labels)) if counted else pd.Index(list(map(str, labels)))
 
 
 def _dimension_names(matrix: RValue, axis: int) -> list[str]:
@@ -42,21 +71,26 @@ def _dimension_names(matrix: RValue, axis: int) -> list[str]:
     return [] if labels is None else list(labels)
 
 
-def matrix_columns(matrix: RValue) -> list[tuple[str | None, Any]]:
+def matrix_columns(matrix: RValue) -> list[tuple[str | None, RValue]]:
     """Return each column with its name, if it has one."""
     n_rows, count = matrix.attribute("dim")
+    if n_rows * count != len(matrix.content):
+        raise damaged("a matrix does not have one value for each cell")
     names = _dimension_names(matrix, 1)
-    parts = (matrix.content[at * n_rows : (at + 1) * n_rows] for at in range(count))
-    return [(names[at] if names else None, part) for at, part in enumerate(parts)]
+    parts = matrix.content.reshape(count, n_rows) if n_rows else ()
+    return [
+        (names[at] if names else None, RValue(matrix.type, part, matrix.attributes))
+        for at, part in enumerate(parts)
+    ]
 
 
-def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, Any]]:
+def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, RValue]]:
     """Yield a column, or those of a table inside it, named as R's data.frame() names them."""
     prefix = f"{name}." if name else ""
     if "data.frame" in value.attribute("class"):
         for label, column in zip(value.attribute("names"), value.content, strict=True):
             yield from _columns(column, prefix + (label or ""), options)
-    elif not isinstance(value.content, np.ndarray) or len(value.attribute("dim")) > 2:
+    elif value.type not in _USABLE or len(value.attribute("dim")) > 2:
         if options.used(name):
             raise InputError(
                 f"Column {name!r} is a list or another type that models cannot use. "
@@ -66,17 +100,19 @@ def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, 
         parts = matrix_columns(value)
         for at, (label, part) in enumerate(parts, 1):
             full = prefix + (label or (str(at) if name else f"V{at}"))
-            yield name if name and len(parts) == 1 else full, as_vector(RValue(part))
+            yield name if name and len(parts) == 1 else full, part
     else:
-        yield name, as_vector(value)
+        yield name, value
 
 
 def as_vector(value: RValue) -> Any:
-    """Convert a vector, keeping factors, dates and missing values."""
-    values, classes = value.content, value.attribute("class")
-    if values.dtype == object:
-        return pd.Series(values.tolist())
-    missing, values = np.ma.getmaskarray(values), np.ma.getdata(values)
+    """Convert a vector, keeping factors, dates and missing values. A difftime is its numbers."""
+    values, classes = np.ma.getdata(value.content), value.attribute("class")
+    missing = np.ma.getmaskarray(value.content)
+    if "haven_labelled_spss" in classes:
+        missing = missing | _declared_missing(values, value)
+    if value.type == "character":
+        return pd.Series(values).mask(missing)
     if "factor" in classes:
         levels = value.attribute("levels")
         if None in levels:  # addNA's level, which pandas cannot hold
@@ -86,20 +122,45 @@ def as_vector(value: RValue) -> Any:
     if "integer64" in classes:  # bit64 keeps its integers in the bits of doubles
         values = values.view(np.int64)
         missing = values == np.iinfo(np.int64).min
-    elif values.dtype.kind == "f":
-        values = np.where(np.isnan(values), np.nan, values)  # R's NA is a signalling NaN
-    if {"Date", "POSIXct", "difftime"} & set(classes):
-        return _times(np.where(missing, np.nan, values), value)
-    values = values.astype(np.int64) if values.dtype.kind == "i" else values
+    elif value.type == "double" or {"Date", "POSIXct"} & set(classes):
+        values = np.where(missing | np.isnan(values), np.nan, values)  # R's NA is a signalling NaN
+        if "POSIXct" in classes:
+            return _times(values, value.attribute("tzone"))
+        return _dates(values) if "Date" in classes else values
+    values = values.astype(np.int64) if value.type == "integer" else values
     return with_missing(values[~missing], missing)
 
 
-def _times(counts: Any, value: RValue) -> Any:
-    classes = value.attribute("class")
-    unit = "days" if "Date" in classes else (value.attribute("units") or ["secs"])[0]
-    microseconds = np.rint(np.where(np.isfinite(counts), counts, np.nan) * _SECONDS[unit] * 1e6)
-    times = pd.Series(microseconds.astype("m8[us]" if "difftime" in classes else "M8[us]"))
-    if "POSIXct" not in classes:
-        return times
-    zone = (value.attribute("tzone") or [""])[0] or "UTC"
-    return times.dt.tz_localize("UTC").dt.tz_convert(zone)
+def _declared_missing(values: Any, value: RValue) -> BoolArray:
+    """Flag the codes that an SPSS file declares missing, as haven's `is.na` does."""
+    missing = np.isin(values, value.attribute("na_values"))
+    if bounds := value.attribute("na_range"):
+        missing |= (values >= bounds[0]) & (values <= bounds[1])
+    return missing
+
+
+def _dates(days: FloatArray) -> Any:
+    """Return dates, or R's numbers where some are no calendar day, such as a mean of dates."""
+    missing = np.isnan(days)
+    whole = np.clip(np.where(missing, 0, days), _FIRST_DAY, _LAST_DAY).astype(np.int32)
+    if not (missing | (whole == days)).all():
+        return days
+    return pd.arrays.ArrowExtensionArray(pa.array(whole, pa.date32(), mask=missing))
+
+
+def _times(seconds: FloatArray, zones: list[str]) -> Any:
+    microseconds = np.rint(np.where(np.abs(seconds) < 9e12, seconds, np.nan) * 1e6)
+    times = pd.Series(microseconds.astype("M8[us]")).dt.tz_localize("UTC")
+    return times.dt.tz_convert(_zone(zones[0] if zones and zones[0] else "UTC"))
+
+
+def _zone(name: str) -> str | datetime.timezone:
+    """Find R's time zone. As in R, an unknown one is UTC, and "GMT+1" is an hour behind it."""
+    try:
+        return zoneinfo.ZoneInfo(name).key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        offset = re.fullmatch(r"[A-Za-z]{3,}([-+]?)(1?\d)(?::([0-5]\d))?", name)
+    if not offset:
+        return "UTC"
+    behind = datetime.timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+    return datetime.timezone(behind if offset[1] == "-" else -behind)

@@ -11,7 +11,7 @@ from pycaretfolds.files.dates import ORDERS
 from pycaretfolds.files.delimited import split_text
 from pycaretfolds.files.frames import grid_to_frame
 from pycaretfolds.files.opening import FilePath, as_path, extension_of, reading
-from pycaretfolds.files.options import Options
+from pycaretfolds.files.options import Options, is_separator, words
 from pycaretfolds.files.parquet import read_parquet
 from pycaretfolds.files.r_tables import read_r_table
 from pycaretfolds.files.workbooks import split_workbook
@@ -51,11 +51,12 @@ def read_table(
     """Read CSV, TSV, .rds, .RData, .xlsx or Parquet, with R's numbers and missing values.
 
     Where a file could mean two things, the error names the cell and the option that settles it.
+    To port a call of R's ``read.csv``, use ``read_csv``.
 
     Parameters
     ----------
     path : str or path
-        The extension gives the format; an unknown one is text. It may end in .gz, .bz2 or .xz.
+        The extension gives the format; an unknown one is text. The file may be compressed.
     sep : str, optional
         The character between cells. By default, the one that cuts the rows evenly.
     decimal : {".", ","}, optional
@@ -88,13 +89,16 @@ def read_table(
     """
     if used is not None and not callable(used):
         raise refusal("used", "a function of a column's name", used)
+    sep = "\t" if sep in ("\\t", "tab") else sep  # a tab is hard to type in a shell
+    if sep is not None and not is_separator(sep):
+        raise refusal("sep", 'one character, such as "," or ";", or "tab"', sep)
     options = Options(
-        sep=None if sep is None else _separator(sep),
+        sep=sep,
         decimal=None if decimal is None else one_of("decimal", decimal, (".", ",")),
-        encoding=_encoding(encoding),
+        encoding=encoding,
         table=table,
-        text=_words("text", text),
-        na=_words("na", na),
+        text=words("text", text),
+        na=tuple(word.strip() for word in words("na", na)),
         dates=None if dates is None else one_of("dates", dates, ORDERS),
         header=flag("header", header),
         skip=None if skip is None else whole_number("skip", skip, low=0),
@@ -125,25 +129,3 @@ def _parsed(data: bytes, extension: str, options: Options) -> pd.DataFrame:
         for name in options.text
     }
     return frame.assign(**labels)
-
-
-def _separator(sep: object) -> str:
-    sep = "\t" if sep in ("\\t", "tab") else sep  # a tab is hard to type in a shell
-    if isinstance(sep, str) and len(sep) == 1 and sep.isascii() and sep not in '"\r\n\0':
-        return sep
-    raise refusal("sep", 'one character, such as "," or ";", or "tab"', sep)
-
-
-def _encoding(encoding: str) -> str:
-    try:
-        "a".encode(encoding)
-    except (LookupError, TypeError, ValueError):
-        raise refusal("encoding", 'one that Python knows, such as "cp1252"', encoding) from None
-    return encoding
-
-
-def _words(name: str, given: object) -> tuple[str, ...]:
-    words = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-    if not all(isinstance(word, str) for word in words):
-        raise refusal(name, "a string or a list of strings", given)
-    return words

@@ -10,6 +10,7 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import listing
 from pycaretfolds.core.tables import as_floats
 from pycaretfolds.formula.calls import Call, Function, numeric, wrong_kind
+from pycaretfolds.formula.durations import in_unit
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import booleans
 from pycaretfolds.formula.values import (
@@ -23,6 +24,7 @@ from pycaretfolds.formula.values import (
 )
 from pycaretfolds.rbase.bins import cut
 from pycaretfolds.rbase.factor import Factor, matched, recoded
+from pycaretfolds.rbase.times import SECONDS_IN
 
 _MOST_LABEL_DIGITS = 22
 
@@ -129,8 +131,17 @@ def _codes(factor: Factor) -> Numbers:
     return Numbers(np.where(factor.codes < 0, np.nan, factor.codes + 1.0))
 
 
+def _in_given_unit(call: Call) -> Numbers:
+    x, units = call.vector(), _words(call, "units")
+    if not isinstance(x, Numbers) or x.unit is None:
+        raise call.error("takes `units` only for a duration, and R would ignore them here.")
+    if len(units) != 1 or units[0] not in SECONDS_IN:
+        raise call.error(f"needs one of {listing(SECONDS_IN)} as `units`.")
+    return in_unit(x, units[0])
+
+
 def _as_numeric(call: Call) -> Numbers:
-    x = call.vector()
+    x = _in_given_unit(call) if call.has("units") else call.vector()
     if isinstance(x, Numbers):
         return Numbers(x.values, per_row=x.per_row)
     if isinstance(x, Factor):
@@ -176,8 +187,8 @@ FUNCTIONS = {
     "relevel": Function(_relevel, "x ref", "stats"),
     "droplevels": Function(_droplevels),
     "cut": Function(_cut, "x breaks labels include.lowest right dig.lab ordered_result"),
-    "as.numeric": Function(_as_numeric),
-    "as.double": Function(_as_numeric),
+    "as.numeric": Function(_as_numeric, "x units"),
+    "as.double": Function(_as_numeric, "x units"),
     "as.integer": Function(_as_integer),
     "as.logical": Function(_as_logical),
     "as.character": Function(_as_character),

@@ -12,10 +12,12 @@ import pandas as pd
 from pycaretfolds.core.errors import InputError, listing, suggestion
 from pycaretfolds.formula import binding, categories, maths, polynomials, splines
 from pycaretfolds.formula.calls import Call, Function, Memory, numeric, single
+from pycaretfolds.formula.durations import in_unit
 from pycaretfolds.formula.limits import reject_oversized
 from pycaretfolds.formula.operators import combined, prefixed
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import (
+    SECONDS_PER_DAY,
     Basis,
     Numbers,
     Text,
@@ -28,6 +30,7 @@ from pycaretfolds.formula.values import (
     to_text,
 )
 from pycaretfolds.rbase.factor import Factor, recoded, without_rows
+from pycaretfolds.rbase.times import unit_of
 
 T = TypeVar("T")
 
@@ -121,7 +124,7 @@ class Interpreter:
     def _column(self, node: Node) -> Value:
         name = node.name
         if name not in self._columns:
-            value = from_column(self.series(node), name)
+            value = from_column(self.series(node), name, unit_of(self.data, name))
             if self.learning:
                 self.memory.kinds[name] = _without_rows(value)
             else:
@@ -170,10 +173,21 @@ def _without_rows(value: Value) -> Value:
     return without_rows(value) if isinstance(value, Factor) else _NO_TEXT
 
 
+def _in_units_of(kind: Numbers, value: Numbers) -> Numbers:
+    """Express durations, and dates that were date-times, as training did."""
+    if kind.unit and value.unit:
+        return replace(in_unit(value, kind.unit), meaning=kind.meaning)
+    if (kind.meaning, value.meaning) == ("date-times", "dates"):
+        return replace(kind, values=value.values * SECONDS_PER_DAY)
+    return replace(value, unit=kind.unit)
+
+
 def _conformed(value: Value, kind: Value, name: str) -> Value:
     """Give a new column the kind it had in training; a factor gets its old levels first."""
     assert not isinstance(value, Basis)
     if isinstance(kind, Numbers):
+        if isinstance(value, Numbers):
+            value = _in_units_of(kind, value)
         if isinstance(value, Numbers) and value.meaning == kind.meaning:
             # One missing value turns a pandas column of integers into floats.
             integer = kind.integer and (value.integer or not (value.values % 1 > 0).any())
@@ -186,7 +200,8 @@ def _conformed(value: Value, kind: Value, name: str) -> Value:
         found, known = to_labels(value, name).without_unused(), set(kind.levels)
         extra = tuple(level for level in found.levels if level not in known)
         return recoded(found, replace(kind, levels=kind.levels + extra, values=kind.values + extra))
+    to_dates = (described(kind), described(value)) == ("dates", "date-times")
     raise InputError(
         f"Column {name!r} must hold {described(kind)}, as it did in training, but in the new data "
-        f"it holds {described(value)}. Convert it with .astype()."
+        f"it holds {described(value)}. Convert it with {'.dt.date' if to_dates else '.astype()'}."
     )

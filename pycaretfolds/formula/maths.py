@@ -10,6 +10,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.formula.calls import Call, Function, aligned, wrong_kind
+from pycaretfolds.formula.durations import shared_unit
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import sequence
 from pycaretfolds.formula.values import (
@@ -21,6 +22,7 @@ from pycaretfolds.formula.values import (
     missing_in,
     to_text,
 )
+from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.factor import Factor
 
@@ -46,12 +48,14 @@ _ELEMENTWISE: dict[str, _Transform] = {
     "gamma": _special("gamma"),
     "lgamma": _special("gammaln"),
 }
+_KEEP_UNITS = ("abs", "sign", "floor", "ceiling", "trunc", "round")
 _DISTRIBUTIONS = {"plogis": "expit", "qlogis": "logit", "pnorm": "ndtr", "qnorm": "ndtri"}
 
 
 def _elementwise(transform: _Transform, call: Call) -> Value:
     x = call.numbers()
-    return Numbers(transform(x.values), per_row=x.per_row)
+    unit = x.unit if call.node.name.removeprefix("base::") in _KEEP_UNITS else None
+    return Numbers(transform(x.values), per_row=x.per_row, unit=unit)
 
 
 def _log(call: Call) -> Value:
@@ -80,7 +84,8 @@ def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: Call) -> Value:
         return operands[0]
     per_row = aligned(call.node, *operands)
     pick = choose_present if call.flag("na.rm") else choose
-    return Numbers(functools.reduce(pick, (x.values for x in operands)), per_row=per_row)
+    picked = functools.reduce(pick, (x.values for x in operands))
+    return Numbers(picked, per_row=per_row, unit=shared_unit(call.node, operands))
 
 
 def _ifelse(call: Call) -> Value:
@@ -132,7 +137,8 @@ def _concatenate(call: Call) -> Value:
     meanings = {part.meaning for part in numbers}
     joined = np.concatenate([part.values for part in numbers])
     integer = all(part.integer for part in numbers)
-    return Numbers(joined, meanings.pop() if len(meanings) == 1 else "numbers", False, integer)
+    meaning = meanings.pop() if len(meanings) == 1 else "numbers"
+    return Numbers(joined, meaning, False, integer, shared_unit(call.node, numbers))
 
 
 def _seq(call: Call) -> Value:
@@ -159,7 +165,8 @@ def _summary(summarise: _Summary, call: Call, least: int = 1) -> Value:
 
     result = call.forgotten(learn) if any(part.per_row for part in parts) else learn()
     is_time = parts[0].meaning in ("dates", "date-times") and least == 1
-    return Numbers(result, parts[0].meaning if is_time else "numbers", False)
+    unit = shared_unit(call.node, parts) if least == 1 else None
+    return Numbers(result, parts[0].meaning if is_time else "numbers", False, unit=unit)
 
 
 def _quantile(call: Call) -> Value:
@@ -207,11 +214,13 @@ FUNCTIONS = {
     "seq": Function(_seq, "from to by length.out"),
     "min": _summarising(np.min, "... na.rm", "base"),
     "max": _summarising(np.max, "... na.rm", "base"),
-    "sum": _summarising(np.sum, "... na.rm", "base"),
+    "sum": _summarising(extended.total, "... na.rm", "base"),
     "range": _summarising(lambda values: (values.min(), values.max()), "... na.rm", "base"),
-    "mean": _summarising(np.mean, "x | na.rm", "base"),
+    "mean": _summarising(extended.mean, "x | na.rm", "base"),
     "median": _summarising(np.median, "x na.rm", "stats"),
-    "sd": _summarising(functools.partial(np.std, ddof=1), "x na.rm", "stats", least=2),
-    "var": _summarising(functools.partial(np.var, ddof=1), "x | na.rm", "stats", least=2),
+    "sd": _summarising(
+        lambda values: np.sqrt(extended.variance(values)), "x na.rm", "stats", least=2
+    ),
+    "var": _summarising(extended.variance, "x | na.rm", "stats", least=2),
     "quantile": Function(_quantile, "x probs na.rm", "stats"),
 }

@@ -7,6 +7,7 @@ import numpy as np
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import listing
 from pycaretfolds.formula.calls import aligned, numeric, wrong_kind
+from pycaretfolds.formula.durations import beside, unit_of_result
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import Meaning, Numbers, Text, is_per_row, missing_in, to_labels
@@ -36,6 +37,8 @@ _TIME_ARITHMETIC: dict[tuple[Meaning, str, Meaning], Meaning] = {
     ("dates", "-", "dates"): "numbers",
     ("dates", "+", "numbers"): "dates",
     ("dates", "-", "numbers"): "dates",
+    ("numbers", "+", "dates"): "dates",
+    ("numbers", "+", "date-times"): "date-times",
     ("date-times", "+", "numbers"): "date-times",
     ("date-times", "-", "numbers"): "date-times",
 }
@@ -50,21 +53,22 @@ def prefixed(node: Node, operand: Numbers) -> Numbers:
     """Apply `-`, `+` or `!`."""
     if node.name == "!":
         return booleans(operand.values == 0, np.isnan(operand.values), operand.per_row)
-    return Numbers(-operand.values if node.name == "-" else operand.values, per_row=operand.per_row)
+    values = -operand.values if node.name == "-" else operand.values
+    return Numbers(values, per_row=operand.per_row, unit=operand.unit)
 
 
 def combined(node: Node, operator: str, left: _Vector, right: _Vector) -> Numbers:
     """Apply one of the operators of the chain `node`."""
     if operator == "%in%":
         return _membership(node, left, right)
-    per_row = aligned(node, left, right)
+    per_row, meaning = aligned(node, left, right), None
+    if isinstance(left, Numbers) and isinstance(right, Numbers):
+        left, right = beside(left, right), beside(right, left)
+        meaning = _TIME_ARITHMETIC.get((_in_arithmetic(left), operator, _in_arithmetic(right)))
     if operator in _COMPARISONS:
         sides = _comparable(node, left, right, by_order=operator not in ("==", "!="))
         missing = missing_in(left) | missing_in(right)
         return booleans(_COMPARISONS[operator](*sides), missing, per_row)
-    meaning = None
-    if isinstance(left, Numbers) and isinstance(right, Numbers):
-        meaning = _TIME_ARITHMETIC.get((left.meaning, operator, right.meaning))
     first, second = (numeric(node, side, times=bool(meaning)) for side in (left, right))
     if operator == ":":
         if per_row or len(first.values) * len(second.values) != 1:
@@ -75,8 +79,13 @@ def combined(node: Node, operator: str, left: _Vector, right: _Vector) -> Number
     if operator in _ARITHMETIC:
         result = _ARITHMETIC[operator](first.values, second.values)
         integer = first.integer and second.integer and operator not in "/^"
-        return Numbers(result, meaning or "numbers", per_row, integer)
+        unit = unit_of_result(first, operator, second)
+        return Numbers(result, meaning or "numbers", per_row, integer, unit)
     return _logic(operator, first.values, second.values, per_row)
+
+
+def _in_arithmetic(value: Numbers) -> Meaning:
+    return "numbers" if value.meaning == "durations" else value.meaning
 
 
 def _logic(operator: str, first: FloatArray, second: FloatArray, per_row: bool) -> Numbers:

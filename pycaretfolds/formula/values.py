@@ -14,10 +14,11 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.limits import MOST_LEVELS, too_many_levels
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+from pycaretfolds.rbase.times import SECONDS_IN
 
 Meaning = Literal["numbers", "booleans", "dates", "date-times", "durations"]
 
-SECONDS_PER_DAY = 86_400
+SECONDS_PER_DAY = SECONDS_IN["days"]
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
@@ -27,12 +28,14 @@ class Numbers:
 
     Dates are days and date-times seconds, both since 1970. Unless `per_row`, it is a constant.
     `integer` matters only to labels: R spells the integer 100000 in full, and the double 1e+05.
+    `unit` is that of what R would hold as a difftime.
     """
 
     values: FloatArray
     meaning: Meaning = "numbers"
     per_row: bool = True
     integer: bool = False
+    unit: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +88,8 @@ def missing_in(value: Value) -> BoolArray:
     return functools.reduce(np.logical_or, map(np.isnan, value.columns))
 
 
-def from_column(column: pd.Series, name: str) -> Value:
-    """Read a column. Plain float64 is not copied."""
+def from_column(column: pd.Series, name: str, unit: str | None) -> Value:
+    """Read a column, whose numbers are a difftime if they have a `unit`. float64 is not copied."""
     kind = kind_of(column, name)
     if kind == "factor":
         return as_factor(column, name)
@@ -96,13 +99,14 @@ def from_column(column: pd.Series, name: str) -> Value:
         return _from_times(column, name)
     if kind == "logical":
         return Numbers(as_floats(column), "booleans")
-    return Numbers(as_floats(column), integer=column.dtype.kind in "iu")
+    return Numbers(as_floats(column), integer=column.dtype.kind in "iu", unit=unit)
 
 
 def _from_times(column: pd.Series, name: str) -> Numbers:
     contents = pd.api.types.infer_dtype(column, skipna=True)
     if column.dtype.kind == "m" or contents.startswith("timedelta"):
-        return Numbers(as_floats(pd.to_timedelta(column).dt.total_seconds()), "durations")
+        seconds = as_floats(pd.to_timedelta(column).dt.total_seconds())
+        return Numbers(seconds, "durations", unit="secs")
     if contents not in ("date", "datetime", "datetime64"):
         raise InputError(
             f"`{name}` holds {contents} values, which R has no numbers for. "

@@ -7,6 +7,7 @@ from typing import Any
 import r_compat
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.stats.families import MAKERS
+from r_compat.twins import tables
 
 MIRRORED = (
     *("set_seed", "runif", "rnorm", "sample"),
@@ -30,9 +31,15 @@ NOT_MIRRORED = {
     "get_stream": "it returns pycaretfolds' own stream",
     "modelLookup": "it lists pycaretfolds' own methods",
     "diagnose": "R has no such function",
+    "read_csv": "it reads a file",
     "read_table": "it reads a file",
     "read_folds": "it reads a file",
     "write_folds": "it writes a file",
+}
+# `verify` still takes these, and has R read the same file.
+_READERS: dict[str, Callable[..., Any]] = {
+    "read_csv": tables.read_csv,
+    "read_table": tables.read_table,
 }
 
 
@@ -43,6 +50,8 @@ def twin_of(function: object) -> Callable[..., Any]:
     if is_ours and name in MIRRORED:
         twin: Callable[..., Any] = getattr(r_compat, name)
         return twin
+    if is_ours and name in _READERS:
+        return _READERS[name]
     if is_ours and name in NOT_MIRRORED:
         raise InputError(f"{name} has nothing to verify in R: {NOT_MIRRORED[name]}.")
     found = f"a {type(function).__name__}. For two results in hand, use compare"

@@ -14,8 +14,10 @@ from click.testing import CliRunner
 
 import pycaretfolds as pcf
 from pycaretfolds.cli.main import main
+from pycaretfolds.files import tables
 from support.checks import assert_close
 from support.datasets import dataset
+from support.live import run_r
 
 DATA = Path(__file__).parents[2] / "examples" / "data"
 BOSTON, PIMA = "BostonHousing.csv", "PimaIndiansDiabetes.csv"
@@ -140,7 +142,7 @@ def test_a_stray_cell_matters_only_in_a_column_that_is_used():
         (f"kfold-lm {BOSTON} --formula \"medv~system('ls')\"", "system"),
         (f"kfold-lm {BOSTON} --k 2.5", "--k"),
         (f"kfold-lm {BOSTON} --seed 99999999999", "seed"),
-        (f"kfold-lm {BOSTON} --jobs 0", "n_jobs"),
+        (f"kfold-lm {BOSTON} --jobs 0", "--jobs"),
         (f"kfold-lm {BOSTON} --collation klingon", "collation"),
         (f"kfold-lm {BOSTON} --plot nowhere/a.png", "no folder"),
         (f"kfold-lm {PIMA} --formula diabetes~.", "must be numbers"),
@@ -162,6 +164,115 @@ def test_bad_input_exits_2_with_a_message_and_damages_nothing(line, message):
     assert message in result.stderr
     for name in (BOSTON, "titanic.csv"):
         assert Path(name).read_bytes() == (DATA / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("kfold-lm titanic.csv --formula Age~Fare", "Add --na-action na.omit"),
+        ("kfold-lm titanic.csv --formula Fare~Age --na-action na.fail", "177 of 891 rows. Add"),
+        ("train titanic.csv --formula Fare~Age --method lm", "--na-action na.omit"),
+        ("folds titanic.csv --y Age", "Delete those rows from the file"),
+        ("folds titanic.csv --y Survived", "name the column in --text"),
+        (f"folds {BOSTON} --y medv --k 1", "--k must be"),
+        (f"folds {BOSTON} --y medv --encoding klingon", "--encoding must be"),
+        (f"kfold-lm {PIMA} --formula diabetes~.", "in --formula, or use the train command"),
+        (f"train {BOSTON} --formula medv~rm --method pls", "--grid ncomp=1, or use --method lm"),
+        (f"train {BOSTON} --formula medv~. --tune-length 0", "--tune-length must be"),
+        (f"train {BOSTON} --formula medv~. --resampling timeslice", "needs --initial-window"),
+        ("kfold-lm bare.csv", "add --no-header; if that is the header, set --skip"),
+        ("kfold-lm infinite.csv", "`k` must have no infinite values"),
+    ],
+)
+def test_messages_speak_of_options_and_not_of_python(line, advice):
+    Path("bare.csv").write_text("1,2.5\n3,4\n5,7\n")
+    Path("infinite.csv").write_text("y,k\n1,Inf\n3,4\n5,7\n")
+
+    assert advice in run(line).stderr
+
+
+def test_kfold_lm_can_drop_rows_with_gaps_as_r_does(r):
+    code = """function(d) {
+        d <- na.omit(d); set.seed(1)
+        errors <- lapply(createFolds(d$Ozone, 3), function(rows) {
+            d$Ozone[rows] - predict(lm(Ozone ~ Solar.R, d[-rows, ]), d[rows, ])
+        })
+        mean(sapply(errors, function(e) sqrt(mean(e^2))))
+    }"""
+    table = dataset("airquality")
+    table.assign(unused=None).to_csv("air.csv", index=False)
+    printed = record("kfold-lm air.csv --formula Ozone~Solar.R --k 3 --seed 1 --na-action na.omit")
+
+    assert_close([printed["results"][0]["RMSE"]], r(code, table))
+
+
+@pytest.mark.parametrize("command", ["kfold-lm", "train --method lm"])
+def test_saved_folds_count_the_rows_that_na_omit_leaves(command):
+    line = f"{command} titanic.csv --formula Fare~Age --na-action na.omit --folds folds.rds"
+    pcf.write_folds(pcf.createFolds(range(891), 3), "folds.rds")
+    assert "for 891 rows, but 714 rows of FILE are in use" in run(line).stderr
+
+    pcf.write_folds(pcf.createFolds(range(714), 3), "folds.rds")
+    assert len(record(line)["resample"]) == 3
+
+
+TYPED = """set.seed(1); d <- data.frame(y = rnorm(12), rank = 12:1, day = .Date(sample(900, 12)),
+    stay = .difftime(sample(30, 12), "days"), g = gl(2, 6, labels = c("b", "a")),
+    row.names = letters[1:12])"""
+
+
+def file_checks(line):
+    found = json.loads(run(f"{line} --k 3 --seed 1 --verify --json").stdout)["verification"]
+    outcomes = {c["quantity"]: c["passed"] for c in found["checks"] if "file" in c["quantity"]}
+    return outcomes, " ".join(found["notes"])
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("d.rds", "saveRDS(d, path)"),
+        ("d.RData", "other <- 1; save(other, d, file = path)"),
+        ("d.csv", "write.csv(d, path)"),
+        ("d.csv", "write.csv2(d, path, row.names = FALSE)"),
+        ("d.txt", "write.table(d, path)"),
+    ],
+)
+def test_under_verify_r_reads_the_file_itself(name, call):
+    run_r(f"function(path) {{{TYPED}; {call}; NULL}}", str(Path(name).absolute()))
+    outcomes, notes = file_checks(f"kfold-lm {name}")
+
+    assert outcomes == {f"{part} in the file": True for part in ("rows", "types", "cells")}
+    assert "our copy" not in notes
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    ("misread", "part"),
+    [
+        (lambda table: table[:-2], "rows"),
+        (lambda table: table.astype({"day": "datetime64[s]"}), "types"),
+        (lambda table: table.assign(g=table["g"].cat.reorder_categories(["a", "b"])), "types"),
+        (lambda table: table.assign(stay=table["stay"] * 86400), "cells"),
+    ],
+)
+def test_a_misread_file_is_a_mismatch(monkeypatch, misread, part):
+    run_r(f"function(path) {{{TYPED}; saveRDS(d, path)}}", str(Path("d.rds").absolute()))
+    read = tables.read_r_table
+    monkeypatch.setattr(tables, "read_r_table", lambda *given: misread(read(*given)))
+
+    assert file_checks("kfold-lm d.rds")[0][f"{part} in the file"] is False
+
+
+@pytest.mark.live
+def test_verify_says_what_r_could_not_read():
+    table = pcf.read_table(BOSTON)[["medv", "rm"]][:20]
+    table.to_parquet("d.parquet")
+    table.assign(day=[f"{day + 1} Feb 2024" for day in range(20)]).to_csv("d.csv", index=False)
+
+    assert file_checks("kfold-lm d.parquet")[0] == {}
+    assert "R was given our copy of the table" in file_checks("kfold-lm d.parquet")[1]
+    assert "R does not read 'day' unaided" in file_checks("kfold-lm d.csv")[1]
 
 
 @pytest.mark.live

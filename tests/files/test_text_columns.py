@@ -1,10 +1,12 @@
 import re
+from datetime import date
 
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from pycaretfolds import CaretWarning, InputError
+from pycaretfolds import CaretWarning, InputError, train, trainControl
+from support.checks import assert_close
 
 READ = "function(text) read.csv(text = text)"
 
@@ -21,6 +23,7 @@ def column(*cells, sep=","):
         ("1.5", "", "NA", "NaN", "Inf"),
         ("1", "3000000000"),
         ("1e3", "2"),
+        ("0x1A", "2", "nan"),
         ("TRUE", "F", ""),
         ("t", "f"),
         ("", "NA"),
@@ -76,6 +79,25 @@ def test_a_stray_cell_among_numbers_is_named(read, stray):
     assert read(text, used="note".__eq__)["x"].tolist() == ["1.5", stray, "2"]
 
 
+def test_a_padded_word_for_missing_is_found(r, read):
+    jobs = [" clerk", " cook", " ?"] * 8
+    text = "y, job\n" + "".join(
+        f"{at % 3 + at * 7 % 10 / 10},{job}\n" for at, job in enumerate(jobs)
+    )
+    code = """function(text) {
+        set.seed(1)
+        train(y ~ job, read.csv(text = text, na.strings = " ?"), "lm", na.action = na.omit,
+              trControl = trainControl("cv", 3))$results$RMSE
+    }"""
+    table = read(text, na=" ?")
+    fit = train(
+        "y ~ job", table, "lm", na_action="na.omit", trControl=trainControl("cv", 3), seed=1
+    )
+
+    assert table["job"].isna().sum() == 8
+    assert_close(fit.results["RMSE"], r(code, text))
+
+
 def test_a_number_can_mean_missing_and_na_can_be_a_label(read):
     table = read("country,x,y\nNA,-999,NA\nZA,2,1", na="-999")
 
@@ -110,9 +132,10 @@ def test_another_column_can_settle_the_decimal_mark(read):
 @pytest.mark.parametrize("clock", ["", " %H:%M:%S", " %I:%M %p"])
 def test_dates_are_the_same_however_spelt(read, spelling, clock):
     times = pd.to_datetime(["2024-02-01 00:30", None, "2023-12-25 14:05"])
-    times = times if clock else times.normalize()
+    ours = read(column(*times.strftime(spelling + clock).fillna("")))["x"]
 
-    assert read(column(*times.strftime(spelling + clock).fillna("")))["x"].tolist() == list(times)
+    assert ours.isna().tolist() == [False, True, False]
+    assert ours.dropna().tolist() == list(times.dropna() if clock else times.dropna().date)
 
 
 @pytest.mark.parametrize("cell", ["2024-02-01T12:00:00+02:00", "1 Feb 2024 10:00 UTC"])
@@ -127,8 +150,8 @@ def test_times_with_zones_come_in_utc(read, cell):
 def test_the_order_within_a_date_is_not_guessed(read, cells, problem):
     with pytest.raises(InputError, match=f"line 2.*{problem}.*`dates`"):
         read(column(*cells))
-    assert read(column(*cells), dates="dmy")["x"][0] == pd.Timestamp("2024-02-01")
-    assert read(column(*cells), dates="mdy")["x"][0] == pd.Timestamp("2024-01-02")
+    assert read(column(*cells), dates="dmy")["x"][0] == date(2024, 2, 1)
+    assert read(column(*cells), dates="mdy")["x"][0] == date(2024, 1, 2)
 
 
 @pytest.mark.parametrize("odd", ["soon", "2024-02-30", "2024-02-01 10:00Z"])

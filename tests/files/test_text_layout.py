@@ -68,6 +68,8 @@ def test_row_names_become_the_index(r, saved_by_r, read, call, columns):
         PLAIN.replace("\n2", "\n\n  \n,,\n2") + ",,\n,\n",
         PLAIN.replace("\n", ",,\n"),
         PLAIN.replace("\n", ",\n").replace("size,", "size"),
+        PLAIN.replace("size", "size,"),
+        PLAIN.replace("size", "size,,").replace("-3", "-3,"),
         ',id,,name,size\n,1,,"a, b",1.5\n,2,,c,2.25\n,3,,d,-3',
         'id , name, size\n1, "a, b" , 1.5\n 2,c , 2.25\n3,d,-3 ',
         "id;name;size\n1;a, b;1,5\n2;c;2,25\n3;d;-3",
@@ -101,7 +103,6 @@ def test_names_are_kept_as_written(read, text, names):
     ("text", "message", "way_out", "shape"),
     [
         (PLAIN + "Total,,0.75", "line 5, starts with 'Total'", {"nrows": 3}, (3, 3)),
-        (PLAIN + "6,Summe,0.75", "line 5, holds the sums", {"nrows": 4}, (4, 3)),
         (PLAIN + "Made by hand", "3 columns, but line 5 has 1", {"nrows": 3}, (3, 3)),
         ("1.5,2,a\n3,4,b\n5,6,a", "with values", {"header": False}, (3, 3)),
         ("g,h\na,b\n1,2\n3,4\n5,6", "line 2 has words", {"skip": 1}, (3, 2)),
@@ -116,6 +117,32 @@ def test_an_unclear_layout_is_named_and_has_a_way_out(read, text, message, way_o
     with pytest.raises(InputError, match=message):
         read(text)
     assert read(text, **way_out).shape == shape
+
+
+def test_a_last_row_that_happens_to_hold_the_sums_is_data(read):
+    assert read("dose,n\n1,1\n1,1\n2,2\n4,4\n8,8\n")["dose"].tolist() == [1, 1, 2, 4, 8]
+
+
+@pytest.mark.parametrize("options", [{}, {"na": "?"}])
+def test_a_first_row_with_a_gap_is_not_taken_for_names(read, options):
+    text = "3,?,gas,88.6\n1,104,gas,94.5\n2,164,diesel,99.8\n2,158,gas,99.4\n1,?,gas,105.8\n"
+
+    with pytest.raises(InputError, match="`header`"):
+        read(text, **options)
+    assert read(text, na="?", header=False).shape == (5, 4)
+
+
+def test_a_row_after_an_empty_one_is_not_taken_for_names(read):
+    assert read("s,x\na,1\n\nb,none\nc,2\nd,3", na="none")["s"].tolist() == list("abcd")
+
+
+def test_columns_aligned_by_spaces_and_tabs(r, read):
+    text = '21.0   6   150.0    2900.\t"red wagon"\n17.5   8   ?        3600.\t"big blue van"\n'
+    text += '30.0   4   70.00    2000.\t"mini"\n'
+    theirs = r('function(text) read.table(text = text, na.strings = "?")', text)
+
+    assert_frame_equal(read(text, "cars.data", header=False, na="?"), theirs)
+    assert theirs.shape == (3, 5)
 
 
 @pytest.mark.parametrize("rows", [2, 100])

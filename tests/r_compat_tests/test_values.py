@@ -58,7 +58,8 @@ def test_each_type_arrives_with_its_missing_value_and_returns_with_it(in_r, valu
 
 
 @pytest.mark.parametrize(
-    "values", [[MOMENT], [pd.Timedelta("1 days 2.000003s")], [2**53], [-(2**31) + 1], [0.1 + 0.2]]
+    "values",
+    [[DAY], [MOMENT], [pd.Timedelta("1 days 2.000003s")], [2**53], [-(2**31) + 1], [0.1 + 0.2]],
 )
 def test_values_come_back_unchanged(values):
     assert list(session.call("identity", values)) == values
@@ -69,6 +70,23 @@ def test_a_factor_keeps_its_levels_their_order_and_the_unused_ones(in_r):
 
     assert in_r("function(x) x < 'M'", sizes).tolist() == [True, False]
     pd.testing.assert_extension_array_equal(session.call("identity", sizes), sizes)
+
+
+def test_an_arrow_dictionary_keeps_its_levels_and_their_order():
+    coded = pa.DictionaryArray.from_arrays([2, 0, None], ["S", "M", "L"], ordered=True)
+    sizes = pd.Categorical(["L", "S", None], ["S", "M", "L"], ordered=True)
+    returned = session.call("identity", pd.arrays.ArrowExtensionArray(coded))
+
+    pd.testing.assert_extension_array_equal(returned, sizes)
+
+
+def test_dates_and_difftimes_keep_their_units_there_and_back(in_r):
+    made = """data.frame(day = as.Date(c("2024-02-29", NA)),
+        stay = as.difftime(c(1.5, NA), units = "weeks"))"""
+    table = in_r(f"function() {made}")
+
+    assert (table["day"][0], table["stay"][0]) == (DAY, 1.5)
+    assert in_r(f"function(d) identical(d, {made})", table).tolist() == [True]
 
 
 def test_integer_categories_keep_their_order_however_large():

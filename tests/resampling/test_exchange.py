@@ -1,3 +1,4 @@
+import gzip
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -83,6 +84,14 @@ def test_files_of_the_first_format_still_open(kind, extension):
     assert read_folds(SAMPLES / (kind.replace(" ", "_") + extension)) == KINDS[kind]()
 
 
+@pytest.mark.parametrize("name", ["held_out.rds", "slices.rds"])
+def test_rds_is_written_byte_for_byte_as_in_the_first_format(tmp_path, name):
+    write_folds(read_folds(SAMPLES / name), tmp_path / name)
+    written, stored = (gzip.decompress((at / name).read_bytes()) for at in (tmp_path, SAMPLES))
+
+    assert written == stored
+
+
 def test_rds_keeps_the_provenance():
     made = read_folds(SAMPLES / "held_out.rds").provenance
 
@@ -121,6 +130,12 @@ def test_r_gets_our_rmse_from_our_file(tmp_path, kind, name, arguments):
     theirs = run_r(f"function(path) ({RMSE})({arguments})", str(tmp_path / name))
 
     assert_close(our_rmse(KINDS[kind]()), theirs)
+
+
+def test_descending_sequences_keep_every_row(saved):
+    folds = read_folds(saved("saveRDS(list(a = 5:1, b = 10:6), path)"), n_rows=10, side="test")
+
+    assert [sorted(rows + 1) for rows in folds.values()] == [[1, 2, 3, 4, 5], [6, 7, 8, 9, 10]]
 
 
 def test_we_get_rs_rmse_from_its_file(r, saved):
