@@ -177,7 +177,11 @@ class Folds(Printable, Mapping[str, Rows]):
     if not TYPE_CHECKING:  # to a type checker, these are plain errors
 
         def __array__(self, dtype=None, copy=None):
-            self._refuse_as_rows()
+            if np.dtype(dtype).kind != "O":
+                self._refuse_as_rows()
+            cell = np.empty(1, object)  # pandas is storing this object in a table
+            cell[0] = self
+            return cell.reshape(())
 
         def __neg__(self):
             self._refuse_as_rows()

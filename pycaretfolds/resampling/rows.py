@@ -24,7 +24,7 @@ _SET_OPERATIONS = {"union1d", "intersect1d", "setdiff1d", "setxor1d"}
 
 def checked_positions(positions: ArrayLike, n_rows: int, name: str, base: int = 0) -> IntArray:
     """Return a copy that counts from 0, given row numbers that count from `base`, or a mask."""
-    values = np.asarray(positions)
+    values = np.asarray(positions.within(n_rows) if isinstance(positions, OtherRows) else positions)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.dtype == bool and values.shape == (n_rows,):
@@ -221,13 +221,16 @@ class OtherRows(Rows):
     """What ``-rows`` gives. pandas calls it with the table, whose further rows it then takes in."""
 
     def __call__(self, table: Any) -> Rows:
-        known, shape = self.n_rows or 0, table.shape
+        shape = table.shape
         if self.axis is not None and len(shape) == 2:
-            length = shape[self.axis]
-        else:
-            # pandas does not say which side it is indexing. On the shorter one, these overrun.
-            length = known if known in shape else max(shape)
-        positions = np.asarray(self)
+            return self.within(shape[self.axis])
+        # pandas does not say which side it is indexing. On the shorter one, these would overrun.
+        known = self.n_rows or 0
+        return self.within(known if known in shape else max(shape))
+
+    def within(self, length: int) -> Rows:
+        """Return these rows and those that a table of this length has beyond their own."""
+        known, positions = self.n_rows or 0, np.asarray(self)
         if length > known:
             positions = np.concatenate([positions, np.arange(known, length)])
         return as_rows(positions, max(length, known), self.axis)
@@ -261,7 +264,7 @@ def _is_integer_array(value: Any) -> bool:
 def _negates(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> bool:
     """Spot the other spellings of `-rows`, such as `-1 * rows`."""
     if ufunc is np.multiply:
-        return any(isinstance(factor, int) and factor == -1 for factor in inputs)
+        return any(isinstance(factor, int | np.integer) and factor == -1 for factor in inputs)
     return ufunc is np.negative or ufunc is np.invert
 
 
@@ -281,7 +284,8 @@ def _combined(result: Any, parts: Sequence[Any]) -> Any:
         return result
     lengths = {source.n_rows for source in sources}
     n_rows = lengths.pop() if len(lengths) == 1 else None
-    return _viewed_as(Rows, result, n_rows, sources[0].axis)
+    axis = next((source.axis for source in sources if source.axis is not None), None)
+    return _viewed_as(Rows, result, n_rows, axis)
 
 
 def _joined(result: Any, parts: Sequence[Any]) -> Any:

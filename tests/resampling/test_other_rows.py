@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import train_test_split
 
-from pycaretfolds import InputError, Rows, createDataPartition, createFolds, sample
+from pycaretfolds import InputError, Rows, createDataPartition, createFolds, kfoldLM, sample
 from support.datasets import dataset
 
 BOSTON = dataset("BostonHousing").reset_index(drop=True)
@@ -153,6 +153,13 @@ def test_a_longer_numpy_or_polars_table_gives_the_other_rows_of_the_first():
     assert np.arange(6)[rows.complement(6)].tolist() == [1, 3, 4, 5]
 
 
+def test_a_split_given_for_a_longer_table_holds_out_its_further_rows():
+    rows = sample(400, 300, seed=1)
+    fit = kfoldLM(BOSTON, formula="medv ~ rm", folds=[(rows, -rows)])
+
+    assert sorted([*rows, *fit.folds[0]]) == list(range(506))
+
+
 def test_assigning_reaches_the_further_rows():
     table = pd.DataFrame({"part": ["train"] * 5})
     table.loc[-Rows([0, 2], 3), "part"] = "test"
@@ -167,6 +174,7 @@ def test_a_wider_table_keeps_its_further_columns(r, length):
     selector = make_column_transformer(("passthrough", -found), verbose_feature_names_out=False)
 
     assert table.iloc[:, -found].columns.tolist() == theirs
+    assert table.iloc[:, -np.union1d(Rows([2], 13), found)].columns.tolist() == theirs
     assert table.dtypes.iloc[-found].index.tolist() == theirs
     assert selector.fit(table).get_feature_names_out().tolist() == theirs
 

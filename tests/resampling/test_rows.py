@@ -159,3 +159,9 @@ def test_forgetting_list_false_is_the_cause_of_the_error_that_pandas_rewords():
         TABLE.iloc[createDataPartition(list("aaabbb")), :]
 
     assert "pass list=False" in str(caught.value.__cause__)
+
+
+def test_folds_can_be_stored_in_a_table():
+    folds = [createFolds(range(20), k, seed=1) for k in (2, 3)]
+
+    assert pd.DataFrame({"folds": folds})["folds"].tolist() == folds
