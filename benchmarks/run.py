@@ -11,6 +11,7 @@ import sys
 import warnings
 
 import commands
+import fitted
 import linear
 import models
 import numpy as np
@@ -23,6 +24,7 @@ from pycaretfolds.core.tolerances import EXACT
 
 SECTIONS = {
     "Splitters": splitters,
+    "lm and glm": fitted,
     "kfoldLM": linear,
     "train": models,
     "Preprocessing and metrics": preparation,

@@ -15,6 +15,7 @@ from pycaretfolds.formula.coding import Layout, Predictor
 from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
+from pycaretfolds.formula.plain import plain_columns
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
 from pycaretfolds.formula.values import Numbers, Value, to_column
 from pycaretfolds.rbase.factor import Factor, without_rows
@@ -118,7 +119,37 @@ class Encoder:
 
     def encode(self, new: pd.DataFrame) -> Design:
         """Return the design of new rows, with no response. Columns and levels match by name."""
+        if self.is_plain and self.terms.plain_names is not None:
+            found = plain_columns(new, self.terms.plain_names[1:])
+            if found is not None:
+                return self._plain_design(new, None, found.values)
         return self._replayed(new, with_response=False, quiet=False)
+
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """Whether every column that it has learnt from holds plain numbers."""
+        kinds = self.memory.kinds.values()
+        return all(isinstance(kind, Numbers) and kind.meaning == "numbers" for kind in kinds)
+
+    def _plain_design(
+        self, data: pd.DataFrame, outcome: Value | None, columns: FloatArray
+    ) -> Design:
+        terms = self.terms
+        return Design(
+            formula=terms.formula,
+            response_name=None if outcome is None else terms.variables[0].name,
+            outcome=outcome,
+            names=tuple([node.label for node in terms.variables[1:]]),
+            widths=(1,) * len(columns),
+            intercept=terms.intercept,
+            columns=tuple(columns),
+            complete=None,
+            offset=None,
+            factors={},
+            learns_from_rows=False,
+            encoder=self,
+            _data=data,
+        )
 
     def _replayed(self, data: pd.DataFrame, *, with_response: bool, quiet: bool) -> Design:
         scope = Interpreter(data, self.memory)
@@ -191,9 +222,23 @@ def design_of_columns(
     return _learnt(terms_of_columns(response, data), data, drop_unused_levels)
 
 
+@functools.lru_cache(maxsize=32)
+def _plain_encoder(terms: Terms, are_integers: tuple[bool, ...]) -> Encoder:
+    """Plain numbers teach an encoder nothing but their kinds, so every fold shares one."""
+    pairs = zip(terms.variables, are_integers, strict=True)
+    kinds: dict[str, Value] = {
+        node.name: Numbers(np.zeros(0), integer=whole) for node, whole in pairs
+    }
+    return Encoder.of(terms, Memory(kinds), {})
+
+
 def _learnt(
     terms: Terms, data: pd.DataFrame, drop_unused_levels: bool, usable: BoolArray | None = None
 ) -> Design:
+    if usable is None and terms.plain_names and (found := plain_columns(data, terms.plain_names)):
+        outcome = Numbers(found.values[0], integer=found.are_integers[0])
+        encoder = _plain_encoder(terms, found.are_integers)
+        return encoder._plain_design(data, outcome, found.values[1:])
     if any(map(terms.drops, terms.terms)):
         warn(f"The response is also a term of {terms.formula}. That term is dropped, as in R.")
     scope = Interpreter(data)

@@ -39,6 +39,15 @@ class Terms:
         """Positions of the variables that make columns."""
         return tuple(sorted({at for term in self.terms if not self.drops(term) for at in term}))
 
+    @functools.cached_property
+    def plain_names(self) -> tuple[str, ...] | None:
+        """The response and the predictors, if each predictor is just a column and a term."""
+        is_sum = self.terms == tuple((at,) for at in range(1, len(self.variables)))
+        if self.response is None or not self.terms or not is_sum:
+            return None
+        are_names = all(node.kind == "name" for node in self.variables)
+        return tuple(node.name for node in self.variables) if are_names else None
+
     def label_of(self, term: Iterable[int]) -> str:
         """Write a term as R does."""
         return ":".join(self.variables[at].label for at in term)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.formula.design import Design
+from pycaretfolds.formula.design import Design, Encoder
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.rewriting import without_dot
 from pycaretfolds.formula.syntax import quoted, spelt_name
@@ -31,9 +31,14 @@ class Term(NamedTuple):
 
 def terms_of(design: Design) -> tuple[Term, ...]:
     """List a design's terms. The intercept is not one, but it takes column 0."""
-    variables, first, terms = design.encoder.terms.variables, int(design.intercept), []
-    for parts, width in zip(design.encoder.layout, design.widths, strict=True):
-        labels = tuple([variables[part.position].label for part in parts])
+    return _terms(design.encoder, design.widths)
+
+
+@functools.lru_cache(maxsize=32)
+def _terms(encoder: Encoder, widths: tuple[int, ...]) -> tuple[Term, ...]:
+    variables, first, terms = encoder.terms.variables, int(encoder.terms.intercept), []
+    for parts, width in zip(encoder.layout, widths, strict=True):
+        labels = tuple(variables[part.position].label for part in parts)
         terms.append(Term(labels, range(first, first + width)))
         first += width
     return tuple(terms)

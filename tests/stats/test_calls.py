@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pycaretfolds as p
 from support.checks import assert_close
@@ -308,3 +310,22 @@ def test_a_misspelt_argument_and_one_that_we_lack():
         p.predict(LINE, sefit=True)
     with pytest.raises(TypeError, match="R's argument 'contrasts' is not supported"):
         p.lm("mpg ~ wt", CARS, contrasts={})
+
+
+@given(st.integers(0, 2**31), st.booleans())
+def test_plain_numbers_take_a_quicker_way_to_the_same_model(seed, intercept):
+    draw = np.random.RandomState(seed)
+    kinds = draw.choice(["float64", "float32", "int64", "uint8"], 4)
+    table = pd.DataFrame(
+        {
+            name: draw.uniform(0, 99, 20).astype(kind)
+            for name, kind in zip(["a", "y", "b c", "d"], kinds, strict=True)
+        }
+    )
+    formula = "y ~ ." if intercept else "y ~ . + 0"
+    quick, general = p.lm(formula, table), p.lm(formula, table.convert_dtypes())
+    new = table.iloc[:5, ::-1]
+
+    assert p.coef(quick).equals(p.coef(general))
+    assert p.predict(quick, new).equals(p.predict(general, new.convert_dtypes()))
+    assert str(p.anova(quick)) == str(p.anova(general))
