@@ -1,5 +1,6 @@
 """Parse a formula by R's grammar and operator precedence."""
 
+import functools
 from dataclasses import replace
 
 from pycaretfolds.core.errors import InputError
@@ -30,6 +31,7 @@ _ADVICE = {
 }
 
 
+@functools.lru_cache(maxsize=32)
 def parse(formula: str) -> tuple[Node | None, Node]:
     """Return the two sides of a formula; the left is None if it starts with `~`."""
     if len(formula) > MOST_CHARACTERS:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from pycaretfolds.core.arguments import number, public
 from pycaretfolds.core.arrays import FloatArray
@@ -19,6 +20,7 @@ from pycaretfolds.stats.fitted import (
     LinearModel,
     as_fitted_model,
 )
+from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.summaries import dispersion_of
 
 _PERFECT_FIT = 1e-10
@@ -63,10 +65,12 @@ def anova(
 @np.errstate(all="ignore")
 def _squares_by_term(model: LinearModel) -> AnovaTable:
     estimate, origin = model.estimate, model.origin
-    kept, effects = estimate.solution.kept, estimate.solution.effects
     if estimate.deviance < _PERFECT_FIT * (estimate.rows.prior_weights @ estimate.fitted**2):
         warn("The fit is essentially perfect, so its F tests are unreliable.")
-    parts = [(term.label, effects[np.isin(kept, term.columns)]) for term in origin.terms]
+    parts = [
+        (term.label, estimate.solution.effects[estimate.kept_part(term.columns)])
+        for term in origin.terms
+    ]
     parts = [(label, own) for label, own in parts if len(own)]
     df = np.array([*(len(own) for _, own in parts), estimate.df_residual], float)
     squares = np.array([*(own @ own for _, own in parts), estimate.deviance])
@@ -79,7 +83,7 @@ def _squares_by_term(model: LinearModel) -> AnovaTable:
         "Pr(>F)": distributions.f_tail(statistics, df, estimate.df_residual),
     }
     heading = f"Analysis of Variance Table\n\nResponse: {origin.response_label}\n"
-    return anova_table(columns, [*(label for label, _ in parts), "Residuals"], heading)
+    return anova_table(columns, index_of([*(label for label, _ in parts), "Residuals"]), heading)
 
 
 def _deviance_by_term(model: GeneralizedLinearModel, test: object, given: object) -> AnovaTable:
@@ -96,7 +100,7 @@ def _deviance_by_term(model: GeneralizedLinearModel, test: object, given: object
         f"{estimate.family.link_name}\n\nResponse: {origin.response}\n\n"
         "Terms added sequentially (first to last)\n\n\n"
     )
-    return anova_table(columns, ["NULL", *(term.label for term in origin.terms)], heading)
+    return anova_table(columns, index_of(["NULL", *(term.label for term in origin.terms)]), heading)
 
 
 def _between_models(models: Sequence[FittedModel], test: object, given: object) -> AnovaTable:
@@ -115,7 +119,7 @@ def _between_models(models: Sequence[FittedModel], test: object, given: object) 
         f"Model {number:>{width}}: {wrapped_formula(model.formula)}\n"
         for number, model in zip(numbers, models, strict=True)
     )
-    return anova_table(columns, numbers, f"Analysis of {kind} Table\n\n{''.join(listed)}")
+    return anova_table(columns, pd.Index(numbers), f"Analysis of {kind} Table\n\n{''.join(listed)}")
 
 
 def _reject_incomparable(models: Sequence[FittedModel]) -> None:

@@ -1,6 +1,6 @@
 """A table of sums of squares or deviances that prints as R's does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
 from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.printouts import rounded_statistics, where_known
 
 _DIGITS = 5
@@ -28,9 +29,9 @@ class AnovaTable(pd.DataFrame):
         return Printable._repr_html_(self)  # type: ignore[arg-type]
 
 
-def anova_table(columns: Mapping[str, Any], rows: Sequence[Any], heading: str) -> AnovaTable:
+def anova_table(columns: Mapping[str, Any], rows: pd.Index, heading: str) -> AnovaTable:
     """Build a table under a heading that ends with a line break."""
-    table = AnovaTable(columns, index=list(rows), dtype=float)
+    table = AnovaTable(np.column_stack(list(columns.values())), rows, index_of(columns))
     table.heading = heading
     return table
 

@@ -30,7 +30,9 @@ class Influence:
     def leverages(self) -> FloatArray:
         estimate = self.estimate
         weighted = times_root(estimate.kept_x, estimate.working_weights)[estimate.has_weight]
-        basis = np.linalg.qr(weighted)[0]
+        # The second pass restores the digits that the first loses on an ill-conditioned matrix.
+        basis = weighted @ estimate.covariance_root
+        basis = basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
         found = np.einsum("ij,ij->i", basis, basis)
         return np.where(found > 1 - _ROUNDING, 1.0, found)
 

@@ -75,6 +75,12 @@ class Estimate(ABC):
         """The columns that have a coefficient."""
         return [self.rows.names[at] for at in self.solution.kept]
 
+    def kept_part(self, columns: range) -> slice:
+        """Find these columns of the model matrix among those that have a coefficient."""
+        if self.rank == len(self.rows.names):
+            return slice(columns.start, columns.stop)
+        return slice(*np.searchsorted(self.solution.kept, [columns.start, columns.stop]).tolist())
+
     @property
     def kept_x(self) -> FloatArray:
         """The model matrix without the aliased columns."""
@@ -85,7 +91,7 @@ class Estimate(ABC):
     def kept_coefficients(self) -> FloatArray:
         return self.solution.coefficients[self.solution.kept]
 
-    @property
+    @functools.cached_property
     def has_weight(self) -> BoolArray:
         """Flag the rows that count as observations."""
         return self.rows.prior_weights > 0

@@ -13,6 +13,9 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats import likelihoods
 from pycaretfolds.stats.links import LINKS, Curve, Link
 
+# Stands in for an outcome of 0 inside a logarithm, whose product with 0 is then 0.
+_TINY = 1e-100
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -34,7 +37,7 @@ class Distribution:
 
 
 def _y_log_ratio(y: FloatArray, mu: FloatArray) -> Any:
-    return y * np.log(np.where(y > 0, y / mu, 1))
+    return y * np.log(np.maximum(y, _TINY) / mu)
 
 
 _BINOMIAL = Distribution(

@@ -9,6 +9,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats import printouts
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate, LinearEstimate
+from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.new_rows import RowCoder
 from pycaretfolds.stats.origin import Origin
 
@@ -70,7 +71,7 @@ class FittedModel(Printable):
         """As ``coef``: NaN where aliased."""
         estimate = self.estimate
         return pd.Series(
-            estimate.solution.coefficients, list(estimate.rows.names), float, copy=True
+            estimate.solution.coefficients, index_of(estimate.rows.names), float, copy=True
         )
 
     @property

@@ -15,6 +15,7 @@ from pycaretfolds.core.tables import as_frame, reject_missing
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.arguments import abbreviated, confidence_level, na_action_of, public_lacking
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
+from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.per_row import numbers_per_row
 from pycaretfolds.stats.summaries import dispersion_of
 
@@ -69,7 +70,7 @@ class _Rows:
 
     def table(self, columns: dict[str, FloatArray]) -> pd.DataFrame:
         values = np.array(list(columns.values())).reshape(len(columns), len(self.x)).T
-        return pd.DataFrame(*self._labelled(values), list(columns))
+        return pd.DataFrame(*self._labelled(values), index_of(columns))
 
     def errors(self, scale: float) -> FloatArray:
         """Return the standard errors of the linear predictor."""
@@ -77,7 +78,7 @@ class _Rows:
 
     def by_term(self, wanted: object, scale: float) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return each term's part of the linear predictor, about its mean, and the errors."""
-        estimate, kept = self.estimate, self.estimate.solution.kept
+        estimate = self.estimate
         terms = {term.label: term.columns for term in self.model.origin.terms}
         if wanted is not None:
             listed = wanted if isinstance(wanted, list | tuple) else [wanted]
@@ -86,7 +87,7 @@ class _Rows:
         means = estimate.kept_x.mean(axis=0) * estimate.rows.intercept
         centred, parts, errors = self.x - means, {}, {}
         for label, columns in terms.items():
-            own = slice(*np.searchsorted(kept, [columns.start, columns.stop]))
+            own = estimate.kept_part(columns)
             parts[label] = centred[:, own] @ estimate.kept_coefficients[own]
             errors[label] = _lengths(centred[:, own] @ estimate.covariance_root[own]) * scale
         table = self.table(parts)

@@ -240,15 +240,14 @@ class _TermSlices:
     """Each term's columns, as `anova_lm` and `wald_test_terms` ask patsy's DesignInfo for them."""
 
     def __init__(self, estimate: Estimate, origin: Origin) -> None:
-        kept = estimate.solution.kept
         self.column_names = estimate.kept_names
         self._slices: dict[tuple[str, ...], slice] = (
             {(): slice(0, 1)} if estimate.rows.intercept else {}
         )
         for term in origin.terms:
-            first, last = np.searchsorted(kept, [term.columns.start, term.columns.stop]).tolist()
-            if first < last:
-                self._slices[term.variables] = slice(first, last)
+            own = estimate.kept_part(term.columns)
+            if own.start < own.stop:
+                self._slices[term.variables] = own
         self._by_name = {":".join(names) or "Intercept": at for names, at in self._slices.items()}
 
     @property

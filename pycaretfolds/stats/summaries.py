@@ -18,6 +18,7 @@ from pycaretfolds.stats.arguments import public_lacking
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
+from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.printouts import DIGITS, coefficient_table, deleted_rows
 
 _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
@@ -154,7 +155,9 @@ def summary_lm(model: LinearModel) -> LinearSummary:
     if (numdf := rank - rows.intercept) > 0:
         with np.errstate(all="ignore"):
             value = np.divide(estimate.explained_squares / numdf, estimate.dispersion)
-        fstatistic = pd.Series({"value": value, "numdf": numdf, "dendf": df_residual}, dtype=float)
+        fstatistic = pd.Series(
+            np.array([value, numdf, df_residual]), index_of(["value", "numdf", "dendf"])
+        )
         unexplained = (1 - estimate.r_squared) * (estimate.nobs - rows.intercept)
         adjusted = 1 - unexplained / df_residual if df_residual else math.nan
     return LinearSummary(
@@ -222,8 +225,9 @@ def _tests(estimate: Estimate, dispersion: float, df: float) -> pd.DataFrame:
         distributions.t_two_sided(statistics, df),
     ]
     headers = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
-    return pd.DataFrame(np.column_stack(columns), estimate.kept_names, headers)
+    return pd.DataFrame(np.column_stack(columns), index_of(estimate.kept_names), index_of(headers))
 
 
 def _unscaled_covariance(estimate: Estimate) -> pd.DataFrame:
-    return pd.DataFrame(estimate.unscaled_covariance, estimate.kept_names, estimate.kept_names)
+    names = estimate.kept_names
+    return pd.DataFrame(estimate.unscaled_covariance, index_of(names), index_of(names))

@@ -197,7 +197,8 @@ def test_later_edits_to_the_table_do_not_reach_the_model():
     table = CARS.copy()
     model = p.lm("mpg ~ wt", table)
     table.iloc[:, :] = 0.0
-    p.fitted(model).iloc[:] = 0.0
+    handed_out = p.fitted(model)
+    handed_out.iloc[:] = 0.0
     untouched = p.lm("mpg ~ wt", CARS)
     assert_close(model.fittedvalues, untouched.fittedvalues)
     assert_close(p.fitted(model), untouched.fittedvalues)
@@ -329,3 +330,9 @@ def test_plain_numbers_take_a_quicker_way_to_the_same_model(seed, intercept):
     assert p.coef(quick).equals(p.coef(general))
     assert p.predict(quick, new).equals(p.predict(general, new.convert_dtypes()))
     assert str(p.anova(quick)) == str(p.anova(general))
+
+
+def test_leverages_of_an_ill_conditioned_fit(r):
+    formula = "mpg ~ poly(hp, 7, raw = TRUE) + I(1.7e9 + 200 * qsec)"
+    theirs = r("function(f, d) hatvalues(lm(as.formula(f), d))", formula, CARS)
+    assert_close(p.hatvalues(p.lm(formula, CARS)), theirs)
