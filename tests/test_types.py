@@ -44,6 +44,11 @@ assert_type(p.AIC(line), float)
 assert_type(p.coef(line), "pd.Series[float]")
 assert_type(p.resamples({"a": tuned, "b": p.train("y ~ x", table)}), p.Resamples)
 assert_type(p.varImp(tuned), p.VarImp)
+
+assert_type(p.sample(10, 3), p.Rows)
+assert_type(p.sample(table["y"], 3), "pd.Series[Any]")
+assert_type(p.createFolds(table["y"]), p.Folds)
+assert_type(p.createDataPartition(table["y"], list=False), p.Rows)
 """
 
 

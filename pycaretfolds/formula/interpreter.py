@@ -15,6 +15,7 @@ from pycaretfolds.formula.calls import Call, Function, Memory, numeric, single
 from pycaretfolds.formula.durations import in_unit
 from pycaretfolds.formula.limits import reject_oversized
 from pycaretfolds.formula.operators import combined, prefixed
+from pycaretfolds.formula.plain import NumberArrays
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import (
     SECONDS_PER_DAY,
@@ -51,6 +52,7 @@ class Interpreter:
         self.learning = memory is None
         self.memory = memory or Memory()
         self._columns: dict[str, Value] = {}
+        self._numbers = NumberArrays(data)
         self._computed = 0
 
     def variable(self, node: Node) -> Value:
@@ -124,7 +126,11 @@ class Interpreter:
     def _column(self, node: Node) -> Value:
         name = node.name
         if name not in self._columns:
-            value = from_column(self.series(node), name, unit_of(self.data, name))
+            value: Value
+            if (array := self._numbers.find(name)) is not None:
+                value = Numbers(np.asarray(array, np.float64), integer=array.dtype.kind != "f")
+            else:
+                value = from_column(self.series(node), name, unit_of(self.data, name))
             if self.learning:
                 self.memory.kinds[name] = _without_rows(value)
             else:

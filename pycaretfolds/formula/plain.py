@@ -1,15 +1,15 @@
-"""A quick way to the columns of a small table of plain numbers.
+"""A quick way to columns of plain numbers.
 
 In a loop of fits, taking the columns out one Series at a time costs more than the fit.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.arrays import Array, FloatArray
 
 _MOST_CELLS = 2**16
 
@@ -21,17 +21,28 @@ class PlainColumns(NamedTuple):
     are_integers: tuple[bool, ...]
 
 
+class NumberArrays:
+    """Finds the columns that a table holds as numpy's floats or integers, with no unit."""
+
+    def __init__(self, data: pd.DataFrame) -> None:
+        # pandas has no public way to a column's array that does not build a Series first.
+        self._array_at: Any = getattr(data, "_get_column_array", None)
+        names = [] if self._array_at is None or data.attrs else data.columns.tolist()
+        self._positions = {name: position for position, name in enumerate(names)}
+
+    def find(self, name: str) -> Array | None:
+        """Return such a column, which must not be written to."""
+        if name not in self._positions:
+            return None
+        array = self._array_at(self._positions[name])
+        return array if type(array) is np.ndarray and array.dtype.kind in "fiu" else None
+
+
 def plain_columns(data: pd.DataFrame, names: Sequence[str]) -> PlainColumns | None:
     """Copy these columns, provided that they are few, numeric, complete and finite."""
-    # pandas has no public way to a column's array that does not build a Series first.
-    array_at = getattr(data, "_get_column_array", None)
-    if array_at is None or data.attrs or len(data) * len(names) > _MOST_CELLS:
+    if len(data) * len(names) > _MOST_CELLS:
         return None
-    positions = {name: position for position, name in enumerate(data.columns.tolist())}
-    arrays = [array_at(positions[name]) if name in positions else None for name in names]
-    if not all(type(array) is np.ndarray and array.dtype.kind in "fiu" for array in arrays):
+    arrays = [array for array in map(NumberArrays(data).find, names) if array is not None]
+    if len(arrays) < len(names) or not np.isfinite(values := np.array(arrays, np.float64)).all():
         return None
-    values = np.array(arrays, np.float64)
-    if not np.isfinite(values).all():
-        return None
-    return PlainColumns(values, tuple([array.dtype.kind != "f" for array in arrays]))  # type: ignore[union-attr]
+    return PlainColumns(values, tuple([array.dtype.kind != "f" for array in arrays]))

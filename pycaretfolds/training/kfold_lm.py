@@ -9,7 +9,15 @@ import pandas as pd
 from pycaretfolds.core.arguments import one_of, public, refusal
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
-from pycaretfolds.core.tables import as_floats, as_frame, kind_of, reject_missing, snapshot
+from pycaretfolds.core.tables import (
+    EditWatch,
+    as_floats,
+    as_frame,
+    kind_of,
+    reject_missing,
+    snapshot,
+    watching_for_edits,
+)
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.scoring import HeldOut, regression_scores
 from pycaretfolds.models.linear_rows import LinearRows
@@ -102,7 +110,7 @@ def kfoldLM(
     if folds is not None and (k != 10 or repeats != 1 or strata is not None):
         raise InputError("`folds` replaces `k`, `repeats` and `strata`. Give it without them.")
     reject_stray_groups(folds, groups)
-    with drawing_from(seed) as stream:
+    with drawing_from(seed) as stream, watching_for_edits(table, "data") as watch:
         if folds is None:
             name = "strata" if strata is not None else str(design.response_name)
             balanced = response if strata is None else column_or_vector(strata, name, table)
@@ -114,7 +122,7 @@ def kfoldLM(
         run = loop.resample(job, loop.Target(job.y), splits, _scores, keep=True, n_jobs=n_jobs)
         for (position, _), why in run.failures.items():
             raise InputError(f"{splits.names[position]} cannot be fitted. {why}")
-    return _result(job, splits.showing("test"), run)
+    return _result(job, splits.showing("test"), run, watch)
 
 
 def _design(formula: str | None, table: pd.DataFrame) -> Design:
@@ -198,10 +206,7 @@ class _LinearJob:
         rows = Observations.of_design(design, _usable(design, train), self.y, self.weights)
         return design, LinearEstimate.of(rows)
 
-    def fold_model(self, folds: Folds, position: int) -> LinearModel:
-        return self.model(folds.train_sets[position])
-
-    def model(self, train: IntArray | None = None) -> LinearModel:
+    def model(self, train: IntArray | None) -> LinearModel:
         """Return the model of these rows, or of all, as `lm` would."""
         table = self.table if train is None else self.table.iloc[train]
         train = np.arange(len(self.y)) if train is None else train
@@ -230,7 +235,12 @@ def _finish(pred: FloatArray, design: Design, rows: IntArray) -> None:
         pred[:, ~design.complete[rows]] = np.nan
 
 
-def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
+def _model(job: _LinearJob, watch: EditWatch, folds: Folds, position: int | None) -> LinearModel:
+    watch.reject_edits()
+    return job.model(None if position is None else folds.train_sets[position])
+
+
+def _result(job: _LinearJob, folds: Folds, run: loop.Run, watch: EditWatch) -> KFoldLM:
     held, complete = run.held_out, job.design.complete
     assert held is not None
     by_fold = {"TrainRsquared": run.train_rsquared}
@@ -250,8 +260,8 @@ def _result(job: _LinearJob, folds: Folds, run: loop.Run) -> KFoldLM:
         results=pd.DataFrame([np.concatenate([means, sds])], columns=columns),
         pooled=pd.DataFrame({name: pooled[name] for name in KFoldLM.HELD_OUT}),
         n_incomplete=0 if complete is None else int(np.count_nonzero(~complete)),
-        models=FoldModels(folds, functools.partial(job.fold_model, folds)),
+        models=FoldModels(folds, functools.partial(_model, job, watch, folds)),
         provenance=Provenance(folds.provenance.sample_kind),
         predictions=functools.partial(prediction_table, held, folds.names),
-        fit_all_rows=job.model,
+        fit_all_rows=functools.partial(_model, job, watch, folds, None),
     )

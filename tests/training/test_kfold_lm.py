@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from statsmodels.regression.linear_model import RegressionResultsWrapper
 
-from pycaretfolds import CaretWarning, Stream, kfoldLM, set_seed
+from pycaretfolds import CaretWarning, InputError, Stream, kfoldLM, set_seed
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -205,3 +205,16 @@ def test_a_warning_per_row_is_cut_short():
 
     assert len(caught) == 21
     assert "more warnings" in str(caught[-1].message)
+
+
+@pytest.mark.parametrize("rows", [100, 100_000])
+def test_an_edit_to_a_shared_array_never_changes_the_models(rows):
+    values = np.random.RandomState(0).normal(size=(rows, 3))
+    expected = kfoldLM(pd.DataFrame(values.copy()), 3).finalModel.params
+    fit = kfoldLM(pd.DataFrame(values, copy=False), 3)
+    values[rows // 2, 1] += 100
+    try:
+        found = fit.finalModel.params
+    except InputError as error:
+        found = str(error)
+    assert "has been edited" in found if isinstance(found, str) else found.equals(expected)
