@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import tables
 from measure import Case, InR
 from sklearn import (
@@ -79,6 +80,7 @@ def contenders(method, make, scheme, length, peers):
     x, y = tables.predictors(table), table["y"]
     metric = "RMSE" if y.dtype.kind == "f" else "Accuracy"
     exact = model_class(method).parity is Parity.EXACT
+    na_action = "na.pass" if x.isna().any(axis=None) else "na.fail"
     fit = partial(
         pcf.train,
         "y ~ .",
@@ -86,12 +88,13 @@ def contenders(method, make, scheme, length, peers):
         method,
         trControl=pcf.trainControl(*control),
         tuneLength=length,
+        na_action=na_action,
         seed=1,
     )
     model = fit()
     quiet = ", verbose = FALSE" * (method == "gbm")
     caret = f"""fit <- train(y ~ ., x, method = "{method}", tuneLength = {length}{quiet},
-        trControl = trainControl({", ".join(map(repr, control))}))
+        na.action = {na_action}, trControl = trainControl({", ".join(map(repr, control))}))
         {f"sort(fit$results${metric})" if exact else "NULL"}"""
 
     def grid_search():
@@ -121,10 +124,18 @@ def estimator():
     }
 
 
+def with_gaps(make):
+    """Blank a tenth of the predictors' values."""
+    table = make()
+    is_gap = np.random.default_rng(0).random(table.shape) < 0.1
+    return table.mask(is_gap & (table.columns != "y"))
+
+
 def cases():
     both, five = ("caret", "GridSearchCV"), {"caret": 5, "GridSearchCV": 5}
     data = {
         "Boston": (tables.boston, "small"),
+        "Boston with gaps": (partial(with_gaps, tables.boston), "small"),
         "Pima": (tables.pima, "small"),
         "100,000 x 10": (partial(tables.regression, 10**5, 10), "large"),
         "100,000 x 10, classes": (partial(tables.classification, 10**5, 10), "large"),
@@ -139,6 +150,8 @@ def cases():
         ("glmnet", "Boston", "10 x 3 cv", 10, [*both, "ElasticNetCV"], five | {"ElasticNetCV": 2}),
         *((name, "Boston", "10 x 3 cv", 10, both, five) for name in ("knn", "pls", "rpart")),
         *((name, "Pima", "10 x 3 cv", 1, both, {"caret": 4}) for name in ("glm", "lda")),
+        ("rpart", "Boston with gaps", "10 x 3 cv", 10, both, {}),
+        ("gbm", "Boston with gaps", "5 cv", 3, ["caret"], {}),
         ("qda", "Pima", "10 x 3 cv", 1, both, {}),
         ("glmnet", "Pima", "10 x 3 cv", 10, ["caret"], {}),
         *((name, "Boston", "5 cv", 3, both, {}) for name in ("pcr", "gbm")),

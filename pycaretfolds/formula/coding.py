@@ -159,6 +159,8 @@ def as_predictor(
     factor = to_factor(value, label)
     if not drop_unused_levels and not isinstance(value, Text):
         return factor
+    if rows is not None and not rows.any():  # the caller says so, rather than blame this factor
+        return factor
     counts = (factor if rows is None else replace(factor, codes=factor.codes[rows])).counts()
     return factor if counts.all() else factor.with_levels(np.flatnonzero(counts))
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
 
@@ -90,6 +91,14 @@ class Shortcut:
     absent: dict[int, list[str]] = field(default_factory=dict)
 
 
+class CandidateError(InputError):
+    """A fit failed for the candidates with this `value` on the shared axis, not for the rest."""
+
+    def __init__(self, message: str, value: float | None = None) -> None:
+        super().__init__(message)
+        self.value = value
+
+
 class Fit(ABC):
     """One fit, which serves all the candidates it was fitted for. It must pickle.
 
@@ -98,11 +107,16 @@ class Fit(ABC):
 
     @abstractmethod
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
-        """Return values or class codes, shaped (candidates, rows)."""
+        """Return values or class codes, shaped (candidates, rows): NaN or -1 for no answer."""
 
     def can_predict(self, x: FloatArray) -> BoolArray:
         """Flag the rows that `predict` may be given, when some values are missing or infinite."""
-        return np.asarray(np.isfinite(x).all(axis=1))
+        return ~np.isnan(x).any(axis=1)
+
+    @property
+    def fails_on_gaps(self) -> bool:
+        """Whether one held-out row that it cannot predict costs the whole resample, as in R."""
+        return False
 
     def probabilities(self, x: Any) -> FloatArray:
         """Return probabilities shaped (candidates, rows, classes), 0 for a class never seen."""
@@ -123,6 +137,18 @@ class Fit(ABC):
         return self
 
 
+class FiniteFit(Fit):
+    """A fit that has no prediction for a row with an infinite value either."""
+
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return finite_rows(x)
+
+
+def finite_rows(x: FloatArray) -> BoolArray:
+    """Flag the rows with nothing missing or infinite."""
+    return np.asarray(np.isfinite(x).all(axis=1))
+
+
 class Model(ABC):
     """A method for `train`. As a dataclass, its fields are the extra arguments `train` accepts."""
 
@@ -133,8 +159,14 @@ class Model(ABC):
     parity: ClassVar[Parity] = Parity.NONE
     has_probabilities: ClassVar[bool] = True
     uses_weights: ClassVar[bool] = False
+    #: Arguments besides `verbose` and `trace` that only steer R's printing or memory.
+    ignored_options: ClassVar[tuple[str, ...]] = ()
+    #: Whether caret, after `sampling`, silently hands it the weights of other rows.
+    misaligns_weights: ClassVar[bool] = False
     #: Whether `fit` takes rows with missing predictors.
     fits_gaps: ClassVar[bool] = False
+    #: Whether no candidate has an intercept, so that a formula may say `- 1`.
+    through_origin: ClassVar[bool] = False
     #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
     breaks_ties: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.

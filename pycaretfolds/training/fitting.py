@@ -1,5 +1,6 @@
 """What `train` does with one set of training rows: balance, preprocess, fit and predict."""
 
+import collections
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,9 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import Array, IntArray
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample, Shortcut
+from pycaretfolds.models.protocol import (
+    Candidate,
+    CandidateError,
+    Fit,
+    Model,
+    Sample,
+    Shortcut,
+    finite_rows,
+)
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import FittedSteps, Steps
 from pycaretfolds.rbase.factor import Factor
@@ -17,6 +26,8 @@ from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.balance import down_sampled_rows, up_sampled_rows
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.loop import STAND_IN, Outcome, unseen_levels
+
+_UNDEFINED = "undefined after preprocessing (as zero or less is after Box-Cox)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +86,22 @@ class Recipe:
     #: out, as R's lm and glm do.
     has_gaps: bool
 
+    def check(self, sample: Sample) -> None:
+        """Refuse settings for which R's numbers would be wrong."""
+        if (
+            self.sampling is not None
+            and sample.weights is not None
+            and self.model.misaligns_weights
+        ):
+            raise InputError(
+                f"caret's `sampling` leaves `weights` behind, so its {self.model.name} silently "
+                "gives rows the weights of other rows. Use one of the two, or balance the rows "
+                "first with upSample or downSample, keeping the weights as a column."
+            )
+
     def prepare(self, sample: Sample, stream: Stream | None) -> tuple[Sample, Transform | None]:
         """Balance the classes (given a stream), then learn and apply the preprocessing."""
+        self.check(sample)
         if self.sampling is not None and stream is not None:
             pick = up_sampled_rows if self.sampling == "up" else down_sampled_rows
             sample = sample.take(pick(sample.y, sample.classes, stream))
@@ -94,19 +119,43 @@ class Recipe:
 def predict_finite(
     fit: Fit, x: Any, streams: Sequence[Stream], probabilities: bool, gaps: bool
 ) -> list[Array]:
-    """Return predictions, then any probabilities. Rows with `gaps` in `x` come out missing."""
-    usable = fit.can_predict(x) if gaps and isinstance(x, np.ndarray) else None
-    if usable is None or usable.all():
+    """Return predictions, then any probabilities.
+
+    If `x` may have `gaps` or infinite values, rows that the fit cannot predict come out missing.
+    """
+    if not gaps or not isinstance(x, np.ndarray):
         if probabilities:
             return list(fit.predict_with_probabilities(x, streams))
         return [fit.predict(x, streams)]
-    some = x[usable] if usable.any() else np.zeros((1, x.shape[1]))
+    usable = fit.can_predict(x)
+    some = x if usable.all() else x[usable] if usable.any() else np.zeros((1, x.shape[1]))
+    with np.errstate(invalid="ignore"):  # infinite values may cancel
+        answers = predict_finite(fit, some, streams, probabilities, gaps=False)
+    if usable.all():
+        return answers
     spread = []
-    for found in predict_finite(fit, some, streams, probabilities, gaps=False):
+    for found in answers:
         missing = np.nan if found.dtype.kind == "f" else -1
         spread.append(np.full((len(found), len(x), *found.shape[2:]), missing))
         spread[-1][:, usable] = found
     return spread
+
+
+def _review_held_out(fit: Fit, x: FloatArray, pred: Array) -> None:
+    """Report what missing or infinite predictors did to the predictions for held-out rows."""
+    if fit.fails_on_gaps and not fit.can_predict(x).all():
+        raise InputError(
+            f"A held-out row has a predictor that is {_UNDEFINED}, so this model predicts none of "
+            "them, as in R. Shift that column above zero, or leave the step out."
+        )
+    doubtful = pred[:, ~finite_rows(x)]
+    if (np.isnan(doubtful) if pred.dtype.kind == "f" else doubtful < 0).any():
+        warn(
+            "Some held-out rows get no prediction, and the scores leave them out, as in caret. "
+            f"They have a predictor that is missing, or {_UNDEFINED}."
+        )
+    if np.isinf(doubtful).any():
+        warn(f"Some scores are infinite, as in caret: a held-out predictor is {_UNDEFINED}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +173,9 @@ class TuningJob:
     #: The factors behind dummy columns, and whether a level unseen in training fails the fit.
     factors: Mapping[str, Factor]
     unseen_level_fails: bool
+
+    def __post_init__(self) -> None:
+        self.recipe.check(self.sample)
 
     @property
     def part_count(self) -> int:
@@ -150,9 +202,11 @@ class TuningJob:
             return outcome
         training, held_out = self.sample.take(train), self.sample.x.take(test, axis=0)
         lacking = unseen_levels(self.factors, train, test)
-        prepared, start = None, 0
-        for group in groups:
-            lines, start = slice(start, start + len(group)), start + len(group)
+        line_of = {candidate: line for line, candidate in enumerate(outcome.candidates.tolist())}
+        prepared, pending = None, collections.deque(groups)
+        while pending:
+            group = pending.popleft()
+            lines = [line_of[candidate] for candidate in group.tolist()]
             numbers = self.seed_numbers[group].tolist()
             by_number = {
                 n: Stream(int(self.seeds[resample, n]), self.sample_kind) for n in set(numbers)
@@ -167,11 +221,17 @@ class TuningJob:
                 fit = self.recipe.model.fit(
                     prepared[0], [self.candidates[i] for i in group], streams
                 )
-                gaps = self.recipe.has_gaps or self.recipe.steps is not None
-                found = predict_finite(fit, prepared[1], streams, self.probabilities, gaps)
+                found = self._predict(fit, prepared[1], streams)
                 outcome.pred[lines] = found[0]
                 if outcome.prob is not None:
                     outcome.prob[lines] = found[1]
+            except CandidateError as error:
+                axis = str(self.recipe.model.shared_axis)
+                for candidate in group.tolist():
+                    if len(group) == 1 or self.candidates[candidate][axis] == error.value:
+                        outcome.failures[candidate] = str(error)
+                    else:
+                        pending.append(np.array([candidate]))
             except MemoryError:
                 raise
             except Exception as error:  # the rest of the run is kept, as in caret
@@ -182,6 +242,19 @@ class TuningJob:
                 )
                 outcome.failures.update(dict.fromkeys(group.tolist(), why))
         return outcome
+
+    def _predict(self, fit: Fit, x: Any, streams: Sequence[Stream]) -> list[Array]:
+        may_have_gaps = self.recipe.has_gaps or self.recipe.steps is not None
+        gaps = may_have_gaps and isinstance(x, np.ndarray) and not np.isfinite(x).all()
+        found = predict_finite(fit, x, streams, self.probabilities, gaps)
+        if gaps:
+            _review_held_out(fit, x, found[0])
+        if self.sample.classes and (unanswered := found[0] < 0).any():
+            # A score from just the rows that a candidate could decide would flatter it.
+            if gaps:
+                unanswered &= complete_rows(x) & fit.can_predict(x)
+            found[0] = np.where(unanswered.any(axis=1, keepdims=True), -1, found[0])
+        return found
 
     def _blank(self, candidates: IntArray, rows: int) -> Outcome:
         shape, classes = (len(candidates), rows), len(self.sample.classes)

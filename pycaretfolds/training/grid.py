@@ -11,10 +11,13 @@ import pandas as pd
 from pycaretfolds.core.arguments import public, refusal, reject_unknown
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Model
 from pycaretfolds.models.registry import METHODS, model_class
 
 MOST_CANDIDATES = 100_000
+# These only steer what R prints, so every method accepts them and none reads them.
+_PRINTING = ("verbose", "trace")
 
 
 @public
@@ -65,7 +68,11 @@ def reject_unknown_options(
         )
     kind: Any = model_class(method)
     fields = [field.name for field in dataclasses.fields(kind)]
-    reject_unknown("train", options, [*fields, *train_arguments])
+    reject_unknown("train", options, [*fields, *_ignored_by(method), *train_arguments])
+
+
+def _ignored_by(method: str) -> tuple[str, ...]:
+    return _PRINTING + model_class(method).ignored_options
 
 
 def chosen_model(
@@ -78,7 +85,11 @@ def chosen_model(
     """Turn `method` and the arguments that `train` does not know into a model."""
     if isinstance(method, str):
         reject_unknown_options(method, options, train_arguments)
-        return model_class(method)(**options)
+        used = {name: value for name, value in options.items() if name not in _ignored_by(method)}
+        model = model_class(method)(**used)
+        if grid is not None and "intercept" in grid and not grid["intercept"].any():
+            return remembering(model, through_origin=True)
+        return model
     reject_unknown("train", options, train_arguments)
     if isinstance(method, Model):
         return method

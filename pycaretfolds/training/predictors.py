@@ -10,13 +10,13 @@ import pandas as pd
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, suggestion
 from pycaretfolds.core.tables import as_floats, kind_of, reject_infinite
-from pycaretfolds.formula.design import Encoder, design_of_columns
+from pycaretfolds.formula.design import Design, Encoder, design_of_columns
 from pycaretfolds.formula.syntax import name_node
 from pycaretfolds.models.protocol import Model, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
 from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
-from pycaretfolds.training.problem import Problem
+from pycaretfolds.training.problem import Problem, columns_used, no_complete_row
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +104,11 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
                 'caret silently skips "YeoJohnson" when it is given a formula. Remove the step to '
                 "get R's numbers, or use train(x, y), where caret applies it and so do we."
             )
+        if not problem.design.intercept and not model.through_origin:
+            raise InputError(
+                "caret's train silently ignores `0 +` and `- 1`, and fits an intercept anyway. "
+                'For lm without one, add tuneGrid={"intercept": False}; otherwise remove the term.'
+            )
         encoded = _from_formula(problem, outcome, model)
     sample = encoded.sample
     if model.takes == "frame":
@@ -118,21 +123,33 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
             f'{listing(np.array(sample.names)[gaps])}. Use na_action="na.omit", or fill in '
             'numbers with preProcess="medianImpute".'
         )
+    if gaps.any() and not model.fits_gaps and not complete_rows(sample.x[:, gaps]).any():
+        raise no_complete_row(problem.table[list(encoded.variables)])
     return replace(encoded, has_gaps=bool(gaps.any()))
 
 
 def _from_formula(problem: Problem, outcome: Sample, model: Model) -> Encoded:
     design, rows = problem.design, problem.kept
     assert design is not None
-    variables = [name for node in design.encoder.terms.variables[1:] for name in node.columns()]
     factors = {
         name: factor if rows is None else replace(factor, codes=factor.codes[rows])
         for name, factor in design.factors.items()
         if model.takes == "dummies"
     }
     sample = replace(outcome, x=design.matrix(rows), names=design.names)
-    used = list(dict.fromkeys(variables))
+    used = columns_used(design.encoder.terms.variables[1:])
     return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors)
+
+
+def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
+    """Make the columns that R's lm does, with the levels of the rows that reach it."""
+    if steps is None or not steps.imputes:
+        return design_of_columns(table, None)
+    as_if_imputed = table.copy(deep=False)
+    for name in table.columns:
+        if kind_of(table[name], name) == "number":
+            as_if_imputed[name] = 0.0
+    return design_of_columns(as_if_imputed, None).encoder.encode(table)
 
 
 def _from_columns(
@@ -144,7 +161,7 @@ def _from_columns(
         return Encoded(sample, ColumnReader(names, {}, raw=True), names, np.arange(0), {})
     labelled = _labelled(table)
     if labelled and model.takes == "dummies":
-        design = design_of_columns(table, None)
+        design = _dummies_of(table, steps)
         numeric = {name_node(name).label for name in names} - set(design.factors)
         passed = np.flatnonzero([name not in numeric for name in design.names])
         sample = replace(outcome, x=design.matrix(), names=design.names)

@@ -1,5 +1,6 @@
 """The data of a `train` call: a formula and a table, or x and y, checked and made numeric."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,13 +18,17 @@ from pycaretfolds.core.tables import (
     reject_infinite,
     reject_missing,
     reject_other_length,
+    reject_other_order,
     snapshot,
 )
 from pycaretfolds.formula.design import Design, build_design
+from pycaretfolds.formula.syntax import Node
+from pycaretfolds.formula.terms import terms_of_formula
 from pycaretfolds.rbase.factor import Factor, as_factor
-from pycaretfolds.training.checks import case_weights
+from pycaretfolds.training.checks import case_weights, column_or_vector
 
 NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
+_EMPTIEST_SHOWN = 5
 
 
 def na_rule(na_action: object) -> str:
@@ -34,7 +39,7 @@ def na_rule(na_action: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The rows that are used. `design` covers all rows of the formula's table, `kept` these."""
+    """The rows that are used. They are rows `kept` of `source`, all of which `design` covers."""
 
     table: pd.DataFrame
     response: pd.Series
@@ -43,41 +48,71 @@ class Problem:
     weights: FloatArray | None
     design: Design | None
     kept: IntArray | None
+    source: pd.DataFrame
 
     @property
     def labels(self) -> tuple[Any, ...]:
         return () if self.outcome is None else self.outcome.values
 
+    def kept_groups(self, groups: object) -> object:
+        """Cut `groups` down to the rows that are used, if it has a value for every given row."""
+        if self.kept is None or groups is None or isinstance(groups, str):
+            return groups
+        if len(as_column(groups, "groups")) == len(self.kept):
+            return groups
+        return column_or_vector(groups, "groups", self.source).iloc[self.kept]
+
 
 def formula_problem(formula: str, data: object, weights: object, na_action: str) -> Problem:
     """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
     table = snapshot(as_frame(data, "data"))
-    design = build_design(formula, table, drop_unused_levels=False)
+    coded = _text_as_factors(formula, table) if na_action == "na.pass" else table
+    design = build_design(formula, coded, drop_unused_levels=False)
     if design.response is None:
         raise InputError('The formula must have a response on its left, as in "y ~ x".')
-    if not design.intercept or design.offset is not None:
-        raise InputError(
-            "caret's train silently ignores `0 +`, `- 1` and offset(), so they are refused here. "
-            'Use kfoldLM, or for lm without an intercept, tuneGrid={"intercept": False}.'
-        )
+    if design.offset is not None:
+        raise InputError("caret's train silently ignores offset(), so it is refused. Use kfoldLM.")
     if not design.names:
         raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
     name = str(design.response_name)
     return _problem(table, design.response, name, weights, design, design.complete, na_action)
 
 
+def _text_as_factors(formula: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Give text predictors the levels of all rows, since "na.pass" keeps the incomplete ones."""
+    predictors = terms_of_formula(formula, table).variables
+    in_calls = columns_used(node for node in predictors if node.kind != "name")
+    coded = table.copy(deep=False)
+    for name in table.columns.intersection(columns_used(predictors[1:])):
+        if name not in in_calls and kind_of(table[name], name) == "text":
+            coded[name] = as_factor(table[name], name).to_pandas()
+    return coded
+
+
+def columns_used(variables: Iterable[Node]) -> list[str]:
+    """List the columns behind a formula's variables, once each."""
+    return list(dict.fromkeys(name for node in variables for name in node.columns()))
+
+
+def no_complete_row(table: pd.DataFrame) -> InputError:
+    """Say that no row of these columns is complete, and name the emptiest."""
+    return InputError(
+        f"Every row has a missing value, so none is left to fit{_emptiest(table)}. Drop such "
+        'columns, or use na_action="na.pass" with an imputing step, rpart or gbm.'
+    )
+
+
+def _emptiest(table: pd.DataFrame) -> str:
+    counts = table.isna().sum().sort_values(ascending=False, kind="stable")
+    shown = [f"{name!r} ({count:,})" for name, count in counts[:_EMPTIEST_SHOWN].items() if count]
+    return f". The most gaps in its {len(table):,} rows are in {', '.join(shown)}" if shown else ""
+
+
 def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> Problem:
     """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
     table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
     reject_other_length(response, "y", len(table), "x")
-    labels = response.index
-    if (
-        isinstance(x, pd.DataFrame)
-        and isinstance(y, pd.Series)
-        and not labels.equals(table.index)
-        and labels.isin(table.index).all()
-    ):
-        warn("`x` and `y` have the same index in another order, but rows are paired by position.")
+    reject_other_order(y, "y", x, "x")
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
@@ -93,20 +128,24 @@ def _problem(
     complete: BoolArray | None,
     na_action: str,
 ) -> Problem:
-    kept = None
+    source, kept = table, None
     if complete is not None and na_action == "na.fail":
-        advice = 'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step.'
+        advice = (
+            'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step, '
+            "rpart or gbm."
+        )
         reject_missing(~complete, "data", advice)
     elif complete is not None and na_action == "na.omit":
         kept = np.flatnonzero(complete)
         if not len(kept):
-            raise InputError("Every row has a missing value. Drop the empty columns first.")
+            used = table.columns if design is None else columns_used(design.encoder.terms.variables)
+            raise no_complete_row(table[table.columns.intersection(list(used))])
     case_weight = case_weights(weights, table, kept)
     if kept is not None:
         table, response = table.iloc[kept], response.iloc[kept]
     y, outcome = _outcome(response, name)
     labelled = response if outcome is None else pd.Series(outcome.to_pandas())
-    return Problem(table, labelled, y, outcome, case_weight, design, kept)
+    return Problem(table, labelled, y, outcome, case_weight, design, kept, source)
 
 
 def _outcome(response: pd.Series, name: str) -> tuple[Array, Factor | None]:

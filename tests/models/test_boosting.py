@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import InputError
+from pycaretfolds import InputError, train, trainControl
 from support.train_parity import train_both
 from support.tree_cases import (
     THREE_FOLDS,
@@ -92,6 +92,22 @@ def test_a_resample_that_lacks_a_class(r, species):
     assert_same(r, *case("iris"), lacking(species), tuneGrid=ONE)
 
 
+@pytest.mark.parametrize("scheme", ["cv", "none"])
+def test_weights_with_sampling_are_refused_as_caret_misaligns_them(r, scheme):
+    code = """function(x, y, weights) {
+        grid <- data.frame(n.trees = 1, interaction.depth = 1, shrinkage = 1, n.minobsinnode = 3)
+        fit <- train(x, y, "gbm", weights = weights, tuneGrid = grid, verbose = FALSE,
+                     trControl = trainControl("none", sampling = "down"))
+        lengths(fit$finalModel$data[c("y", "w")], FALSE)
+    }"""
+    x, y = x_and_y("PimaIndiansDiabetes")
+    weights, control = np.linspace(1, 2, len(y)), trainControl(scheme, sampling="down")
+
+    assert list(r(code, x, y, weights)) == [2 * (y == "pos").sum(), len(y)]
+    with pytest.raises(InputError, match=r"^caret's `sampling` leaves `weights` behind"):
+        train(x, y, "gbm", weights=weights, trControl=control)
+
+
 def test_the_printout_is_rs(r):
     theirs = r(
         """function(x, y) {
@@ -119,7 +135,6 @@ def test_the_printout_is_rs(r):
         ({}, {"bag_fraction": 0}, "`bag_fraction` must be above 0"),
         ({}, {"distribution": "bernoulli"}, "must be 'gaussian' for a numeric outcome"),
         ({}, {"distribution": "laplace"}, "must be one of 'gaussian'"),
-        ({}, {"verbose": "no"}, "True or False"),
     ],
 )
 def test_bad_settings_are_refused(grid, options, message):

@@ -122,26 +122,26 @@ def test_components_past_the_rank_get_no_score_where_r_scores_noise(r, method):
         final_fit(method, data, "mpg ~ .", 3)
 
 
-@pytest.mark.parametrize(("method", "ncomp"), [("pcr", 36), ("pls", 43)])
-@pytest.mark.xfail(
-    raises=AssertionError,
-    reason="with equal variances, rounding picks R's components: row order moves them",
-)
-def test_components_of_equal_variance(r, method, ncomp):
+def test_pls_stays_at_least_squares_where_rs_last_components_blow_up(r):
     data = dataset("Sacramento").drop(columns="zip")
-    once = {"control": {"method": "none"}, "tuneGrid": {"ncomp": [ncomp]}}
+    once = {"control": {"method": "none"}, "newdata": data[::9]}
+    both = train_both(r, "price ~ .", data, "pls", tuneGrid={"ncomp": [43]}, **once)
+    least_squares = train_both(r, "price ~ .", data, "lm", **once).theirs["raw"]
 
-    train_both(r, "price ~ .", data, method, newdata=data[::3], **once).assert_same()
+    assert np.abs(both.theirs["raw"] / least_squares - 1).max() > 1e-3
+    assert_close(both.ours.predict(data[::9]), least_squares)
 
 
-def test_a_cut_between_equal_principal_components_warns():
-    with pytest.warns(CaretWarning, match="components 1 and 2 have the same variance"):
-        final_fit(
-            "pcr",
-            dataset("esoph").iloc[:4].assign(a=[0, 0, 1, 1], b=[0, 1, 0, 1]),
-            "ncontrols ~ a + b",
-            1,
-        )
+def test_a_cut_between_components_of_equal_variance_gets_no_score(r):
+    data = dataset("Sacramento").drop(columns="zip")
+    control = {"method": "cv", "index": {"All": np.arange(900)}}
+    with pytest.warns(CaretWarning, match="ncomp = '3.' gets no prediction"):
+        both = train_both(r, "price ~ .", data, "pcr", control=control, tuneGrid={"ncomp": [3, 36]})
+    ours, theirs = (table["RMSE"] for table in both.tables("results"))
+
+    assert_close(ours, [theirs[0], np.nan])
+    with pytest.raises(InputError, match="has the same variance"):
+        final_fit("pcr", data, "price ~ .", 36)
 
 
 @METHODS

@@ -93,16 +93,15 @@ def test_a_resample_that_lacks_a_class(r, method, options):
     train_both(r, "Species ~ .", dataset("iris"), method, control=control, **options).assert_same()
 
 
-@pytest.mark.xfail(
-    raises=AssertionError,
-    reason="R's probability for a class that a resample lacks is NA; ours is 0",
-)
 @pytest.mark.parametrize("method", ["lda", "knn"])
 def test_the_probability_of_a_class_never_seen(r, method):
     index = {"a": np.arange(0, 100, 2), "b": np.arange(1, 150, 2)}
     control = CV | {"index": index, "savePredictions": "final"}
+    both = train_both(r, "Species ~ .", dataset("iris"), method, control=control)
+    ours, theirs = (table[["setosa", "versicolor", "virginica"]] for table in both.tables("pred"))
 
-    train_both(r, "Species ~ .", dataset("iris"), method, control=control).assert_same()
+    assert theirs["virginica"].isna().any()
+    assert_close(ours, theirs.fillna({"virginica": 0}))
 
 
 def test_near_ties_are_drawn_as_by_max_col(r):

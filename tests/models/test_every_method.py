@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import Parity
+from pycaretfolds import Parity, train, trainControl
 from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
+from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
 
@@ -80,12 +81,9 @@ def test_ties_among_ordered_factors(r, request, method):
     train_both(r, "Class ~ .", data, method, **options(method)).assert_same()
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="on unscaled columns the solvers stop far apart")
-def test_an_svm_whose_scaling_is_turned_off_by_a_constant_column(r):
-    formula = "Price ~ Type + MPG.city + Horsepower + Origin + Weight + AirBags"
-    data = dataset("Cars93").dropna()
-    both = train_both(r, formula, data, "svmLinear", control={"method": "none"}, newdata=data)
-    assert_at_its_level(both, "svmLinear")
+def trees_on_components(r):
+    arguments = {"control": {"number": 12}, "preProcess": "pca", "tuneLength": 2}
+    return train_both(r, "y ~ .", dataset("UScrime"), "gbm", verbose=False, **arguments)
 
 
 @pytest.mark.xfail(
@@ -94,8 +92,35 @@ def test_an_svm_whose_scaling_is_turned_off_by_a_constant_column(r):
     reason="ties follow the last bits of the components, which vary with the processor",
 )
 def test_trees_on_principal_components_of_repeated_rows(r):
-    arguments = {"control": {"number": 12}, "preProcess": "pca", "tuneLength": 2}
-    train_both(r, "y ~ .", dataset("UScrime"), "gbm", verbose=False, **arguments).assert_same()
+    trees_on_components(r).assert_same()
+
+
+def test_trees_on_principal_components_score_within_two_percent(r):
+    ours, theirs = (table["RMSE"] for table in trees_on_components(r).tables("results"))
+    assert_close(ours, theirs, 0.02)
+
+
+PRINTING = {
+    "gbm": {"keep_data": False},
+    "glmnet": {"trace_it": 1},
+    "rf": {"do_trace": 10, "keep_inbag": True},
+    "rpart": {"model": True},
+}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_arguments_that_only_steer_rs_printing_change_nothing(method, capsys):
+    formula = "diabetes ~ ." if method in CLASSIFIERS else "mass ~ ."
+    shared = {"trControl": trainControl("cv", 2), "tuneLength": 1, "seed": 1}
+    plain = train(formula, PIMA, method, **shared)
+    noisy = train(
+        formula, PIMA, method, verbose=1, trace=True, **PRINTING.get(method, {}), **shared
+    )
+
+    assert noisy.results.equals(plain.results)
+    assert not capsys.readouterr().out
+    with pytest.raises(TypeError, match="Did you mean 'verbose'"):
+        train(formula, PIMA, method, verbos=False)
 
 
 def test_an_aliased_column_stays_out_of_a_separated_glm(r):

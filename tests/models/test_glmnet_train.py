@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import CaretWarning, createDataPartition, train, trainControl
+from pycaretfolds import CaretWarning, InputError, createDataPartition, train, trainControl
 from pycaretfolds.core.tolerances import SOLVER
+from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
 
@@ -118,17 +119,46 @@ def test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance(r):
 NO_PREDICTORS_LEFT = {"alpha": 1, "lambda": [0.01, 1]}
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="R breaks exact ties by rounding error")
-def test_balanced_classes_with_no_predictors_left(r):
-    control = {"method": "cv", "number": 10, "savePredictions": True}
-    assert_as_caret(r, "Species ~ .", dataset("iris"), control, tuneGrid=NO_PREDICTORS_LEFT)
-
-
-def test_tied_classes_go_to_the_first_with_a_warning():
-    data, control = dataset("iris"), trainControl("cv", savePredictions=True)
+def test_balanced_classes_with_no_predictors_left_get_no_score(r):
+    control = {"method": "cv", "number": 10}
     with pytest.warns(CaretWarning, match="classes are tied"):
-        model = train("Species ~ .", data, "glmnet", trControl=control, tuneGrid=NO_PREDICTORS_LEFT)
-    assert set(model.pred.loc[model.pred["lambda"] == 1, "pred"]) == {"setosa"}
+        both = train_both(
+            r,
+            "Species ~ .",
+            dataset("iris"),
+            "glmnet",
+            control=control,
+            tuneGrid=NO_PREDICTORS_LEFT,
+        )
+    ours, theirs = (table["Accuracy"] for table in both.tables("results"))
+
+    assert_close(ours, [theirs[0], np.nan])
+
+
+def test_down_sampled_classes_with_no_predictors_left_cannot_win(r):
+    control = PROBABILITIES | {"sampling": "down", "summaryFunction": "twoClassSummary"}
+    arguments = {"control": control, "tuneGrid": NO_PREDICTORS_LEFT, "metric": "Sens"}
+    both = train_both(r, "diabetes ~ .", dataset("PimaIndiansDiabetes"), "glmnet", **arguments)
+    ours, theirs = both.tables("results")
+
+    assert_close(ours["ROC"], theirs["ROC"])
+    assert_close(ours["Sens"], [theirs["Sens"][0], np.nan])
+    assert both.ours.bestTune["lambda"].item() == 0.01
+
+
+def test_a_tie_among_some_rows_costs_the_score_but_not_the_other_predictions():
+    x = pd.DataFrame({"x": [-1, -1, 0, 0, 1, 1] * 10, "constant": 1})
+    inputs, grid = (x, [*"aaabbb"] * 10, "glmnet"), {"alpha": 1, "lambda": 0.1}
+    model = train(*inputs, tuneGrid=grid, trControl=trainControl("none"))
+
+    assert model.predict(x[1:3]).isna().tolist() == [False, True]
+    with pytest.raises(InputError, match="undefined for every candidate"):
+        train(*inputs, tuneGrid=grid, folds=np.arange(60) // 30)
+
+
+def test_with_no_intercept_a_tie_goes_to_the_first_class_as_in_r(r):
+    arguments = {"intercept": False, "tuneGrid": {"alpha": 1, "lambda": [0.01, 9]}}
+    assert_as_caret(r, "Class ~ V1 + V2", dataset("Sonar"), **arguments)
 
 
 def test_a_published_boston_tutorial():

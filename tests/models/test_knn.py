@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, train, trainControl
+from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
 
@@ -72,12 +73,12 @@ def test_an_odd_k_is_taken_as_in_r(r, k, warning):
     both.assert_same()
 
 
-@pytest.mark.xfail(
-    raises=AssertionError,
-    reason="every prediction is the one mean, so Rsquared correlates rounding noise",
-)
-def test_regression_on_every_training_row(r):
-    train_both(r, "mpg ~ .", dataset("mtcars"), "knn", tuneGrid={"k": [3, 40]}).assert_same()
+def test_regression_on_every_training_row_has_no_rsquared(r):
+    both = train_both(r, "mpg ~ .", dataset("mtcars"), "knn", tuneGrid={"k": [3, 40]})
+    ours, theirs = both.tables("results")
+
+    assert_close(ours["RMSE"], theirs["RMSE"])
+    assert_close(ours["Rsquared"], [theirs["Rsquared"][0], np.nan])
 
 
 def test_a_k_of_500_fails_alone(r):

@@ -99,15 +99,12 @@ def test_too_many_ties_fail_only_the_k_that_meets_them(r, tied, ks):
     assert_close(ours, r(MEANS, x, y, new, ks))
 
 
-@pytest.mark.xfail(
-    raises=AssertionError,
-    reason="R also gives up on 999 ties that nearer rows would later displace",
-)
 def test_ties_that_come_before_the_nearest_row(r):
     x = np.r_[np.full(1200, 9.0), np.arange(1.0, 7)][:, None]
     y, new = np.arange(len(x), dtype=float), np.zeros((1, 1))
 
-    assert_close(fitted(x, y, [1]).predict(new, []), r(MEANS, x, y, new, [1]))
+    assert np.isnan(np.asarray(r(MEANS, x, y, new, [1]), float)).all()
+    assert_close(fitted(x, y, [1]).predict(new, []), r(MEANS, x[::-1], y[::-1], new, [1]))
 
 
 @given(

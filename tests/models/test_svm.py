@@ -1,9 +1,12 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, train, trainControl
 from pycaretfolds.core.tolerances import SOLVER, SOLVER_PREDICTION
 from pycaretfolds.models.svm import machines
 from support.checks import assert_close
+from support.datasets import dataset
 from support.train_parity import train_both
 from support.tree_cases import THREE_FOLDS, WITH_PROBABILITIES, WITH_ROC, case, fit_once, lacking
 
@@ -22,9 +25,34 @@ def test_the_default_grid(r, method, name):
     assert_same(r, *case(name), method)
 
 
-@pytest.mark.xfail(reason="repeated rows leave a flat optimum, and the solvers stop 3e-3 apart")
 def test_a_linear_regression_on_nothing_but_dummies(r):
     assert_same(r, *case("quine"), "svmLinear")
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("Cars93", "Price ~ Type + MPG.city + Horsepower + Origin + AirBags"),
+        ("BostonHousing", "medv ~ rm + lstat"),
+        ("birthwt", "factor(low) ~ age + lwt + smoke + ht"),
+    ],
+)
+def test_unscaled_columns_give_rs_numbers_where_the_solver_converges(r, name, formula):
+    data = dataset(name).assign(unused=pd.Categorical(["a"], ["a", "b"]).repeat(len(dataset(name))))
+    assert_same(r, f"{formula} + unused", data, "svmLinear")
+
+
+def test_a_cost_that_reaches_the_step_limit_fails_alone(r, monkeypatch):
+    monkeypatch.setattr(machines, "_MOST_STEPS", 20_000)
+    formula, data = case("mtcars")
+    arguments = {"control": THREE_FOLDS, "tuneGrid": {"C": [1e-4, 100, 1e-3]}}
+    both = train_both(r, formula, data.assign(one=1.0), "svmLinear", **arguments)
+    ours, theirs = (table["RMSE"] for table in both.tables("results"))
+
+    assert_close(ours, [*theirs[:2], np.nan])
+    assert both.ours.failures["C"].tolist() == [100] * 3
+    with pytest.raises(InputError, match="C = 100 did not converge in 20,000 steps"):
+        fit_once(formula, data.assign(one=1.0), "svmLinear", {"C": 100})
 
 
 @both_kernels

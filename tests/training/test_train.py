@@ -194,6 +194,10 @@ HELD_OUT = pcf.createFolds(CARS["mpg"], 3, seed=1)
 LABELLED = CARS.assign(cyl=CARS["cyl"].astype("category"))
 REFUSED = {
     "no intercept": ({"x": "mpg ~ 0 + wt"}, "silently ignores"),
+    "an intercept in the grid": (
+        {"x": "mpg ~ wt - 1", "tuneGrid": {"intercept": [False, True]}},
+        "fits an intercept anyway",
+    ),
     "offset": ({"x": "mpg ~ wt + offset(hp)"}, "silently ignores"),
     "YeoJohnson by formula": ({"preProcess": "YeoJohnson"}, r"silently skips.*train\(x, y"),
     "held-out index": ({"trControl": trainControl(index=HELD_OUT)}, "returnTrain=True"),
@@ -271,9 +275,15 @@ def test_pooling_does_not_reward_predictions_that_run_backwards():
         pcf.kfoldLM(data, 30, "y ~ 1")
 
 
-def test_a_reordered_outcome_is_pointed_out():
-    with pytest.warns(CaretWarning, match="paired by position"):
+def test_a_reordered_outcome_is_refused():
+    with pytest.raises(InputError, match=r"another order.*y\.loc\[x\.index\]"):
         train(CARS[["wt"]], CARS["mpg"].sort_values(), "lm", trControl=CV)
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ wt - 1", "mpg ~ 0 + cyl + wt"])
+def test_a_formula_without_an_intercept_runs_with_a_grid_without_one(r, formula):
+    arguments = {"tuneGrid": {"intercept": False}, "newdata": LABELLED, "importance": True}
+    train_both(r, formula, LABELLED, "lm", **arguments).assert_same()
 
 
 def test_classes_need_not_be_r_names():

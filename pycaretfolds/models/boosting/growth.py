@@ -103,7 +103,7 @@ def _best_cut(
         gap = abs(one - other) + _ROUNDING * (abs(one) + abs(other))
         head_start = high * missing * gap * gap / (high + missing)
     best, found = entry[_GAIN], -1
-    needed = (best - head_start) * present
+    needed = max(best - head_start, 0.0) * present
     for i in range(last):
         item = items[i]
         low_sum, high_sum = low_sum + amounts[item], high_sum - amounts[item]
@@ -111,11 +111,11 @@ def _best_cut(
         # A bound on the gain that needs no division rules out nearly every cut.
         one, other = low_sum * high, high_sum * low
         contrast = abs(one - other) + _ROUNDING * (abs(one) + abs(other))
-        promising = contrast * contrast > needed * low * high or needed < 0
+        promising = contrast * contrast >= needed * low * high
         if promising and i >= first and keys[item] != keys[items[i + 1]]:
             gain = _gain(low_sum, low, high_sum, high, missing_sum, missing)
             if gain > best:
-                best, found, needed = gain, i, (gain - head_start) * present
+                best, found, needed = gain, i, max(gain - head_start, 0.0) * present
                 entry[_GAIN], entry[_LOW + _SUM], entry[_LOW + _WEIGHT] = gain, low_sum, low
                 entry[_HIGH + _SUM], entry[_HIGH + _WEIGHT] = high_sum, high
                 entry[_MISSING + _SUM], entry[_MISSING + _WEIGHT] = missing_sum, missing
@@ -259,11 +259,15 @@ def _grow(
             if i:
                 leaves[leaf_count], leaf_count = low + i, leaf_count + 1
         x, threshold = problem.columns[nodes.column[root + node]], nodes.threshold[root + node]
-        for row in range(len(bag)):
-            high = x[row] >= threshold
-            if np.isnan(threshold) and not np.isnan(x[row]):
-                high = nodes.sides[root + node, int(x[row])] == HIGH
-            onward = missing if np.isnan(x[row]) else low + int(high)
+        if np.isnan(threshold):
+            for row in range(len(bag)):
+                if at[row] == node and np.isnan(x[row]):
+                    at[row] = missing
+                elif at[row] == node:
+                    at[row] = low + int(nodes.sides[root + node, int(x[row])] == HIGH)
+            continue
+        for row in range(len(bag)):  # without branches, so that it is vectorised
+            onward = missing if np.isnan(x[row]) else low + int(x[row] >= threshold)
             at[row] = onward if at[row] == node else at[row]
     return at
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, number, one_of, refusal
+from pycaretfolds.core.arguments import number, one_of, refusal
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
@@ -40,7 +40,7 @@ class GradientBoosting(Model):
 
     Each tree sees a share `bag_fraction` of the rows, which must be more than
     `2 * n_minobsinnode + 1` of them. `distribution` is "gaussian", "bernoulli" or "multinomial",
-    and follows from the outcome. `verbose` is accepted, but nothing is printed. `train(x, y)`
+    and follows from the outcome. `train(x, y)`
     splits a factor into two groups of levels. Rows that lack a split's column get their own branch.
     """
 
@@ -53,18 +53,17 @@ class GradientBoosting(Model):
     shared_axis = "n_trees"
     takes = "codes"
     fits_gaps = True
+    misaligns_weights = True
+    ignored_options = ("keep_data",)
 
     bag_fraction: float = 0.5
     distribution: str | None = None
-    verbose: bool = False
 
     def __post_init__(self) -> None:
         if number("bag_fraction", self.bag_fraction, 0, 1) == 0:
             raise refusal("bag_fraction", "above 0", self.bag_fraction)
         if self.distribution is not None:
             one_of("distribution", self.distribution, DISTRIBUTIONS)
-        if self.verbose not in (0, 1):  # scripts write verbose = 0 as often as FALSE
-            flag("verbose", self.verbose)
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         if random:

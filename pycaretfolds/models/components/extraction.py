@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.errors import InputError
 
 _ITERATIONS = 100  # where R's NIPALS stops, converged or not
 _SAME_SIZE = 1e-9
@@ -19,6 +19,8 @@ class Components:
     loadings: FloatArray
     y_loadings: FloatArray
     sizes: FloatArray
+    #: The counts that would part two components of the same size.
+    tied: tuple[int, ...] = ()
 
 
 def orthogonal_scores(x: FloatArray, y: FloatArray, squares: FloatArray, count: int) -> Components:
@@ -58,12 +60,8 @@ def principal(x: FloatArray, y: FloatArray, counts: IntArray) -> Components:
     """The directions of greatest variance."""
     left, sizes, right = np.linalg.svd(x, full_matrices=False)
     cuts = counts[counts < len(sizes)]
-    if len(tied := cuts[sizes[cuts] > sizes[cuts - 1] * (1 - _SAME_SIZE)]):
-        warn(
-            f"Principal components {tied[0]} and {tied[0] + 1} have the same variance, so rounding "
-            f"decides what ncomp = {tied[0]} keeps, here as in R, and the two may differ."
-        )
+    tied = cuts[sizes[cuts] > sizes[cuts - 1] * (1 - _SAME_SIZE)]
     count = counts.max()
     sizes, right = sizes[:count], right[:count].copy()
     y_loadings = left[:, :count].T @ y / np.where(sizes > 0, sizes, 1)[:, None]
-    return Components(right, right, y_loadings, sizes)
+    return Components(right, right, y_loadings, sizes, tuple(tied.tolist()))

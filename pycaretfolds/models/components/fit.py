@@ -28,6 +28,10 @@ class ComponentFit(Fit):
     gains: FloatArray
     x_norm: float
 
+    @property
+    def fails_on_gaps(self) -> bool:
+        return len(self.y_means) > 1
+
     def _steps(self) -> FloatArray:
         """What each component adds to the coefficients: (components, predictors, outcomes)."""
         return self.components.projection[:, :, None] * self.components.y_loadings[:, None, :]

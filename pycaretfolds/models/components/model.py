@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, one_of
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.components.extraction import Components, orthogonal_scores, principal
@@ -86,6 +86,12 @@ class _ComponentModel(Model):
         total = float(np.linalg.norm(x))
         if not components.sizes.min() > _SUSPECT * total:
             counts = _within_rank(x, counts)
+        counts = _given_up(
+            counts,
+            np.isin(counts, components.tied),
+            f"ncomp = {listing(components.tied)} gets no prediction: the next principal component "
+            "has the same variance, so in R rounding decides which is kept. Choose another ncomp.",
+        )
         gains = (components.y_loadings * components.sizes[:, None]) ** 2
         gains[0] -= squares - spread
         return ComponentFit(self.name, counts, x_means, y_means, scale, components, gains, total)
@@ -124,7 +130,7 @@ class PrincipalComponents(_ComponentModel):
 
     Columns are centred unless `center=False`, and divided by their standard deviations if
     `scale=True`. `ncomp` may not exceed the rank of a resample's predictors, past which R fits
-    rounding noise.
+    rounding noise, nor part two components of the same variance.
     """
 
     name = "pcr"
@@ -173,12 +179,19 @@ def _within_rank(x: FloatArray, counts: IntArray) -> IntArray:
     """Replace with 0 the counts past the rank, which is judged so that no column's units matter."""
     norms = column_norms(x)
     rank = np.count_nonzero(np.linalg.svdvals(x / np.where(norms > 0, norms, 1)) > _RANK_TOLERANCE)
-    if counts.max() > rank:
-        message = (
-            f"The predictors have rank {rank}, so a larger ncomp gets no prediction; R would fit "
-            "rounding noise. Lower `tuneLength`, or ncomp in `tuneGrid`."
-        )
-        if counts.min() > rank:
-            raise InputError(message)
-        warn(message)
-    return np.where(counts > rank, 0, counts)
+    message = (
+        f"The predictors have rank {rank}, so a larger ncomp gets no prediction; R would fit "
+        "rounding noise. Lower `tuneLength`, or ncomp in `tuneGrid`."
+    )
+    return _given_up(counts, counts > rank, message)
+
+
+def _given_up(counts: IntArray, is_junk: BoolArray, message: str) -> IntArray:
+    """Replace with 0 the counts whose fit would be junk, or raise if none would be left."""
+    if not is_junk.any():
+        return counts
+    counts = np.where(is_junk, 0, counts)
+    if not counts.any():
+        raise InputError(message)
+    warn(message)
+    return counts

@@ -14,7 +14,7 @@ from pycaretfolds.core.errors import listing
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_column
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
+from pycaretfolds.models.protocol import FiniteFit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.spelling import as_character
 from pycaretfolds.rbase.stream import Stream
@@ -58,7 +58,7 @@ def _checked_prior(prior: Any, classes: tuple[str, ...]) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class DiscriminantFit(Fit):
+class DiscriminantFit(FiniteFit):
     """Each class's rows and prior, and the means of the classes that have rows."""
 
     counts: IntArray

@@ -13,7 +13,7 @@ from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.forest.grown import GrownForest, grow_forest
 from pycaretfolds.models.grids import check_range
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.protocol import Candidate, FiniteFit, Fit, Model, Parity, Sample
 from pycaretfolds.models.trees import level_counts, reject_many_levels
 from pycaretfolds.rbase.stream import Stream
 
@@ -39,6 +39,7 @@ class RandomForest(Model):
     parameters = ("mtry",)
     parity = Parity.STATISTICAL
     takes = "codes"
+    ignored_options = ("do_trace", "keep_inbag")
 
     ntree: int = 500
     nodesize: int | None = None
@@ -93,12 +94,14 @@ class RandomForest(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class Votes(Fit):
+class Votes(FiniteFit):
     """A forest's mean or majority."""
 
     forest: GrownForest
     mtry: int
     shuffles: bool
+
+    fails_on_gaps = True
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         if self.forest.classes:

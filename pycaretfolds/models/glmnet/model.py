@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import number
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.models.glmnet.options import Options
 from pycaretfolds.models.glmnet.result import ElasticNetPath
 from pycaretfolds.models.glmnet.solver import Solver, check_sample
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.stream import Stream
 
 # Log odds this close differ by rounding error alone.
@@ -47,8 +48,10 @@ class ElasticNet(Options, Model):
     and ``family``, which must be the one the outcome implies. As in caret, the default grid
     ignores them and the weights. ``finalModel`` holds the whole path, with ``coef(s)``.
 
-    Rounding error steers R in three cases, which can differ here: classes that tie exactly,
-    duplicate columns at ``alpha=1``, and three or more separable classes at the smallest lambdas.
+    A new row needs only the predictors whose coefficients are not zero. Where classes tie, R's pick
+    is rounding error, so there is no prediction and no score. Rounding also steers R among
+    duplicate columns at ``alpha=1``, and with three or more separable classes at the smallest
+    lambdas, where the fit here can be another that is as good.
     """
 
     name = "glmnet"
@@ -57,6 +60,7 @@ class ElasticNet(Options, Model):
     parity = Parity.EXACT
     uses_weights = True
     shared_axis = "lambda"
+    ignored_options = ("trace_it",)
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         if random:
@@ -103,11 +107,14 @@ class ElasticNetFit(Fit):
     coefficients: FloatArray
     classifies: bool
 
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return np.ones(len(x), bool)
+
     def _scores(self, x: FloatArray) -> FloatArray:
         """Return (candidates, classes, rows). The first of two classes always scores 0."""
         candidates, levels, width = self.coefficients.shape
         flat = self.coefficients.reshape(-1, width)
-        scores: FloatArray = (flat[:, 1:] @ x.T + flat[:, :1]).reshape(candidates, levels, len(x))
+        scores = (_sparse_product(flat[:, 1:], x) + flat[:, :1]).reshape(candidates, levels, len(x))
         if self.classifies and levels == 1:
             return np.concatenate([np.zeros_like(scores), scores], axis=1)
         return scores
@@ -117,17 +124,19 @@ class ElasticNetFit(Fit):
         if not self.classifies:
             return scores[:, 0]
         leading = scores >= scores.max(axis=1, keepdims=True) - _TIED_SCORES
-        if np.count_nonzero(leading) > leading[:, 0].size:
+        leaders = leading.sum(axis=1)
+        if not self.options.intercept:  # a tie at exactly 0 is no accident of rounding
+            leaders[~scores.any(axis=1)] = 1
+        if (leaders > 1).any():
             warn(
                 "glmnet: classes are tied, as when a large lambda leaves no predictor and the "
-                "classes are balanced. The first is predicted; in R, rounding error picks one."
+                "classes are balanced. In R, rounding error picks one; here there is no "
+                "prediction, and so no score. Use a smaller lambda."
             )
-        return np.asarray(leading.argmax(axis=1))
+        return np.where(leaders == 1, leading.argmax(axis=1), -1)
 
     def probabilities(self, x: Any) -> FloatArray:
-        scores = self._scores(x)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.moveaxis(odds / odds.sum(axis=1, keepdims=True), 1, 2)
+        return softmax(np.moveaxis(self._scores(x), 1, 2))
 
     def importance(self, sample: Sample) -> pd.DataFrame:
         sizes = np.abs(self.coefficients[0, :, 1:]).T
@@ -137,3 +146,15 @@ class ElasticNetFit(Fit):
     def final_model(self, sample: Sample) -> ElasticNetPath:
         path = Solver(sample, self.options).path(self.alpha)
         return ElasticNetPath(path, self.alpha, self.first_lambda, sample.names, sample.classes)
+
+
+def _sparse_product(slopes: FloatArray, x: FloatArray) -> FloatArray:
+    """Return `slopes @ x.T`, in which a zero slope ignores a missing or infinite value."""
+    is_finite = np.isfinite(x)
+    if is_finite.all():
+        return slopes @ x.T
+    product = slopes @ np.where(is_finite, x, 0).T
+    for column in np.flatnonzero(~is_finite.all(axis=0)):
+        used, rows = np.flatnonzero(slopes[:, column]), np.flatnonzero(~is_finite[:, column])
+        product[np.ix_(used, rows)] += np.outer(slopes[used, column], x[rows, column])
+    return product

@@ -12,7 +12,7 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.protocol import Candidate, FiniteFit, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
 
 
@@ -56,13 +56,15 @@ class NearestNeighbours(Model):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Neighbours(Fit, Printable):
+class Neighbours(FiniteFit, Printable):
     """The training rows `x`, their outcomes `y` (codes into any `classes`), and each `k`."""
 
     x: FloatArray
     y: Array
     classes: tuple[str, ...]
     k: IntArray
+
+    fails_on_gaps = True
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         if self.classes:
@@ -87,6 +89,8 @@ class Neighbours(Fit, Printable):
         ks = np.minimum(self.k, len(self.y))
         means = np.zeros((len(ks), len(x), len(self.classes) or 1))
         fill_means(self.x, columns, values, _measurable(x), ks, means)
+        if len(x):  # rounding must not vary the mean of all rows, or Rsquared would be noise
+            means[ks == len(self.y)] = means[ks == len(self.y)].max(axis=1, keepdims=True)
         failed = np.isnan(means).any(axis=(1, 2))
         if failed.any():
             message = (

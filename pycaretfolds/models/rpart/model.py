@@ -47,6 +47,7 @@ class Tree(Model):
     shared_axis = "cp"
     takes = "codes"
     fits_gaps = True
+    ignored_options = ("model",)
 
     control: Mapping[str, Any] | None = None
     parms: Mapping[str, Any] | None = None

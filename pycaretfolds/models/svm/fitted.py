@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.protocol import Fit
+from pycaretfolds.models.protocol import Fit, finite_rows
 from pycaretfolds.models.svm.machines import Machine, decisions
 from pycaretfolds.models.svm.probabilities import coupled, second_shares
+from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.stream import Stream
 
 
@@ -23,8 +24,9 @@ class Scaling:
 
     @classmethod
     def of(cls, values: FloatArray) -> "Scaling":
-        """Standardise each column."""
-        return cls(values.mean(axis=0), values.std(axis=0, ddof=1))
+        """Standardise each column, rounding as R's `scale` does."""
+        centre = extended.column_mean(values)
+        return cls(centre, np.sqrt(extended.total((values - centre) ** 2) / (len(values) - 1)))
 
     def __call__(self, values: FloatArray) -> FloatArray:
         return (values - self.centre) / self.spread
@@ -52,6 +54,13 @@ class SupportVectorFit(Fit, Printable):
     def nSV(self) -> int:
         """Count the training rows that the machines rest on."""
         return len(np.unique(np.concatenate([machine.rows for machine in self.machines])))
+
+    @property
+    def fails_on_gaps(self) -> bool:
+        return self.class_count > 0
+
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return super().can_predict(x) if self.sigma is None else finite_rows(x)
 
     def _decisions(self, x: FloatArray) -> FloatArray:
         values = decisions(self.x_scaling(x), self.x, self.sigma, self.machines)

@@ -1,15 +1,19 @@
 """One support vector machine at a time, solved by scikit-learn's libsvm."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.models.protocol import CandidateError
 
 # Up to this many rows, all kernel values (128 MB) are computed once and serve every machine.
 _MOST_ROWS_PRECOMPUTED = 4000
 _CELLS_AT_ONCE = 2**22
+# Here kernlab stops, silently, wherever it has got to.
+_MOST_STEPS = 10_000_000
 
 
 def kernel_values(a: FloatArray, b: FloatArray, sigma: float | None) -> FloatArray:
@@ -57,14 +61,22 @@ def decisions(
 class Solver:
     """Fits machines on subsets of the rows of `x`."""
 
-    def __init__(self, x: FloatArray, sigma: float | None, tolerance: float) -> None:
+    def __init__(
+        self, x: FloatArray, sigma: float | None, tolerance: float, is_scaled: bool
+    ) -> None:
         self.x, self.sigma = x, sigma
-        # A short dot product is quicker to redo than to fetch from a large table.
-        is_cheap = sigma is None and len(x) > 100 * x.shape[1]
+        # A short dot product is quicker to redo than to fetch from a large table. Unscaled
+        # columns need the table all the same: the solver is then sensitive to its last bits.
+        is_cheap = is_scaled and sigma is None and len(x) > 100 * x.shape[1]
         stored = len(x) <= _MOST_ROWS_PRECOMPUTED and not is_cheap
         self._gram = kernel_values(x, x, sigma) if stored else None
+        if self._gram is not None:
+            # libsvm rounds the rest to single precision, but its steps follow these to the bit.
+            diagonal = np.cumsum(x * x, axis=1)[:, -1] if sigma is None else 1
+            np.fill_diagonal(self._gram, diagonal)
         kernel = "precomputed" if self._gram is not None else "linear" if sigma is None else "rbf"
         self._options = {"kernel": kernel, "gamma": sigma or 0.0, "tol": tolerance}
+        self._options["max_iter"] = _MOST_STEPS
 
     def separate(self, rows: IntArray, is_second: BoolArray, cost: float) -> Machine:
         """Fit a classifier whose decisions are positive for the second class."""
@@ -82,6 +94,7 @@ class Solver:
 
     def _solve(self, estimator: Any, rows: IntArray, y: Any) -> Machine:
         from sklearn import config_context
+        from sklearn.exceptions import ConvergenceWarning
 
         if self._gram is None:
             data = self.x[rows]
@@ -89,6 +102,14 @@ class Solver:
             data = self._gram
         else:
             data = self._gram.take(rows, axis=0).take(rows, axis=1)
-        with config_context(skip_parameter_validation=True):
+        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
             estimator.fit(data, y)
+        if estimator.fit_status_:
+            raise CandidateError(
+                f"The SVM with C = {estimator.C:g} did not converge in {_MOST_STEPS:,} steps, "
+                "where R silently stops short. Lower C, or remove constant columns, which turn "
+                'scaling off, with preProcess="zv".',
+                estimator.C,
+            )
         return Machine(rows[estimator.support_], estimator.dual_coef_[0], estimator.intercept_[0])

@@ -53,7 +53,7 @@ class _SupportVectors(Model):
     ) -> Fit:
         x_scaling, y_scaling = self._scalings(sample)
         sigma = float(candidates[0]["sigma"]) if "sigma" in self.parameters else None
-        solver = Solver(x_scaling(sample.x), sigma, self.tol)
+        solver = Solver(x_scaling(sample.x), sigma, self.tol, np.ndim(x_scaling.spread) > 0)
         costs = np.array([candidate["C"] for candidate in candidates], float)
         groups, sigmoids = self._class_rows(sample), None
         pairs = list(itertools.combinations(groups, 2))
@@ -137,7 +137,8 @@ class RadialSupportVectors(_SupportVectors):
     column is constant. `epsilon` is the error that a regression ignores, and `tol` is where the
     solver stops. Pairs of classes vote; with `classProbs=True` the likeliest class wins instead,
     and that depends on the seed. Probabilities are for two or three classes only, as R's are wrong
-    for more. Time grows at least with the square of the rows.
+    for more. Time grows at least with the square of the rows. A fit fails if it reaches the
+    limit of steps at which R silently stops.
     """
 
     name = "svmRadial"

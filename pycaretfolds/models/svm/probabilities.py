@@ -10,7 +10,7 @@ from pycaretfolds.rbase.stream import Stream
 _FOLDS = 3
 _MOST_STEPS = 100
 _FLAT = 1e-5
-_RIDGE = 1e-12
+_RIDGE = 1e-3
 _SHORTEST_STEP = 1e-10
 
 
