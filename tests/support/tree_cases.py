@@ -64,6 +64,12 @@ def one_class_of_two(start):
     return "Species ~ .", data, {"method": "cv", "index": index}
 
 
+def in_classes(y, count):
+    """Cut numbers into two to four classes of one size."""
+    codes = np.argsort(np.argsort(y.to_numpy(), kind="stable")) * count // len(y)
+    return pd.Series(pd.Categorical.from_codes(codes, [*"pqrs"[:count]]))
+
+
 def table_with_gaps(seed, rows=120):
     """Return x, y and weights. The columns mimic each other, and have ties, rare levels and gaps.
 
@@ -87,8 +93,6 @@ def table_with_gaps(seed, rows=120):
     x = x.mask(random.rand(*x.shape) < random.choice([0, 0.05, 0.2, 0.5], x.shape[1]))
     x = x.mask(np.broadcast_to(random.rand(rows, 1) < random.choice([0, 0.03]), x.shape))
     y = pd.Series(signal + random.randn(rows) / 2).round(random.choice([0, 3]))
-    if seed % 4:
-        y = pd.qcut(y.rank(method="first"), 1 + seed % 4, labels=[*"pqrs"[: 1 + seed % 4]])
-        y = y.cat.as_unordered()
+    y = in_classes(y, 1 + seed % 4) if seed % 4 else y
     weights = [None, 0.1 + random.rand(rows), random.randint(4, size=rows) / 1.0][seed % 3]
     return x, y, weights

@@ -12,7 +12,7 @@ from pycaretfolds.training.problem import formula_problem
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
-from support.tree_cases import THREE_FOLDS, fit_once
+from support.tree_cases import THREE_FOLDS, fit_once, in_classes
 
 pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 
@@ -121,8 +121,8 @@ def box_cox_with_a_held_out(r, value, method, classes, **arguments):
     random = np.random.RandomState(1)
     x = pd.DataFrame({"a": np.exp(np.linspace(-2, 2, 90)), "b": random.randn(90)})
     x["c"] = random.randn(90)
-    y = np.log(x["a"]) + x["b"] + random.randn(90)
-    y = pd.qcut(y, classes, labels=[*"pqr"[:classes]]).cat.as_unordered() if classes else y
+    x, y = x.round(4), (np.log(x["a"]) + x["b"] + random.randn(90)).round(4)
+    y = in_classes(y, classes) if classes else y
     x.loc[0, "a"] = value
     index = {f"Part{part}": np.flatnonzero(np.arange(90) % 3 != part) for part in range(3)}
     control = {"method": "cv", "index": index, "returnResamp": "all"}
