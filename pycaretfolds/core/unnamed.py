@@ -1,10 +1,17 @@
 """Tables without column names, whose columns can be matched only by position."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_frame
+
+
+def are_stand_ins(names: Iterable[str]) -> bool:
+    """Say whether these are the names that `as_frame` gives to an array or to numbered columns."""
+    return all(name in (f"V{position + 1}", str(position)) for position, name in enumerate(names))
 
 
 def stand_in_names(data: object, frame: pd.DataFrame) -> tuple[str, ...] | None:
@@ -13,7 +20,7 @@ def stand_in_names(data: object, frame: pd.DataFrame) -> tuple[str, ...] | None:
     if isinstance(data, pd.DataFrame):
         unnamed = data.columns.dtype.kind in "iu" and data.columns.equals(pd.RangeIndex(width))
     else:
-        made_up = frame.columns.tolist() == [f"V{position + 1}" for position in range(width)]
+        made_up = are_stand_ins(frame.columns.tolist())
         unnamed = made_up and isinstance(data, np.ndarray | list | tuple | pd.Series)
     return tuple(frame.columns.tolist()) if unnamed else None
 

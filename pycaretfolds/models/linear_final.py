@@ -1,7 +1,7 @@
 """What `train`'s lm and glm share: the origin of their `finalModel`, and their importance."""
 
 import itertools
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ class _SourceReader:
     intercept: bool
 
     @property
-    def variables(self) -> Collection[str]:
+    def variables(self) -> Sequence[str]:
         return () if self.source.reader is None else self.source.variables
 
     def read(self, table: pd.DataFrame) -> tuple[FloatArray, None]:

@@ -59,7 +59,10 @@ class FittedModel(Printable):
     @functools.cached_property
     def coder(self) -> RowCoder:
         """What turns new rows into the model matrix."""
-        return RowCoder.of(self.estimate, self.origin.reader)
+        table, reader = self.origin.call.data, self.origin.reader
+        return RowCoder.of(
+            self.estimate, reader, reader.variables if table is None else table.columns.tolist()
+        )
 
     @property
     def formula(self) -> str:

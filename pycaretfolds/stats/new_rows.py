@@ -1,6 +1,6 @@
 """New rows as a model matrix: from a table by column name, or from a matrix that is one already."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -10,6 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import as_frame
+from pycaretfolds.core.unnamed import are_stand_ins, stand_in_names
 from pycaretfolds.formula.design import Encoder
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.per_row import numbers_per_row
@@ -22,7 +23,7 @@ class TableReader(Protocol):
     """Makes a model's columns from a table. It holds no rows."""
 
     @property
-    def variables(self) -> Collection[str]:
+    def variables(self) -> Sequence[str]:
         """The columns that it reads."""
 
     def read(self, table: pd.DataFrame) -> tuple[FloatArray, FloatArray | None]:
@@ -37,10 +38,11 @@ class FormulaReader:
     offset: str | bool = False
 
     @property
-    def variables(self) -> Collection[str]:
+    def variables(self) -> Sequence[str]:
         terms = self.encoder.terms
         used = (terms.variables[at] for at in (*terms.predictors, *terms.offsets))
-        return self.encoder.memory.kinds.keys() & {name for node in used for name in node.columns()}
+        names = dict.fromkeys(name for node in used for name in node.columns())
+        return [name for name in names if name in self.encoder.memory.kinds]
 
     def read(self, table: pd.DataFrame) -> tuple[FloatArray, FloatArray | None]:
         if self.offset is True:
@@ -69,7 +71,7 @@ class RowCoder:
     """Turns whatever is given to `predict` into `NewRows`. It holds no rows.
 
     On the training rows, the aliased columns were the `kept` ones times `aliases`, and had the
-    root mean squares `alias_sizes`.
+    root mean squares `alias_sizes`. `stand_ins` are the names made up for a table that had none.
     """
 
     reader: TableReader
@@ -77,11 +79,13 @@ class RowCoder:
     kept: IntArray
     intercept: bool
     has_offset: bool
+    stand_ins: tuple[str, ...]
     aliases: FloatArray | None = None
     alias_sizes: FloatArray | None = None
 
     @classmethod
-    def of(cls, estimate: Estimate, reader: TableReader) -> "RowCoder":
+    def of(cls, estimate: Estimate, reader: TableReader, columns: Sequence[str]) -> "RowCoder":
+        """`columns` are those of the training table."""
         rows, kept = estimate.rows, estimate.solution.kept
         aliases = sizes = None
         if estimate.rank < len(rows.names):
@@ -90,9 +94,9 @@ class RowCoder:
             basis, triangle = np.linalg.qr(x)
             aliases = np.linalg.solve(triangle, basis.T @ dropped)
             sizes = np.hypot.reduce(dropped, axis=0) / np.sqrt(len(dropped))
-        return cls(
-            reader, rows.names, kept, rows.intercept, rows.offset is not None, aliases, sizes
-        )
+        stand_ins = tuple(columns) if are_stand_ins(columns) else ()
+        has_offset = rows.offset is not None
+        return cls(reader, rows.names, kept, rows.intercept, has_offset, stand_ins, aliases, sizes)
 
     def code(self, newdata: object, offset: object = None) -> NewRows:
         """Only a model matrix takes an `offset`; a table brings its own."""
@@ -124,15 +128,16 @@ class RowCoder:
             return pd.DataFrame([newdata.to_dict()], index=[newdata.name or 0])
         if isinstance(newdata, Mapping) and all(map(pd.api.types.is_scalar, newdata.values())):
             return as_frame({name: [value] for name, value in newdata.items()}, "newdata")
-        if isinstance(newdata, np.ndarray) and newdata.dtype.names is None:
-            return None
-        if isinstance(newdata, list | tuple) and not (newdata and isinstance(newdata[0], Mapping)):
-            return None
         table = as_frame(newdata, "newdata")
-        is_numbered = isinstance(newdata, pd.DataFrame) and isinstance(
-            newdata.columns, pd.RangeIndex
-        )
-        return None if is_numbered and not self._has_variables(table) else table
+        if stand_in_names(newdata, table) is None:
+            return table
+        # Without names, it is a table only if the training table had none either and was as wide.
+        if table.shape[1] != len(self.stand_ins):
+            return None
+        starts_with_ones = self.intercept and (table.iloc[:, 0] == 1).all()
+        if starts_with_ones and table.shape[1] in (len(self.kept), len(self.names)):
+            return None
+        return table.set_axis(list(self.stand_ins), axis=1)
 
     def _has_variables(self, table: pd.DataFrame) -> bool:
         return all(name in table.columns for name in self.reader.variables)

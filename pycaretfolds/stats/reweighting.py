@@ -3,6 +3,7 @@
 Under separation the coefficients grow without end, so those two decide the answer.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,6 +18,13 @@ from pycaretfolds.stats.links import EPSILON
 from pycaretfolds.stats.observations import Observations
 
 MOST_ITERATIONS = 100_000
+
+# A fit has diverged when it ends this many times, and this much, above its own lowest deviance.
+_DIVERGED_RATIO, _DIVERGED_GAP = 1.5, 10
+
+
+class DivergedError(InputError):
+    """The steps overshot and never came back. Where R then stops depends on rounding."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,7 @@ def reweighted_least_squares(
     if np.isnan(point.deviance):
         raise _no_valid_fit(family)
     accepted, tolerance = start, min(ALIASING_TOLERANCE, rule.epsilon / 1000)
+    lowest = math.inf
     for iteration in range(1, rule.maxit + 1):
         slope = link.slope(point.eta)
         working_weights = weights * slope**2 / distribution.variance(point.mu)
@@ -113,11 +122,17 @@ def reweighted_least_squares(
             point = point_at(rows.plus_offset(x @ proposed))
         if halvings:
             warn("glm.fit: step size truncated to keep the fitted means in the family's range")
-        accepted = proposed
+        accepted, lowest = proposed, min(lowest, point.deviance)
         change = abs(point.deviance - previous.deviance) / (0.1 + abs(point.deviance))
         if converged := change < rule.epsilon:
             break
 
+    if point.deviance > _DIVERGED_RATIO * lowest + _DIVERGED_GAP:
+        raise DivergedError(
+            f"The glm diverged: its deviance fell to {lowest:.4g}, then rose to "
+            f"{point.deviance:.4g}. R would return coefficients that change with the order of the "
+            'rows. The classes are probably separated: use fewer predictors, or "glmnet".'
+        )
     if not converged:
         warn("glm.fit: algorithm did not converge")
     if halvings:

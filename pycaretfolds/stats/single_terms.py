@@ -15,6 +15,7 @@ from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.model_frame import rows_of_call
 from pycaretfolds.stats.observations import Observations, times_root
 from pycaretfolds.stats.origin import columns_of
+from pycaretfolds.stats.reweighting import DivergedError
 
 #: The labels of a term's variables.
 Variables = tuple[str, ...]
@@ -114,7 +115,9 @@ def with_each(
     )
 
 
-def _refits(like: Estimate, rows: Observations, column_sets: Sequence[IntArray]) -> list[Estimate]:
+def _refits(
+    like: Estimate, rows: Observations, column_sets: Sequence[IntArray]
+) -> list[Estimate | None]:
     if not isinstance(like, GeneralizedEstimate):
         if rows.offset is not None and not all(map(len, column_sets)):
             raise InputError(
@@ -122,7 +125,14 @@ def _refits(like: Estimate, rows: Observations, column_sets: Sequence[IntArray])
                 'intercept, or keep a term with scope={"lower": ...}.'
             )
         rows = _compressed(rows)
-    return [like.refitted(rows.with_columns(columns)) for columns in column_sets]
+    return [_refit(like, rows.with_columns(columns)) for columns in column_sets]
+
+
+def _refit(like: Estimate, rows: Observations) -> Estimate | None:
+    try:
+        return like.refitted(rows)
+    except DivergedError:
+        return None
 
 
 def _compressed(rows: Observations) -> Observations:
@@ -136,10 +146,16 @@ def _variants(
     model: Estimate,
     sign: str,
     terms: Sequence[Variables],
-    fits: Sequence[Estimate],
+    refits: Sequence[Estimate | None],
     rows: int,
     criterion: Criterion,
 ) -> list[Variant]:
+    if diverged := [
+        ":".join(term) for term, fit in zip(terms, refits[1:], strict=True) if fit is None
+    ]:
+        warn(f"The step {sign} {listing(diverged)} is not considered, as that glm diverged.")
+    terms = [term for term, fit in zip(terms, refits[1:], strict=True) if fit is not None]
+    fits = [refits[0] or model, *filter(None, refits[1:])]
     deviances, ranks = (
         np.array([fit.deviance for fit in fits]),
         np.array([fit.rank for fit in fits]),

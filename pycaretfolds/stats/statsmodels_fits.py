@@ -19,7 +19,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate, LinearEstimate
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
 from pycaretfolds.stats.new_rows import NewRows, RowCoder
-from pycaretfolds.stats.observations import Observations, times_root
+from pycaretfolds.stats.observations import INTERCEPT, Observations, times_root
 from pycaretfolds.stats.origin import Origin
 
 
@@ -75,6 +75,13 @@ class RegressionResults(_PredictsByName, linear_model.RegressionResults):  # typ
         )
 
 
+class WLSResults(RegressionResults):
+    def get_influence(self) -> Any:
+        """statsmodels has influence only without weights, so the rows are weighted first."""
+        model = self.model
+        return OLS(model.wendog, model.wexog, hasconst=bool(model.k_constant)).fit().get_influence()
+
+
 class OLSResults(RegressionResults, linear_model.OLSResults):  # type: ignore[misc]
     pass
 
@@ -113,7 +120,7 @@ class OLS(_LeastSquares, linear_model.OLS):  # type: ignore[misc]
 
 
 class WLS(_LeastSquares, linear_model.WLS):  # type: ignore[misc]
-    results_class = RegressionResults
+    results_class = WLSResults
 
 
 def _fit_at_unit_length(x: FloatArray, y: FloatArray) -> tuple[Any, FloatArray]:
@@ -248,7 +255,7 @@ class _TermSlices:
             own = estimate.kept_part(term.columns)
             if own.start < own.stop:
                 self._slices[term.variables] = own
-        self._by_name = {":".join(names) or "Intercept": at for names, at in self._slices.items()}
+        self._by_name = {":".join(names) or INTERCEPT: at for names, at in self._slices.items()}
 
     @property
     def design_info(self) -> "_TermSlices":
@@ -264,4 +271,6 @@ class _TermSlices:
         return list(self._by_name)
 
     def slice(self, term: Any) -> Any:
-        return self._by_name[term if isinstance(term, str) else term.name()]
+        if isinstance(term, str):
+            return self._by_name[term]
+        return self._slices[tuple(factor.name() for factor in term.factors)]

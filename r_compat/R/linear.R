@@ -30,18 +30,19 @@ model_formula <- function(text) {
   formula
 }
 
-with_factor_response <- function(data, formula) {
-  response <- response_column(formula)
-  if (!is.null(response) && is.character(data[[response]])) {
-    data[[response]] <- factor(data[[response]])
-  }
+# R's glm stops at a response of text, and its summary at one of dates.
+with_usable_response <- function(data, formula) {
+  name <- response_column(formula)
+  response <- if (!is.null(name)) data[[name]]
+  if (is.character(response)) data[[name]] <- factor(response)
+  if (inherits(response, c("Date", "POSIXct", "difftime"))) data[[name]] <- as.numeric(response)
   data
 }
 
 fitted_model <- function(fitter, formula, arguments) {
   formula <- model_formula(formula)
   arguments <- Filter(Negate(is.null), model_arguments(arguments))
-  arguments$data <- with_factor_response(arguments$data, formula)
+  arguments$data <- with_usable_response(arguments$data, formula)
   described_model(do.call(fitter, c(list(formula = formula), arguments)))
 }
 
@@ -50,7 +51,7 @@ updated_model <- function(fit, formula, changes) {
   # update refuses to remove an argument that the call lacks.
   changes <- changes[!vapply(changes, is.null, NA) | names(changes) %in% names(fit$value$call)]
   if (!is.null(changes$data)) {
-    changes$data <- with_factor_response(changes$data, formula(fit$value))
+    changes$data <- with_usable_response(changes$data, formula(fit$value))
   }
   formula <- if (!is.null(formula)) list(formula. = checked_formula(formula))
   described_model(do.call(update, c(list(fit$value), formula, changes)))
@@ -85,7 +86,7 @@ described_summary <- function(fit, ...) {
     "df.residual", "df.null", "aic", "iter"
   )
   list(
-    coefficients = as.data.frame(found$coefficients), fstatistic = found$fstatistic,
+    coefficients = found$coefficients, fstatistic = found$fstatistic,
     numbers = vapply(found[intersect(numbers, names(found))], as.numeric, 0),
     printout = printed(found)
   )

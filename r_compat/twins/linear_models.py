@@ -27,7 +27,9 @@ class RSummary(Printable):
     @classmethod
     def of(cls, found: Mapping[str, Any]) -> "RSummary":
         numbers = {name.replace(".", "_"): value for name, value in found["numbers"].items()}
-        return cls(found["coefficients"], found["fstatistic"], numbers, found["printout"][0])
+        return cls(
+            pd.DataFrame(found["coefficients"]), found["fstatistic"], numbers, found["printout"][0]
+        )
 
     def __getattr__(self, name: str) -> float:
         try:

@@ -171,3 +171,16 @@ def test_bad_input_is_refused(data, outcome, options, message):
 def test_fractional_successes_warn_as_in_r():
     with pytest.warns(CaretWarning, match="non-integer #successes"):
         fitted(*columns("tips", "sex"), weights=np.full(244, 1.5))
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_a_glm_that_diverges_is_refused_as_rs_depends_on_rounding(r):
+    code = """function(d) sapply(list(d, d[rev(seq_len(nrow(d))), ]),
+                                 function(rows) glm(Class ~ ., binomial, rows)$deviance)"""
+    credit = dataset("GermanCredit")
+    tables = [credit.iloc[np.random.RandomState(s).permutation(1000)[:120]] for s in (5, 20, 21)]
+    forwards, backwards = np.array([r(code, table) for table in tables]).T
+    assert np.abs(forwards - backwards).max() > 1
+    for table in tables:
+        with pytest.raises(InputError, match="The glm diverged"):
+            glm("Class ~ .", "binomial", table)

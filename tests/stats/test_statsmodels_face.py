@@ -117,6 +117,29 @@ def test_robust_errors_and_influence(r):
     assert_close(influence.resid_studentized_external, theirs["student"])
 
 
+def test_influence_with_weights():
+    model = p.lm("mpg ~ wt", CARS, weights="carb - 1")
+    assert_close(model.get_influence().cooks_distance[0], p.cooks_distance(model))
+
+
+def test_a_model_of_unnamed_columns_reads_an_array_as_wide_by_position():
+    array = BOSTON.to_numpy()
+    expected = p.fitted(MODELS["lm"]())
+    assert_close(p.lm("V14 ~ .", array).predict(array), expected)
+    model = p.train(array[:, :13], Y, "lm", trControl=ONCE).finalModel
+    for new in (array[:, :13], pd.DataFrame(array[:, :13]), np.c_[np.ones(506), array[:, :13]]):
+        assert_close(model.predict(new), expected)
+
+
+def test_coefficients_may_share_a_name(r):
+    table = CARS.assign(g=CARS["am"].astype(int).astype(str), g1=CARS["wt"], Intercept=CARS["hp"])
+    theirs = r("function(d) unname(as.matrix(anova(lm(mpg ~ g + g1 + Intercept, d))))", table)
+    model = p.lm("mpg ~ g + g1 + Intercept", table)
+    assert p.coef(model).index.tolist() == ["(Intercept)", "g1", "g1", "Intercept"]
+    assert_close(anova_lm(model), theirs)
+    assert_close(model.predict(table), p.fitted(model))
+
+
 def test_a_glms_own_refit_predicts_by_name():
     model = p.glm("cbind(carb, 8 - carb) ~ wt + offset(am)", p.binomial, CARS)
     robust = model.model.fit(cov_type="HC0", start_params=model.params)
