@@ -86,7 +86,7 @@ class Encoded:
     sample: Sample
     reader: TermReader | ColumnReader
     variables: Sequence[str]
-    #: Columns that stand for the factors of `train(x, y)`, which preprocessing leaves alone.
+    #: Columns for the factors and booleans of `train(x, y)`, which preprocessing leaves alone.
     passed: IntArray
     dummy_factors: Mapping[str, Factor]
     has_gaps: bool = False
@@ -115,13 +115,15 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
         x = pd.DataFrame(sample.x, columns=sample.names, copy=False)
         return replace(encoded, sample=replace(sample, x=x))
     gaps = np.isnan(sample.x.sum(axis=0))
+    advice = 'fill in numbers with preProcess="medianImpute"'
     if steps is not None and steps.imputes:
         gaps = gaps & np.isin(np.arange(len(gaps)), encoded.passed)
+        advice = "train with a formula, whose dummy columns can be imputed"
     if gaps.any() and model.takes != "dummies" and not model.fits_gaps:
         raise InputError(
             f"{model.name} cannot use missing values, but there are some in "
-            f'{listing(np.array(sample.names)[gaps])}. Use na_action="na.omit", or fill in '
-            'numbers with preProcess="medianImpute".'
+            f'{listing(np.array(sample.names)[gaps])}. Use na_action="na.omit", choose rpart or '
+            f"gbm, or {advice}."
         )
     if gaps.any() and not model.fits_gaps and not complete_rows(sample.x[:, gaps]).any():
         raise no_complete_row(problem.table[list(encoded.variables)])
@@ -173,7 +175,9 @@ def _from_columns(
             'them. Train with a formula, as in train("y ~ .", data), which makes dummy columns.'
         )
     reader = ColumnReader.learn(table)
-    passed = np.flatnonzero([name in labelled for name in names])
+    # caret's preprocessing passes over booleans too.
+    numeric_kinds = ("number", "logical") if model.takes == "frame" else ("number",)
+    passed = np.flatnonzero([kind_of(table[name], name) not in numeric_kinds for name in names])
     sample = reader.sample_of(table, outcome)
     # R's trees cut an ordered factor as they cut a number.
     levels = sample.factors or {}

@@ -76,6 +76,15 @@ def test_the_printout_counts_the_rows_left_out_and_lists_ordered_levels(r):
     assert "rank=" in ours
 
 
+def test_the_printout_rounds_halves_as_r_does(r):
+    x, y = pd.DataFrame({"x": [1.0, 2]}), np.array([1.4997615] * 2)
+    code = """function(x, y) capture.output(train(x, y, "rpart", tuneGrid = data.frame(cp = 0),
+        trControl = trainControl("none"))$finalModel)"""
+    ours = str(fit_once(x, y, "rpart", {"cp": 0}).finalModel)
+
+    assert ours.split("\n") == [line.rstrip() for line in r(code, x, y)]
+
+
 @both_methods
 def test_an_ordered_level_that_training_skipped(r, method):
     rank = pd.Categorical.from_codes([0, 2] * 30, ["low", "mid", "high"], ordered=True)
@@ -114,6 +123,25 @@ def test_gaps_that_have_no_weight_take_no_step_where_r_gives_nan(r):
     assert np.isnan(both.theirs["raw"]).all()
     assert ours[~is_gap].corr(y) > 0.7
     assert_close(ours[is_gap].unique(), [y[~is_gap].mean()])
+
+
+def test_trees_past_a_divergence_get_no_score(r):
+    code = """function(x, y, weights) {
+        set.seed(1)
+        gbm::gbm.fit(x, y, w = weights, distribution = "multinomial", n.trees = 40, shrinkage = 0.5,
+                     interaction.depth = 2, n.minobsinnode = 1, verbose = FALSE)$train.error[40]
+    }"""
+    x, y, weights = table_with_gaps(50, rows=160)
+    grid = {"n_trees": 2, "interaction_depth": 2, "shrinkage": 0.5, "n_minobsinnode": 1}
+    control = {"method": "cv", "index": {"Half": np.arange(80)}}
+    arguments = {"weights": weights, "verbose": False, "seed": 1}
+    short = train_both(r, (x, y), None, "gbm", control=control, tuneGrid=grid, **arguments)
+    grid["n_trees"] = [2, 40]
+    ours = train(x, y, "gbm", trControl=trainControl(**control), tuneGrid=grid, **arguments)
+
+    assert np.isnan(r(code, x[:80], y[:80], weights[:80])).all()
+    assert_close(ours.results["Accuracy"], [*short.theirs["results"]["Accuracy"], np.nan])
+    assert "diverged within 40 trees" in ours.failures["error"].item()
 
 
 def test_an_empty_column_stops_rs_gbm_and_is_ignored_here(r):

@@ -75,6 +75,21 @@ def test_imputing_beside_booleans_leaves_the_callers_table_alone(r):
     pd.testing.assert_frame_equal(x, before)
 
 
+@pytest.mark.parametrize(("method", "gaps"), [("rpart", 0.2), ("knn", 0)])
+def test_preprocessing_passes_over_booleans(r, method, gaps):
+    high = (COMPLETE["x"] > 5).astype("boolean").mask(COMPLETE["u"] < gaps)
+    x = COMPLETE[["z", "u"]].assign(high=high)
+    arguments = {"preProcess": ["medianImpute", "center", "scale"], "control": THREE_FOLDS}
+
+    train_both(r, (x, COMPLETE["y"]), None, method, newdata=x, **arguments).assert_same()
+
+
+def test_gaps_that_imputing_leaves_are_refused_with_another_way_out():
+    x = LEVEL_BESIDE_GAPS[["x", "g"]].mask(LEVEL_BESIDE_GAPS["y"] < 1)
+    with pytest.raises(InputError, match=r"some in 'g'\. .* train with a formula"):
+        train(x, LEVEL_BESIDE_GAPS["y"], "rf", "medianImpute")
+
+
 def test_omitted_rows_give_no_levels(r):
     arguments = {"na_action": "na.omit", "control": THREE_FOLDS, "importance": True}
     train_both(r, "y ~ .", LEVEL_BESIDE_GAPS, "lm", **arguments).assert_same()

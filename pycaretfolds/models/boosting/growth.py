@@ -18,7 +18,7 @@ from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 GAUSSIAN, BERNOULLI, MULTINOMIAL = range(3)
 
-_LARGEST_EXPONENT = 700.0
+LARGEST_EXPONENT = 709.0
 _ROUNDING = 1e-9
 _LEAST_CURVATURE = 1e-8
 
@@ -52,13 +52,13 @@ def _fill_residuals(problem: Problem, scores: FloatArray, residuals: FloatArray)
     for row in range(scores.shape[1]):
         fitted = scores[0, row]
         if problem.distribution == BERNOULLI:
-            fitted = 1 / (1 + math.exp(min(-fitted, _LARGEST_EXPONENT)))
+            fitted = 1 / (1 + math.exp(min(-fitted, LARGEST_EXPONENT)))
         if problem.distribution != MULTINOMIAL:
             residuals[0, row] = problem.targets[0, row] - fitted
             continue
         total = 0.0
         for k in range(len(scores)):
-            odds = math.exp(min(scores[k, row], _LARGEST_EXPONENT))
+            odds = math.exp(min(scores[k, row], LARGEST_EXPONENT))
             residuals[k, row] = problem.weights[row] * odds
             total += residuals[k, row]
         for k in range(len(scores)):

@@ -11,10 +11,17 @@ from pycaretfolds.core.arguments import number, one_of, refusal
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.boosting.growth import BERNOULLI, GAUSSIAN, Problem, boost
+from pycaretfolds.models.boosting.growth import (
+    BERNOULLI,
+    GAUSSIAN,
+    LARGEST_EXPONENT,
+    MULTINOMIAL,
+    Problem,
+    boost,
+)
 from pycaretfolds.models.boosting.levels import LevelCoding
 from pycaretfolds.models.grids import check_counts, check_range, uniform_between
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.protocol import Candidate, CandidateError, Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.models.trees import (
     Nodes,
@@ -129,6 +136,12 @@ class GradientBoosting(Model):
             uniforms = streams[0].uniforms(min(block, rounds - done) * rows).reshape(-1, rows)
             root = done * width * stride
             plain_root = loop(problem, uniforms, scores, nodes, root, influence, plain_root)
+        if problem.distribution == MULTINOMIAL and scores.max() > LARGEST_EXPONENT:
+            raise CandidateError(
+                f"gbm diverged within {rounds} trees, where R's odds overflow. Lower shrinkage or "
+                "n_trees, or raise n_minobsinnode.",
+                rounds,
+            )
         roots = stride * np.arange(rounds * width)
         distribution, classes = DISTRIBUTIONS[problem.distribution], len(sample.classes)
         named = pd.Series(influence, index=list(sample.names))

@@ -1,5 +1,6 @@
 """The final tree as users see it: tables, and R's printout."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -33,7 +34,7 @@ class TreeSummary(Printable):
 
     def __str__(self) -> str:
         frame, has_classes = self.frame, not self.yprob.empty
-        rounded = [float(f"{risk:.7g}") for risk in frame["dev"]]
+        rounded = _seven_digits(frame["dev"])
         lines = [
             f"{'  ' * (int(node).bit_length() - 1)}{number}) {split} {size} {risk} {outcome}"
             + " *" * (column == _LEAF)
@@ -57,7 +58,7 @@ class TreeSummary(Printable):
 
     def _outcomes(self) -> list[str]:
         if self.yprob.empty:
-            return _padded(format_numbers(float(f"{mean:.7g}") for mean in self.frame["yval"]))
+            return _padded(format_numbers(_seven_digits(self.frame["yval"])))
         shares = self.yprob.to_numpy().ravel()
         few = self.yprob.shape[1] <= _MOST_CLASSES_IN_FULL
         cells = format_numbers(shares) if few else [f"{share:.2g}" for share in shares]
@@ -106,6 +107,14 @@ def _rule(tree: GrownTree, sample: Sample, node: int, side: int) -> str:
     else:
         return f"{sample.names[column]}{'< ' if side == LOW else '>='}{threshold:.7g}"
     return f"{sample.names[column]}={','.join(chosen)}"
+
+
+def _seven_digits(values: pd.Series) -> list[float]:
+    """R's `signif`, which rounds after scaling, so that a near half counts as a half."""
+    places = [6 - math.floor(math.log10(abs(value) or 1)) for value in values]
+    return [
+        float(np.round(value, min(count, 300))) for value, count in zip(values, places, strict=True)
+    ]
 
 
 def _padded(cells: list[str]) -> list[str]:
