@@ -141,7 +141,9 @@ def _variety(
 
 
 def _chosen(positions: IntArray, frame: pd.DataFrame, by_name: bool) -> Rows | list[str]:
-    return frame.columns[positions].tolist() if by_name else Rows(positions, frame.shape[1])
+    if by_name:
+        return frame.columns[positions].tolist()
+    return Rows(positions, frame.shape[1], axis=1)
 
 
 def _correlation_matrix(frame: pd.DataFrame) -> FloatArray:

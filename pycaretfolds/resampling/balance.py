@@ -116,8 +116,6 @@ def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) 
 def _balanced(
     x: object, y: object, apart: object, yname: object, pick: Balancer, seed: Seed
 ) -> pd.DataFrame | Balanced:
-    if isinstance(apart, str):
-        apart, yname = False, apart
     apart = flag("list", apart, " To name the column of classes, use yname=.")
     if not isinstance(yname, str):
         raise refusal("yname", "the name of a column", yname)

@@ -93,9 +93,9 @@ def chosen_model(
     reject_unknown("train", options, train_arguments)
     if isinstance(method, Model):
         return method
-    if isinstance(method, type) or not (
-        hasattr(method, "get_params") and hasattr(method, "predict")
-    ):
+    # Until it is fitted, a stack hides the methods of its default final estimator.
+    predicts = hasattr(method, "predict") or hasattr(type(method), "predict")
+    if isinstance(method, type) or not (hasattr(method, "get_params") and predicts):
         raise refusal("method", "a name, a Model or an estimator such as Ridge()", method)
     from pycaretfolds.models.estimator import estimator_model
 

@@ -78,7 +78,10 @@ def _kind(result: object, name: str) -> Callable[[Any, Any], Iterable[Check | st
 
 
 def _values(ours: Any, theirs: Any) -> Findings:
-    yield compare_values("values", ours, theirs)
+    if all(isinstance(side, dict) and list(side) == ["x", "y"] for side in (ours, theirs)):
+        yield from (compare_values(part, ours[part], theirs[part]) for part in ours)  # upSample's
+    else:
+        yield compare_values("values", ours, theirs)
 
 
 def _train(ours: Train, theirs: Train) -> Findings:

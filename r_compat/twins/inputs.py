@@ -9,17 +9,25 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.errors import InputError, suggestion
+from pycaretfolds.core.tables import mark_unlabelled, reject_other_order
 from r_compat import session
 from r_compat.values import from_polars
 
 
 def table_of(data: Any, name: str) -> pd.DataFrame:
     """Return a table with text for column names; R calls unnamed columns V1, V2 and so on."""
+    sources = data.values() if isinstance(data, Mapping) else [data]
+    is_labelled = any(isinstance(source, pd.Series | pd.DataFrame) for source in sources)
+    table = _table_of(data, name)
+    return table if is_labelled else mark_unlabelled(table)
+
+
+def _table_of(data: Any, name: str) -> pd.DataFrame:
     data = from_polars(data) if hasattr(data, "to_pandas") else data
     if not isinstance(data, pd.DataFrame | pd.Series | Mapping | np.ndarray | list | tuple):
         raise refusal(name, "a table", data)
     try:
-        table = pd.DataFrame(_by_position(data) if isinstance(data, Mapping) else data)
+        table = pd.DataFrame(_by_position(data, name) if isinstance(data, Mapping) else data)
     except ValueError as error:
         raise InputError(f"`{name}` is not a table: {error}.") from error
     for position, dtype in enumerate(table.dtypes):
@@ -30,13 +38,15 @@ def table_of(data: Any, name: str) -> pd.DataFrame:
     return table.rename(columns=str)
 
 
-def _by_position(columns: Mapping[Any, Any]) -> dict[Any, Any]:
+def _by_position(columns: Mapping[Any, Any], name: str) -> dict[Any, Any]:
     """Keep pandas from joining Series on their labels. The first lends the table its index."""
-    index = next((part.index for part in columns.values() if isinstance(part, pd.Series)), None)
-    return {
-        label: part.set_axis(index) if index is not None and isinstance(part, pd.Series) else part
-        for label, part in columns.items()
-    }
+    series = [(label, part) for label, part in columns.items() if isinstance(part, pd.Series)]
+    paired = dict(columns)
+    for label, part in series[1:]:
+        first_label, first = series[0]
+        reject_other_order(part, f"{name}[{label!r}]", first, f"{name}[{first_label!r}]")
+        paired[label] = part.set_axis(first.index)
+    return paired
 
 
 def vector_of(values: Any, name: str) -> pd.Series:
@@ -73,6 +83,7 @@ def per_row(value: object, name: str, table: pd.DataFrame) -> pd.Series | None:
     vector = table[value] if isinstance(value, str) else vector_of(value, name)
     if len(vector) != len(table):  # R would recycle it
         raise InputError(f"`{name}` must have {len(table)} values, but it has {len(vector)}.")
+    reject_other_order(value, name, table, "data")
     return vector
 
 

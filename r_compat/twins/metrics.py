@@ -8,6 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import reject_other_order
 from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMatrix
 from pycaretfolds.training.train_result import Train
 from r_compat.twins.inputs import Labels, matrix_table, table_of, vector_of
@@ -60,6 +61,7 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
 
 
 def _pair(pred: Any, obs: Any) -> dict[str, pd.Series]:
+    reject_other_order(pred, "pred", obs, "obs")
     pair = {"pred": vector_of(pred, "pred"), "obs": vector_of(obs, "obs")}
     if len(pair["pred"]) != len(pair["obs"]):  # R would recycle the shorter
         counts = " and ".join(str(len(vector)) for vector in pair.values())

@@ -153,5 +153,5 @@ def findCorrelation(
 
 
 def _columns(numbers: Any, table: pd.DataFrame, by_name: bool) -> Rows | list[str]:
-    positions = Rows(numbers - 1, table.shape[1])
+    positions = Rows(numbers - 1, table.shape[1], axis=1)
     return [table.columns[position] for position in positions] if by_name else positions

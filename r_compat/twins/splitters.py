@@ -118,15 +118,12 @@ def _sampled(splitter: str, y: object, seed: Seed, **arguments: object) -> Folds
 def _balanced(
     sampler: str, x: Any, y: object, apart: object, yname: str, seed: Seed
 ) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
-    if isinstance(apart, str):
-        yname = apart
-        apart = False
     if not isinstance(apart, bool | np.bool_):
         raise refusal("list", "True or False", apart)
     is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
     table = vector_of(x, "x").to_frame("x") if is_vector else table_of(x, "x")
     classes = vector_of(y, "y")
-    per_row(classes, "y", table)
+    per_row(y, "y", x if is_vector else table)
     if yname in table and not apart:
         raise InputError(f"`yname` must not be a column of `x`, but {yname!r} is. Choose another.")
     with drawing_from(seed):

@@ -98,7 +98,8 @@ def _inputs(
             return formula, table_of(table, "data"), None
         case [_, _] if x is not None and y is not None:
             predictors = table_of(x, "x")
-            return None, predictors, per_row(vector_of(y, "y"), "y", predictors)
+            outcome = y if isinstance(y, pd.Series) else vector_of(y, "y").array
+            return None, predictors, per_row(outcome, "y", predictors)
     raise InputError('Call train("y ~ .", data) or train(x, y).')
 
 

@@ -139,3 +139,19 @@ def test_only_a_reordering_is_refused(kind, pairs):
 @pytest.mark.parametrize("kind", ["text", "dates", "two levels"])
 def test_labels_of_another_kind_are_other_labels(kind):
     assert pcf.RMSE(pd.Series([1, 2], INDEXES[kind]([1, 0])), pd.Series([1, 2])) == 0
+
+
+@pytest.mark.live
+def test_the_twins_refuse_another_order_too():
+    import r_compat
+
+    for call in (
+        lambda v: r_compat.RMSE(CARS["wt"], v),
+        lambda v: r_compat.defaultSummary({"pred": CARS["wt"], "obs": v}),
+        lambda v: r_compat.upSample(CARS, classes(v)),
+        lambda v: r_compat.kfoldLM(CARS, 3, weights=v),
+    ):
+        with pytest.raises(pcf.InputError, match="another order"):
+            call(SHUFFLED["carb"])
+    assert r_compat.verify(pcf.kfoldLM, SHUFFLED.to_numpy(), 3, weights=SHUFFLED["carb"])
+    assert r_compat.verify(pcf.upSample, SHUFFLED, classes(SHUFFLED["carb"]).tolist())

@@ -16,6 +16,7 @@ SHARED = {
     # Errors, and the wording and argument checks behind them.
     *("InputError", "warn", "listing", "suggestion", "refusal", "reject_unknown", "public"),
     *("number", "one_of", "LARGEST_INTEGER", "as_path", "FilePath", "FloatArray", "IntArray"),
+    *("reject_other_order", "mark_unlabelled"),
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
     "as_family",

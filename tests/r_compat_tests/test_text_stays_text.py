@@ -95,7 +95,7 @@ def test_names_and_labels_stay_text_in_r(names):
         (ours.dummyVars, "y ~ .", table, {}),
         (ours.preProcess, table, {}),
         (ours.upSample, table[names], table["label"], {}),
-        (ours.confusionMatrix, table["label"][::-1], table["label"], {}),
+        (ours.confusionMatrix, table["label"].array[::-1], table["label"], {}),
     ]:
         verify(function, *args, **kwargs).raise_for_mismatch()
 

@@ -54,7 +54,7 @@ CALLS = [
     call("createTimeSlices", range(20), 15),
     call("groupKFold", CARS["carb"]),
     call("upSample", CARS, CARS["cyl"].astype("category")),
-    call("downSample", CARS["mpg"], CARS["hp"] > 100, "strong"),
+    call("downSample", CARS["mpg"], CARS["hp"] > 100, yname="strong"),
     call("kfoldLM", CARS, 3, "mpg ~ wt"),
     call("train", "mpg ~ wt", CARS, "lm", trControl=pycaretfolds.trainControl("cv", 3)),
     call("resamples", [pycaretfolds.kfoldLM(CARS, 4, f, seed=1) for f in ("mpg~wt", "mpg~hp")]),

@@ -138,7 +138,7 @@ def test_probabilities_given_for_classes_are_named(call, n_rows):
 @pytest.mark.parametrize(
     "call",
     [
-        (pcf.upSample, X, CLASSES, False, "to"),
+        (pcf.upSample, X, CLASSES, True),
         (pcf.downSample, X, CLASSES, False, "to"),
         (pcf.rnorm, 5, [1, 2], [1, 0, 3]),
         (pcf.sample, range(9), 4),

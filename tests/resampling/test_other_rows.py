@@ -9,7 +9,16 @@ from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import train_test_split
 
-from pycaretfolds import InputError, Rows, createDataPartition, createFolds, kfoldLM, sample
+from pycaretfolds import (
+    InputError,
+    Rows,
+    createDataPartition,
+    createFolds,
+    findCorrelation,
+    kfoldLM,
+    nearZeroVar,
+    sample,
+)
 from support.datasets import dataset
 
 BOSTON = dataset("BostonHousing").reset_index(drop=True)
@@ -177,6 +186,19 @@ def test_a_wider_table_keeps_its_further_columns(r, length):
     assert table.iloc[:, -np.union1d(Rows([2], 13), found)].columns.tolist() == theirs
     assert table.dtypes.iloc[-found].index.tolist() == theirs
     assert selector.fit(table).get_feature_names_out().tolist() == theirs
+
+
+def test_a_filter_on_the_predictors_leaves_the_outcome(r):
+    code = """function(d) list(
+        names(d[, -findCorrelation(cor(d[-14]), 0.75)]), names(d[, -nearZeroVar(d[-14], 10)])
+    )"""
+    table = BOSTON.astype(float)
+    x = table.drop(columns="medv")
+    ours = findCorrelation(x.corr(), 0.75), nearZeroVar(x, 10)
+
+    for found, theirs in zip(ours, r(code, table), strict=True):
+        assert table.iloc[:, -found].columns.tolist() == theirs.tolist()
+        assert theirs[-1] == "medv"
 
 
 def test_positions_of_either_side_go_by_the_side_that_fits():

@@ -5,7 +5,12 @@ import pandas as pd
 import pytest
 from sklearn import clone, config_context
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
-from sklearn.ensemble import AdaBoostRegressor, StackingRegressor, VotingRegressor
+from sklearn.ensemble import (
+    AdaBoostRegressor,
+    StackingClassifier,
+    StackingRegressor,
+    VotingRegressor,
+)
 from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -182,3 +187,19 @@ def test_a_model_that_takes_no_weights_is_named(method):
         model = train("mpg ~ wt", CARS, method, weights="carb", trControl=CV)
 
     assert model.failures.empty
+
+
+def test_a_stack_with_its_default_final_estimator():
+    x, y, weights = CARS[["wt", "hp"]], CARS["mpg"], CARS["carb"]
+    stack = StackingRegressor(pair_of(Ridge()), cv=2)
+    model = train(x, y, stack, weights=weights, trControl=CV)
+
+    assert_close(model.predict(x), stack.fit(x, y, sample_weight=weights).predict(x))
+
+
+def test_a_default_stack_of_classifiers_gives_probabilities():
+    x, y = CARS[["wt", "hp"]], CARS["am"].astype("category")
+    stack = scaled(StackingClassifier(pair_of(GaussianNB()), cv=2))
+    model = train(x, y, stack, trControl=trainControl("cv", 2, classProbs=True))
+
+    assert_close(model.predict(x, "prob"), stack.fit(x, y).predict_proba(x))
