@@ -205,14 +205,18 @@ def build_design(
     *,
     drop_unused_levels: bool = True,
     usable: BoolArray | None = None,
+    keep_incomplete: bool = False,
 ) -> Design:
     """Apply a formula to a table that has been through `as_frame`.
 
     `drop_unused_levels` is `lm`'s way. Without it, as in `model.matrix` and caret's `train`, a
     level that no complete row has keeps its column of zeros. Rows that are not `usable` count as
-    incomplete, though bases learn from them too, as under R's `subset`.
+    incomplete, though bases learn from them too, as under R's `subset`. With `keep_incomplete`, as
+    under `na.pass`, every row counts as complete.
     """
-    return _learnt(terms_of_formula(formula, data), data, drop_unused_levels, usable)
+    return _learnt(
+        terms_of_formula(formula, data), data, drop_unused_levels, usable, keep_incomplete
+    )
 
 
 def design_of_columns(
@@ -233,7 +237,11 @@ def _plain_encoder(terms: Terms, are_integers: tuple[bool, ...]) -> Encoder:
 
 
 def _learnt(
-    terms: Terms, data: pd.DataFrame, drop_unused_levels: bool, usable: BoolArray | None = None
+    terms: Terms,
+    data: pd.DataFrame,
+    drop_unused_levels: bool,
+    usable: BoolArray | None = None,
+    keep_incomplete: bool = False,
 ) -> Design:
     if usable is None and terms.plain_names and (found := plain_columns(data, terms.plain_names)):
         outcome = Numbers(found.values[0], integer=found.are_integers[0])
@@ -243,6 +251,8 @@ def _learnt(
         warn(f"The response is also a term of {terms.formula}. That term is dropped, as in R.")
     scope = Interpreter(data)
     frame = model_frame(terms, scope, with_response=True, quiet=False)
+    if keep_incomplete:
+        frame = replace(frame, complete=None)
     if usable is not None:
         frame = replace(
             frame, complete=usable if frame.complete is None else usable & frame.complete

@@ -23,7 +23,6 @@ from pycaretfolds.core.tables import (
 )
 from pycaretfolds.formula.design import Design, build_design
 from pycaretfolds.formula.syntax import Node
-from pycaretfolds.formula.terms import terms_of_formula
 from pycaretfolds.rbase.factor import Factor, as_factor
 from pycaretfolds.training.checks import case_weights, column_or_vector
 
@@ -66,8 +65,9 @@ class Problem:
 def formula_problem(formula: str, data: object, weights: object, na_action: str) -> Problem:
     """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
     table = snapshot(as_frame(data, "data"))
-    coded = _text_as_factors(formula, table) if na_action == "na.pass" else table
-    design = build_design(formula, coded, drop_unused_levels=False)
+    design = build_design(
+        formula, table, drop_unused_levels=False, keep_incomplete=na_action == "na.pass"
+    )
     if design.response is None:
         raise InputError('The formula must have a response on its left, as in "y ~ x".')
     if design.offset is not None:
@@ -76,17 +76,6 @@ def formula_problem(formula: str, data: object, weights: object, na_action: str)
         raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
     name = str(design.response_name)
     return _problem(table, design.response, name, weights, design, design.complete, na_action)
-
-
-def _text_as_factors(formula: str, table: pd.DataFrame) -> pd.DataFrame:
-    """Give text predictors the levels of all rows, since "na.pass" keeps the incomplete ones."""
-    predictors = terms_of_formula(formula, table).variables
-    in_calls = columns_used(node for node in predictors if node.kind != "name")
-    coded = table.copy(deep=False)
-    for name in table.columns.intersection(columns_used(predictors[1:])):
-        if name not in in_calls and kind_of(table[name], name) == "text":
-            coded[name] = as_factor(table[name], name).to_pandas()
-    return coded
 
 
 def columns_used(variables: Iterable[Node]) -> list[str]:

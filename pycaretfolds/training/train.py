@@ -253,7 +253,9 @@ def _splits(
     if folds is not None and (control.index is not None or control.method == "none"):
         raise InputError('`folds` cannot be combined with `index` or method="none". Give one.')
     if folds is not None:
-        splits = as_folds(folds, "folds", problem.table, problem.response, groups, stream)
+        splits = as_folds(
+            folds, "folds", problem.table, problem.response, problem.kept_groups(groups), stream
+        )
     elif control.index is not None:
         splits = schemes.indexed_folds(control, problem.table, problem.response, stream)
     else:

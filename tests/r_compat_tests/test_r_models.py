@@ -139,4 +139,5 @@ def test_a_pickled_r_model_is_compared_where_there_is_no_r(run_python, tmp_path)
         print(compare(report.ours, report.theirs).verdict, len(pickle.dumps(report)) > 0)
     """
     done = run_python(script, REPORT=str(tmp_path / "report.pickle"))
-    assert done.stdout == f"Match in all {len(report.checks) - 1} quantities True\n"
+    # The stream, and the predictions from shuffled columns, need the call and not just its results.
+    assert done.stdout == f"Match in all {len(report.checks) - 2} quantities True\n"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import CaretWarning, InputError, kfoldLM, train
+from pycaretfolds import CaretGroupKFold, CaretWarning, InputError, kfoldLM, train, trainControl
 from pycaretfolds.core.tolerances import EXACT
 from pycaretfolds.training.problem import formula_problem
 from support.checks import assert_close
@@ -229,6 +229,33 @@ def test_no_other_message_blames_a_factor_for_the_gaps_of_other_columns():
         train("y ~ .", NONE_COMPLETE, "lm")
     with pytest.raises(InputError, match="Every row"):
         kfoldLM(NONE_COMPLETE, 3, "y ~ .")
+
+
+def test_text_that_a_formula_computes_has_the_levels_of_all_rows():
+    formula = 'y ~ x + ifelse(g == "a", "first", g)'
+    control = trainControl("cv", 3)
+    model = train(
+        formula,
+        LEVEL_BESIDE_GAPS,
+        "lm",
+        "medianImpute",
+        na_action="na.pass",
+        trControl=control,
+        seed=1,
+    )
+
+    assert model.results["RMSE"].round(6).item() == 0.697837
+
+
+def test_groups_may_be_a_vector_when_rows_are_omitted():
+    data = dataset("airquality")
+    arguments = {"na_action": "na.omit", "folds": CaretGroupKFold(3), "seed": 1}
+    by_name, by_vector = (
+        train("Ozone ~ Wind", data, "lm", groups=groups, **arguments)
+        for groups in ("Month", data["Month"].to_numpy())
+    )
+
+    assert by_vector.results.equals(by_name.results)
 
 
 def test_groups_follow_the_rows_that_are_kept():
