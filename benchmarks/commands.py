@@ -13,7 +13,6 @@ import tables
 from linear import R_LOOP
 from measure import Case
 
-SCRATCH = tempfile.TemporaryDirectory()
 COMMANDS = {
     "folds": (
         ["--y", "y"],
@@ -43,14 +42,14 @@ def output(*command, **options):
 
 @functools.cache
 def csv_file(n):
-    path = Path(SCRATCH.name, f"{n}.csv")
+    path = Path(tables.SCRATCH.name, f"{n}.csv")
     (tables.boston() if n == 506 else tables.regression(n, 10).round(4)).to_csv(path, index=False)
     return path
 
 
 def contenders(command, n):
     options, code, answer = COMMANDS[command]
-    script = Path(SCRATCH.name, "script.R")
+    script = Path(tables.SCRATCH.name, "script.R")
     script.write_text(f"library(caret); x <- read.csv(commandArgs(TRUE)); set.seed(1)\n{code}")
     ours = (sys.executable, "-m", "pycaretfolds", command, csv_file(n), *options, "--seed", "1")
     return {

@@ -1,13 +1,18 @@
-"""The data that is timed."""
+"""The data that is timed, and the timing of reading it from files."""
 
+import functools
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measure import Case, InR, r_function
 
 import pycaretfolds as pcf
+from r_compat import session
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "data"
+SCRATCH = tempfile.TemporaryDirectory()
 
 
 def boston() -> pd.DataFrame:
@@ -58,3 +63,35 @@ def with_gaps(n: int, p: int) -> pd.DataFrame:
 
 def predictors(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns="y")
+
+
+@functools.cache
+def saved_by_r(kind: str, n: int, extension: str) -> str:
+    """Have R save a table of ten numbers, or of numbers, gaps, labels and identifiers."""
+    table = regression(n, 9).round(6)
+    if kind == "mixed":
+        table = with_gaps(n, 6).round(6).assign(g=labels(n), id=[f"id {at}" for at in range(n)])
+    path = str(Path(SCRATCH.name, f"{kind}{n}{extension}"))
+    write = "write.csv(x, y, row.names = FALSE)" if extension == ".csv" else "saveRDS(x, y)"
+    session.call(r_function(f"function(x, y) {write}"), table, path)
+    return path
+
+
+def readers(kind: str, n: int, extension: str):
+    path = saved_by_r(kind, n, extension)
+    ours, theirs = (
+        (pcf.read_csv, "read.csv") if extension == ".csv" else (pcf.read_table, "readRDS")
+    )
+    return {"ours": lambda: ours(path)["y"].sum(), theirs: InR(f"sum({theirs}(x)$y)", path)}
+
+
+def cases():
+    for name, extension in (("`read_csv`", ".csv"), ("`read_table` of .rds", ".rds")):
+        for kind, size, n in (
+            ("numbers", "small", 500),
+            ("numbers", "large", 300_000),
+            ("mixed", "large", 300_000),
+        ):
+            target = {"read.csv": 3} if size == "large" else {}
+            build = functools.partial(readers, kind, n, extension)
+            yield Case(f"{name}, {n:,} rows, {kind}", size, build, target)

@@ -1,5 +1,7 @@
 """The entry point, which turns errors and warnings into plain messages."""
 
+import io
+import sys
 import warnings
 from typing import Any
 
@@ -54,3 +56,6 @@ def main() -> None:
 
     Exits 0 on success, 1 if --verify finds a mismatch, and 2 on bad input.
     """
+    # Redirected on Windows, output would be in a code page that lacks most scripts.
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -23,6 +23,7 @@ _OPTIONS = {
 }
 #: Advice that is Python code, and what to do instead on the command line.
 _ADVICE = {
+    r"`(--[\w-]+)`": r"\1",
     r"turn `header` off": "add --no-header",
     r"`n_rows` must be (\d+), as the file states, or left out, but it is (\d+)": (
         r"Its folds are for \1 rows, but \2 rows of FILE are in use"

@@ -1,6 +1,6 @@
 """The type of each column of text, chosen as read.csv would unless that is plainly a mistake."""
 
-import functools
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,34 +14,49 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.files import dates, numbers
 from pycaretfolds.files.options import Options, UnclearCell
 
-_LOGICALS = {"true": True, "false": False}
-_MOST_COMPARED_LABELS = 1000
+_ANY_NUMBER = "|".join(numbers.number_pattern(mark, grouped=True) for mark in ".,")
+_LOGICAL = re.compile("T|F|(?i:true|false)")
+_MOST_LABELS = 1000
 _MOST_DOSES = 6
 _PROBED_CELLS = 1000
 
 
+def decimal_mark(columns: Sequence[pa.ChunkedArray]) -> str | None:
+    """Return the mark that more columns show to be the decimal one, if either is."""
+    points, commas = (
+        sum(numbers.shows_decimal(cells[:_PROBED_CELLS], mark) for cells in columns)
+        for mark in ".,"
+    )
+    return None if points == commas else "." if points > commas else ","
+
+
 @dataclass(frozen=True)
 class ColumnTyper:
-    """Types the `columns` of one file. `sep` is None for a workbook, whose numbers are exact."""
+    """Types the columns of one file. `mark` is None if its decimal mark is not known."""
 
-    columns: Sequence[pa.ChunkedArray]
     place: Callable[[int], str]
-    sep: str | None
+    mark: str | None
+    is_workbook: bool
     options: Options
 
     def values(self, raw: pa.ChunkedArray) -> Any:
         """Return numbers, logicals or dates, an UnclearCell, or None for labels. It never warns."""
         # A workbook's numbers have no leading zeros, so "007" was saved as text on purpose.
-        if self.sep is None and pc.any(pc.match_substring_regex(raw, r"^0\d+$")).as_py():
+        if self.is_workbook and pc.any(pc.match_substring_regex(raw, r"^0\d+$")).as_py():
             return None
+        values = numbers.tidy_numbers(raw, self.options.na, self.mark or ".", not self.is_workbook)
+        if values is not None and (self.mark or values.dtype.kind == "i"):
+            return values
+        cells = pc.utf8_trim_whitespace(raw)
+        missing = numbers.among(cells, self.options.gaps)
         try:
-            if (values := self._numbers(raw, numbers.tidy_numbers, na=self.options.na)) is None:
-                cells = pc.utf8_trim_whitespace(raw)
-                missing = numbers.among(cells, self.options.gaps)
-                values = _spread(self._values(cells.filter(~missing)), missing)
+            values = self._converted(cells.filter(~missing)) if not missing.all() else missing[:0]
         except UnclearCell as unclear:
             return unclear
-        return values
+        if isinstance(values, np.ndarray | None):
+            return None if values is None else numbers.with_missing(values, missing)
+        times = values.take(pa.array(np.cumsum(~missing) - 1, mask=missing))
+        return times.to_pandas(types_mapper=dates.DATE_TYPES.get)
 
     def column(self, name: str, raw: pa.ChunkedArray, values: Any) -> Any:
         """Complete what `values` found, complaining only of a column that is used."""
@@ -55,30 +70,22 @@ class ColumnTyper:
                 f"{problem}. {advice}, or name the column in `text` to keep it as labels."
             )
         # readxl takes an empty cell to be missing, but read.csv does not.
-        missing = numbers.among(cells, self.options.na if self.sep else ("", *self.options.na))
-        labels = pc.if_else(missing, pa.scalar(None, pa.string()), cells)
+        na = ("", *self.options.na) if self.is_workbook else self.options.na
+        labels = pc.if_else(numbers.among(cells, na), pa.scalar(None, pa.string()), cells)
         if self.options.used(name) and name not in self.options.text:
             self._warn_of_odd_labels(name, labels)
         return labels.to_pandas()
 
-    @property
-    def _marks(self) -> str:
-        return self.options.decimal or ("." if self.sep in (",", None) else ".,")
-
-    @functools.cached_property
-    def _marks_shown(self) -> list[str]:
-        heads = [cells[:_PROBED_CELLS] for cells in self.columns]
-        return [m for m in self._marks if any(numbers.shows_decimal(cells, m) for cells in heads)]
-
     def _place_of(self, cell: str, cells: pa.ChunkedArray) -> str:
         return self.place(pc.index(cells, cell).as_py())
 
-    def _values(self, cells: pa.ChunkedArray) -> Any | None:
+    def _converted(self, cells: pa.ChunkedArray) -> Any | None:
         """Convert cells of which none is missing, or return None for labels."""
-        if not len(cells):
-            return np.zeros(0, bool)
-        grouped = self.options.decimal is not None
-        if (values := self._numbers(cells, numbers.any_numbers, grouped=grouped)) is not None:
+        mark, grouped = self.mark or ".", self.options.decimal is not None
+        if (values := numbers.any_numbers(cells, mark, not self.is_workbook, grouped)) is not None:
+            pointed = [] if self.mark else cells.filter(pc.match_substring(cells, "."))
+            if len(pointed) and not numbers.shows_decimal(pointed, "."):
+                raise self._stray(pointed[0].as_py())
             return values
         counts = pc.value_counts(cells)
         distinct, times = counts.field("values"), counts.field("counts").to_numpy()
@@ -87,37 +94,20 @@ class ColumnTyper:
             flags = flags.to_numpy(zero_copy_only=False)
             return bool(2 * times[flags].sum() > len(cells) or 2 * flags.sum() > len(flags))
 
-        if len(distinct) < _MOST_COMPARED_LABELS and (truths := _logicals(distinct.to_pylist())):
-            return np.array(truths)[pc.index_in(cells, distinct).to_numpy()]
+        if len(distinct) < _MOST_LABELS and all(map(_LOGICAL.fullmatch, distinct.tolist())):
+            return numbers.among(cells, [word for word in distinct.tolist() if word[0] in "Tt"])
         if pc.any(dates.date_like(distinct[:10])).as_py() and mostly(dates.date_like(distinct)):
             return dates.as_times(distinct, self.options.dates).take(pc.index_in(cells, distinct))
-        patterns = (numbers.number_pattern(mark, grouped) for mark in self._marks)
-        fits = max((pc.match_substring_regex(distinct, p) for p in patterns), key=np.count_nonzero)
-        number_like = pc.match_substring_regex(distinct, numbers.NUMBER_LIKE)
         # A few values that recur, such as doses of 5% and 10%, make a fair factor.
         varied = len(distinct) > min(_MOST_DOSES, len(cells) / 3)
-        if mostly(pc.or_(number_like, fits) if varied else fits):
+        like = f"{_ANY_NUMBER}|{numbers.NUMBER_LIKE}" if varied else _ANY_NUMBER
+        if mostly(pc.match_substring_regex(distinct, like)):
+            fits = pc.match_substring_regex(distinct, numbers.number_pattern(mark, grouped))
             raise self._stray(distinct.filter(pc.invert(fits))[0].as_py())
         return None
 
-    def _numbers(self, cells: pa.ChunkedArray, read: Callable[..., Any], **how: Any) -> Any | None:
-        for mark in self._marks:
-            if (values := read(cells, mark=mark, as_r=self.sep is not None, **how)) is not None:
-                if len(self._marks) > 1 and self.sep != " " and values.dtype.kind == "f":
-                    self._reject_possible_thousands(cells, mark)
-                return values
-        return None
-
-    def _reject_possible_thousands(self, cells: pa.ChunkedArray, mark: str) -> None:
-        if numbers.shows_decimal(cells, mark) or self._marks_shown == [mark]:
-            return
-        if len(marked := cells.filter(pc.match_substring_regex(cells, rf"\d[{mark}]\d"))):
-            problem = f"where {mark!r} may mark decimals or thousands"
-            raise UnclearCell(marked[0].as_py(), problem, 'Set `decimal` to "." or ","')
-
     def _stray(self, cell: str) -> UnclearCell:
-        spellings = "|".join(numbers.number_pattern(mark, True) for mark in ".,")
-        if pc.match_substring_regex(cell, spellings).as_py() and not self.options.decimal:
+        if pc.match_substring_regex(cell, _ANY_NUMBER).as_py() and not self.options.decimal:
             return UnclearCell(
                 cell,
                 "which is a number only if its marks are known",
@@ -137,7 +127,7 @@ class ColumnTyper:
             )
         distinct = pc.unique(labels).drop_null()
         spellings: dict[str, str] = {}
-        for label in distinct.to_pylist() if len(distinct) < _MOST_COMPARED_LABELS else ():
+        for label in distinct.to_pylist() if len(distinct) < _MOST_LABELS else ():
             plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
             if (other := spellings.setdefault(plain, label)) != label:
                 warn(
@@ -145,15 +135,3 @@ class ColumnTyper:
                     f"{self._place_of(label, labels)}). As in R, they are different labels."
                 )
                 return
-
-
-def _logicals(words: list[str]) -> list[bool] | None:
-    spelt = [{"T": "true", "F": "false"}.get(word, word.lower()) for word in words]
-    return [_LOGICALS[word] for word in spelt] if _LOGICALS.keys() >= set(spelt) else None
-
-
-def _spread(values: Any, missing: Any) -> Any:
-    if not isinstance(values, pa.Array | pa.ChunkedArray):
-        return None if values is None else numbers.with_missing(values, missing)
-    times = values.take(pa.array(np.cumsum(~missing) - 1, mask=missing))
-    return times.to_pandas(types_mapper=dates.DATE_TYPES.get)

@@ -1,7 +1,7 @@
 """The layout of .rds and CSV files of folds. Whether the rows make sense is checked elsewhere."""
 
 import re
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, one_of, refusal, whole_number
+from pycaretfolds.core.arguments import LARGEST_INTEGER, refusal, whole_number
 from pycaretfolds.core.arrays import Array
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.tables import as_floats
@@ -122,10 +122,14 @@ def read_fold_file(data: bytes, extension: str) -> StoredFolds | pd.Series:
 
 
 def _read_text(data: bytes, extension: str) -> pd.DataFrame:
-    # No title or totals are looked for: a fold may have any name.
-    grid, sep = split_text(data, extension, Options(skip=0))
-    text = tuple(name for name in map(str.strip, grid.header) if name in (*_NAME_COLUMNS, "side"))
-    return grid_to_frame(grid, sep, Options(text=text, na=(), nrows=LARGEST_INTEGER))
+    grid, sep = split_text(data, extension, Options())
+    known = {name.lower(): name for name in (*_NAME_COLUMNS, *_BASES, "side", "n_rows")}
+    header = [known.get("_".join(name.lower().split()), name) for name in grid.header]
+    text = tuple(name for name in header if name in (*_NAME_COLUMNS, "side"))
+    # No totals are looked for: a fold may have any name.
+    return grid_to_frame(
+        replace(grid, header=header), sep, Options(text=text, na=(), nrows=LARGEST_INTEGER)
+    )
 
 
 def _from_r(value: RValue) -> StoredFolds | pd.Series:
@@ -176,8 +180,9 @@ def _facts(sides: list[Any], counts: list[Any]) -> tuple[str | None, int | None]
     """Check the distinct values of `side` and `n_rows`. The first side is the one shown."""
     if len(counts) > 1:
         raise InputError(f"It states several values of `n_rows`: {listing(counts)}. Keep one.")
-    checked = [one_of("side", side, _SIDES) for side in sides]
-    return checked[0] if checked else None, whole_number("n_rows", counts[0]) if counts else None
+    if others := [side for side in sides if side not in _SIDES]:
+        raise InputError(f"It gives the side {listing(others)}, not 'train' or 'test'. Correct it.")
+    return sides[0] if sides else None, whole_number("n_rows", counts[0]) if counts else None
 
 
 def _from_table(table: pd.DataFrame, base: int | None) -> StoredFolds | pd.Series:
@@ -188,7 +193,16 @@ def _from_table(table: pd.DataFrame, base: int | None) -> StoredFolds | pd.Serie
         sides = (
             {"": table}
             if "side" not in table
-            else dict(iter(table.groupby("side", sort=False, observed=True, dropna=False)))
+            else dict(
+                iter(
+                    table.groupby(
+                        table["side"].astype(str).str.lower(),
+                        sort=False,
+                        observed=True,
+                        dropna=False,
+                    )
+                )
+            )
         )
         counts = table["n_rows"].unique().tolist() if "n_rows" in table else []
         side, n_rows = _facts(list(sides) if "side" in table else [], counts)

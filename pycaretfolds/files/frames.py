@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pycaretfolds.core.errors import InputError, listing
 from pycaretfolds.core.tables import column_named
-from pycaretfolds.files.columns import ColumnTyper
+from pycaretfolds.files.columns import ColumnTyper, decimal_mark
 from pycaretfolds.files.layout import SAMPLED_ROWS, Grid, mostly_numbers, named_columns
 from pycaretfolds.files.options import Options
 from pycaretfolds.files.splitting import each_column
@@ -23,7 +23,8 @@ def grid_to_frame(grid: Grid, sep: str | None, options: Options) -> pd.DataFrame
     columns, row_names = named_columns(grid, options)
     for name in options.text:
         column_named(pd.DataFrame(columns=list(columns)), name, "text")
-    typer = ColumnTyper(list(columns.values()), grid.place, sep, options)
+    mark = options.decimal or ("." if sep in (",", None) else decimal_mark(grid.columns))
+    typer = ColumnTyper(grid.place, mark or ("." if sep == " " else None), sep is None, options)
     convertible = {name: cells for name, cells in columns.items() if name not in options.text}
     found = dict(zip(convertible, each_column(typer.values, [*convertible.values()]), strict=True))
     if options.header and not any(isinstance(values, np.ndarray) for values in found.values()):

@@ -46,10 +46,8 @@ def number_pattern(mark: str, grouped: bool) -> str:
 
 def shows_decimal(cells: pa.ChunkedArray, mark: str) -> bool:
     """Say whether some cell has `mark` where it cannot be a mark between thousands."""
-    point = re.escape(mark)
-    sure = rf"^\s*[-+]?(\d*{point}(\d\d?|\d{{4,}}|\d+[eE][-+]?\d+)|(0?|\d{{4,}}){point}\d+)\s*$"
-    parts = (cells[:_PROBED_CELLS], cells)
-    return any(pc.any(pc.match_substring_regex(part, sure)).as_py() for part in parts)
+    sure = rf"^\s*[-+]?(\d*[{mark}](\d\d?|\d{{4,}}|\d+[eE][-+]?\d+)|(0?|\d{{4,}})[{mark}]\d+)\s*$"
+    return bool(pc.any(pc.match_substring_regex(cells, sure)).as_py())
 
 
 def tidy_numbers(cells: pa.ChunkedArray, na: Sequence[str], mark: str, as_r: bool) -> Any | None:

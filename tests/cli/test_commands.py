@@ -180,6 +180,7 @@ def test_bad_input_exits_2_with_a_message_and_damages_nothing(line, message):
         (f"train {BOSTON} --formula medv~rm --method pls", "--grid ncomp=1, or use --method lm"),
         (f"train {BOSTON} --formula medv~. --tune-length 0", "--tune-length must be"),
         (f"train {BOSTON} --formula medv~. --resampling timeslice", "needs --initial-window"),
+        (f"folds {BOSTON} --y medw", "Error: --y must name a column"),
         ("kfold-lm bare.csv", "add --no-header; if that is the header, set --skip"),
         ("kfold-lm infinite.csv", "`k` must have no infinite values"),
     ],
@@ -321,6 +322,14 @@ def test_a_missing_r_is_never_a_pass(monkeypatch, line, code):
     assert "Traceback" not in output
 
 
+def test_redirected_output_is_utf8_whatever_the_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    Path("d.csv").write_text("Łódź,x\n1,2\n3,5\n4,4\n7,9\n", "utf-8")
+    with process("kfold-lm d.csv --k 4", encoding="utf-8") as running:
+        assert "Łódź ~" in running.stdout.read()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_stops_a_long_run(jobs):
     line = f"train {BOSTON} --formula medv~. --method svmRadial --number 20000 --jobs {jobs}"

@@ -17,7 +17,7 @@ def near_halfway(digits, low, high, count=120):
     """Numbers of so many digits that lie close to halfway between two doubles."""
     chance, found = random.Random(digits), []
     while len(found) < count:
-        value = chance.uniform(1, 10) * 10.0 ** chance.randint(low, high)
+        value = chance.uniform(1, 10) * float(f"1e{chance.randint(low, high)}")
         step = Decimal(math.ulp(value))
         halfway = Decimal(value) + step / 2
         text = Context(prec=digits).create_decimal(halfway)

@@ -122,6 +122,17 @@ def test_a_mark_that_may_group_thousands_is_not_guessed(read, sep, cells, as_poi
     assert read(text, decimal=",")["x"][0] == as_comma
 
 
+def test_recurring_doses_are_labels_but_recurring_decimals_are_not(read):
+    assert read(column(*["5%", "10%"] * 5, sep=";"))["x"][0] == "5%"
+    with pytest.raises(InputError, match="Set `decimal`"):
+        read(column(*["0,5", "1,5"] * 5))
+
+
+def test_a_file_has_one_decimal_mark(read):
+    with pytest.raises(InputError, match=r"'c' has '1\.5' on line 2.*Set `decimal`"):
+        read("a;b;c\n0,5;1,25;1.5\n2;3;4")
+
+
 def test_another_column_can_settle_the_decimal_mark(read):
     assert read("a;b\n1,234;0,5\n2;3")["a"].tolist() == [1.234, 2]
 

@@ -213,6 +213,21 @@ def test_an_argument_cannot_contradict_the_file(extension, claim):
         read_folds(SAMPLES / f"held_out{extension}", **claim)
 
 
+@pytest.mark.parametrize(
+    "resaved",
+    [
+        lambda text: "Folds for the study\n\n" + text,
+        lambda text: text.upper().replace("FOLD", "Fold"),
+        lambda text: text.replace("row_from_1", "Row From 1").replace(",", ";"),
+    ],
+    ids=["a title", "capitals", "words and semicolons"],
+)
+def test_a_csv_that_was_saved_again_holds_the_same_folds(tmp_path, resaved):
+    (tmp_path / "f.csv").write_text(resaved((SAMPLES / "held_out.csv").read_text()))
+
+    assert read_folds(tmp_path / "f.csv") == KINDS["held out"]()
+
+
 def test_a_shuffled_csv_keeps_its_pairs(tmp_path):
     header, *lines = (SAMPLES / "slices.csv").read_text().splitlines()
     random.Random(1).shuffle(lines)
