@@ -50,7 +50,7 @@ class ColumnTyper:
         cells = pc.utf8_trim_whitespace(raw)
         missing = numbers.among(cells, self.options.gaps)
         try:
-            values = self._converted(cells.filter(~missing)) if not missing.all() else missing[:0]
+            values = self._converted(cells.filter(~missing) if missing.any() else cells)
         except UnclearCell as unclear:
             return unclear
         if isinstance(values, np.ndarray | None):
@@ -81,6 +81,8 @@ class ColumnTyper:
 
     def _converted(self, cells: pa.ChunkedArray) -> Any | None:
         """Convert cells of which none is missing, or return None for labels."""
+        if not len(cells):
+            return np.zeros(0, bool)
         mark, grouped = self.mark or ".", self.options.decimal is not None
         if (values := numbers.any_numbers(cells, mark, not self.is_workbook, grouped)) is not None:
             pointed = [] if self.mark else cells.filter(pc.match_substring(cells, "."))
@@ -125,7 +127,8 @@ class ColumnTyper:
                 f"Column {name!r} is empty in {empty} of {len(labels)} rows. As in R, that is the "
                 'label "", not a missing value. Add "" to `na` to make it missing.'
             )
-        distinct = pc.unique(labels).drop_null()
+        distinct = pc.unique(labels[: 2 * _MOST_LABELS])  # identifiers show at once
+        distinct = pc.unique(labels).drop_null() if len(distinct) < _MOST_LABELS else distinct
         spellings: dict[str, str] = {}
         for label in distinct.to_pylist() if len(distinct) < _MOST_LABELS else ():
             plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")

@@ -96,7 +96,7 @@ def _are_values(heads: list[str]) -> bool:
 
 def blank_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Flag the cells that hold only spaces."""
-    return pc.equal(pc.binary_length(pc.utf8_trim_whitespace(cells)), 0)
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
 
 
 def without_blank_rows(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:

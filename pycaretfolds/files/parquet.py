@@ -53,10 +53,10 @@ def _restored(table: pa.Table, from_polars: bool) -> dict[str, Any]:
                 labels = cells.to_pandas().array
                 is_enum = "ENUM" in str(field.metadata)
                 restored[field.name] = labels.as_unordered() if is_enum else labels.astype(object)
-        elif field.name in factors:  # the file keeps the levels of text only, so these ascend
-            values = cells.to_pylist()
-            levels = sorted(set(values) - {None})
-            restored[field.name] = pd.Categorical(values, levels, factors[field.name])
+        elif field.name in factors and pa.types.is_primitive(field.type):
+            labels = cells.dictionary_encode().to_pandas().array
+            levels = labels.categories.sort_values()  # the file keeps their order only for text
+            restored[field.name] = labels.set_categories(levels, factors[field.name])
         elif pa.types.is_integer(field.type) and cells.null_count:  # floats would merge large ones
             nullable = str(field.type).capitalize().replace("Uint", "UInt")
             restored[field.name] = pd.api.types.pandas_dtype(nullable).__from_arrow__(cells)  # type: ignore[union-attr]

@@ -93,7 +93,7 @@ def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, 
     elif value.type not in _USABLE or len(value.attribute("dim")) > 2:
         if options.used(name):
             raise InputError(
-                f"Column {name!r} is a list or another type that models cannot use. "
+                f"Column {name or 'V1'!r} is a list or another type that models cannot use. "
                 "In R, drop it or make it a plain vector."
             )
     elif _is_table(value):

@@ -15,11 +15,14 @@ saved_table <- function(path, name, text, nrows) {
     mget(load(path, workspace), workspace)
   })
   is_table <- function(object) is.data.frame(object) || is.matrix(object)
-  table <- if (is_table(objects)) objects else Filter(is_table, objects)[[if (is.null(name)) 1 else name]]
-  table <- as.data.frame(table)
+  tables <- if (is_table(objects)) list(objects) else Filter(is_table, objects)
+  table <- tables[[if (is.null(name)) 1 else name]]
+  # A package's own class of table could bring a method that changes it.
+  if (is.matrix(table)) table <- as.data.frame(unclass(table)) else class(table) <- "data.frame"
   # What the last two classes mean is known only to their own packages.
   is_plain <- function(column) {
-    is_table(column) || is.atomic(column) && !inherits(column, c("integer64", "haven_labelled_spss"))
+    is_foreign <- inherits(column, c("integer64", "haven_labelled_spss"))
+    is_table(column) || (is.atomic(column) && !is_foreign)
   }
   columns <- lapply(Filter(is_plain, as.list(table)), function(column) {
     if (is.factor(column)) levels(column)[is.na(levels(column))] <- "<NA>"
