@@ -17,6 +17,7 @@ from pycaretfolds.cli.options import READING
 from pycaretfolds.cli.records import record_of
 from pycaretfolds.cli.wording import COLUMNS
 from pycaretfolds.core.errors import InputError, gathering_warnings
+from pycaretfolds.rbase.times import UNITS_KEY, unit_of
 
 _LARGEST_DRAWN_SEED = 10**6
 
@@ -78,6 +79,8 @@ class Run:
             alike = [other for other in data.columns if other.casefold() == name.casefold()]
             if len(alike) == 1 and alike[0] not in typed:
                 data = data.rename(columns={alike[0]: name})
+                if unit := unit_of(data, alike[0]):
+                    data.attrs[UNITS_KEY][name] = unit
         click.get_current_context().meta[COLUMNS] = set(filter(used, data.columns))
         return data
 

@@ -1,10 +1,8 @@
 """Finding the separator and the table in CSV and its relatives, for `read_table`."""
 
-import collections
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 from pycaretfolds.core.errors import InputError
@@ -50,7 +48,7 @@ def split_text(data: bytes, extension: str, options: Options) -> tuple[Grid, str
     return Grid(header[:width], [cells[: options.nrows] for cells in columns], place), sep
 
 
-def _records(text: Text, sep: str, checked: bool = True) -> Iterator[tuple[int, Record]]:
+def _records(text: Text, sep: str) -> Iterator[tuple[int, Record]]:
     """Yield each record with the number of its first line."""
     lines, number = list[str](), text.line
 
@@ -61,17 +59,16 @@ def _records(text: Text, sep: str, checked: bool = True) -> Iterator[tuple[int, 
 
     try:
         for record in csv.reader(noting(), delimiter=sep, skipinitialspace=True):
-            if checked and (len(lines) > 1 or "\n" in "".join(record[-1:])):
+            if len(lines) > 1 or "\n" in "".join(record[-1:]):
                 next(csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=True))
             yield number, record
             number += len(lines)
             lines.clear()
     except csv.Error as error:
-        if checked:
-            raise InputError(
-                f"A quote on line {number} is not closed where its cell ends, or a cell there "
-                f"is longer than {csv.field_size_limit():,} characters. Correct that line."
-            ) from error
+        raise InputError(
+            f"A quote on line {number} is not closed where its cell ends, or a cell there is "
+            f"longer than {csv.field_size_limit():,} characters. Correct that line."
+        ) from error
 
 
 def _fitted_rows(body: Text, sep: str, width: int) -> Iterator[Record]:
@@ -90,30 +87,29 @@ def _fitted_rows(body: Text, sep: str, width: int) -> Iterator[Record]:
 
 def _separator(text: Text, extension: str, options: Options) -> str:
     """Choose the separator that cuts the most rows into the same number of cells."""
-    head = Text("".join(islice(text.lines(), SAMPLED_ROWS)).encode())
+    head = "".join(islice(text.lines(), SAMPLED_ROWS))
+    unquoted = re.sub(r'(?<![^\s;,|])"(?:\\"|""|[^"])*"', "q", head)
 
-    def agreement(sep: str) -> float:
-        records = _records(_respelt(head, sep), sep, checked=False)
-        widths = [len(record) for _, record in records if not layout.is_blank(record)]
-        count = max(collections.Counter(w for w in widths if w > 1).values(), default=0)
-        return count / len(widths) if count else 0
+    def agreement(sep: str | None) -> float:
+        rows = (line.split(sep) for line in unquoted.split("\n"))
+        widths = [len(row) for row in rows if not layout.is_blank(row)]
+        return max(map(widths.count, set(widths) - {1}), default=0) / max(len(widths), 1)
 
-    shares = {sep: agreement(sep) for sep in _SEPARATORS if sep.encode() in head.data}
-    best = max(shares, key=shares.__getitem__, default=",")
-    if extension not in (".csv", ".tsv"):
-        # Where spaces align the columns, a tab is only more space.
-        aligned = best == "\t" and re.search(rb"\S {2,}\S", head.data)
-        if agreement(" ") > max(0 if aligned else shares.get(best, 0), 0.9 if aligned else 0.5):
-            return " "
-    one_column = rb"(?i)\s*[^,\n]*[^,\s](\n+(-?\d+(,\d+)?(e[-+]\d+)?|NA))+\s*"
-    if best == "," and b"," in head.data and re.fullmatch(one_column, head.data):
+    best = max(_SEPARATORS, key=agreement)
+    # Where spaces align the columns, a tab is only more space.
+    is_aligned = best == "\t" and re.search(r"\S {2,}\S", unquoted)
+    rival = min(agreement(best), 0.9 if is_aligned else 1)
+    if extension not in (".csv", ".tsv") and agreement(None) > max(rival, 0.5):
+        return " "
+    one_column = r"(?i)\s*[^,\n]*[^,\s](\n+(-?\d+(,\d+)?(e[-+]\d+)?|NA))+\s*"
+    if "," in unquoted and re.fullmatch(one_column, unquoted):
         if options.decimal is None:
             raise InputError(
                 "Its header has one name, so a row with a comma may be one number or two cells. "
                 'Set `decimal` to "," for one, or `sep` to "," for two.'
             )
         return ";" if options.decimal == "," else ","
-    return best if shares.get(best) else ","
+    return best if agreement(best) else ","
 
 
 def _respelt(text: Text, sep: str) -> Text:
@@ -121,4 +117,4 @@ def _respelt(text: Text, sep: str) -> Text:
     data, ends = text.data[text.offset :], re.escape(sep.encode()) + rb"\n"
     if b"\\" in data and re.search(rb'\\"(?:[^"%s]|"[%s])' % (ends, ends), data):
         data = data.replace(b'\\"', b'""')
-    return replace(text, data=data.replace(b"\t", b" ") if sep == " " else data, offset=0)
+    return Text(data.replace(b"\t", b" ") if sep == " " else data, line=text.line)

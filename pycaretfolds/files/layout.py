@@ -42,9 +42,7 @@ def first_row(records: Sequence[Record], options: Options, place: Callable[[int]
     """Find the header among the first records, passing over titles and notes above it."""
     rows = {at: [c.strip() for c in row] for at, row in enumerate(records) if not is_blank(row)}
     if not rows:
-        raise InputError(
-            "It holds no table. Lower `skip`." if options.skip else "It holds no table."
-        )
+        raise InputError(f"It holds no table{' below `skip`' if options.skip else ''}.")
     if options.skip is not None or not options.header:
         return next(iter(rows))
     columns = list(zip_longest(*rows.values(), fillvalue=""))
@@ -94,17 +92,16 @@ def _are_values(heads: list[str]) -> bool:
     return not (in_order and (are_years or len(scale) > 7))
 
 
-def blank_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Flag the cells that hold only spaces."""
+def _blank_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
 
 
 def without_blank_rows(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
     """Drop rows whose every cell is empty."""
-    blank = blank_cells(columns[0])
+    blank = _blank_cells(columns[0])
     for cells in columns[1:]:
         if pc.any(blank).as_py():
-            blank = pc.and_(blank, blank_cells(cells))
+            blank = pc.and_(blank, _blank_cells(cells))
     if not pc.any(blank).as_py():
         return columns
     return [cells.filter(pc.invert(blank)) for cells in columns]
@@ -118,24 +115,25 @@ def named_columns(
         raise InputError("It has a header but no rows. Check the step that wrote it.")
     header = [cell.strip() for cell in grid.header] if options.header else []
     one_short = options.header and len(header) < len(grid.columns)
-    if one_short and not pc.all(blank_cells(grid.columns[-1])).as_py():
+    if one_short and not _is_empty(grid.columns[-1]):
         header.insert(0, "")
         if not _are_distinct(grid.columns[0]):
             raise InputError(
                 "The header is one name short of the rows, and the first column cannot be row "
                 "names, as it repeats. Add the missing name, or set `sep` or `skip`."
             )
-    kept = [
-        (name or "", cells)
-        for name, cells in zip_longest(header, grid.columns)
-        if name or (cells is not None and not pc.all(blank_cells(cells)).as_py())
-    ]
+    named = zip_longest(header, grid.columns, fillvalue="")
+    kept = [(name, cells) for name, cells in named if name or not _is_empty(cells)]
     if not options.header:
         return {f"V{at + 1}": cells for at, (_, cells) in enumerate(kept)}, None
     has_row_names = len(kept) > 1 and not kept[0][0] and _are_distinct(kept[0][1])
     row_names = kept.pop(0)[1] if has_row_names else None
     names = distinct_names([name for name, _ in kept], options)
     return dict(zip(names, (cells for _, cells in kept), strict=True)), row_names
+
+
+def _is_empty(cells: pa.ChunkedArray) -> bool:
+    return bool(pc.all(_blank_cells(cells)).as_py())
 
 
 def _are_distinct(cells: pa.ChunkedArray) -> bool:

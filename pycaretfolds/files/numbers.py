@@ -82,14 +82,13 @@ def _hexadecimal(text: str) -> float:
 
 def _plain_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool) -> Any | None:
     values, whole, start = np.empty(len(cells)), True, 0
-    if _doubles(cells[:_PROBED_CELLS].combine_chunks(), mark) is None:
+    if _doubles(pa.concat_arrays(cells[:_PROBED_CELLS].chunks), mark) is None:
         return None
     for chunk in filter(len, cells.chunks):
         if (parsed := _doubles(chunk, mark)) is None:
             return None
         chunk, nearest = parsed
-        data = bytes_of(chunk)[0]
-        whole = whole and _are_integers(data, nearest)
+        whole = whole and _are_integers(bytes_of(chunk)[0], nearest)
         values[start : start + len(chunk)] = (
             as_r_reads(chunk, nearest) if as_r and not whole else nearest
         )
@@ -97,8 +96,7 @@ def _plain_numbers(cells: pa.ChunkedArray, mark: str, as_r: bool) -> Any | None:
     return values.astype(np.int64) if whole else values
 
 
-def _doubles(cells: Any, mark: str) -> tuple[pa.StringArray, FloatArray] | None:
-    cells = pa.concat_arrays(cells.chunks) if isinstance(cells, pa.ChunkedArray) else cells
+def _doubles(cells: pa.StringArray, mark: str) -> tuple[pa.StringArray, FloatArray] | None:
     if mark == ",":
         data, bounds = bytes_of(cells)
         if (data == ord(".")).any():

@@ -222,6 +222,14 @@ TYPED = """set.seed(1); d <- data.frame(y = rnorm(12), rank = 12:1, day = .Date(
     row.names = letters[1:12])"""
 
 
+@pytest.mark.live
+def test_a_difftime_named_in_another_case_keeps_its_unit():
+    run_r(f"function(path) {{{TYPED}; saveRDS(d, path)}}", str(Path("d.rds").absolute()))
+    line = """kfold-lm d.rds --k 3 --seed 1 --formula 'y ~ as.numeric({}, "weeks")'"""
+
+    assert record(line.format("STAY"))["results"] == record(line.format("stay"))["results"]
+
+
 def file_checks(line):
     found = json.loads(run(f"{line} --k 3 --seed 1 --verify --json").stdout)["verification"]
     outcomes = {c["quantity"]: c["passed"] for c in found["checks"] if "file" in c["quantity"]}
