@@ -17,6 +17,7 @@ import models
 import numpy as np
 import preparation
 import splitters
+import tables
 from measure import Case, Timing, describe_machine, measure
 
 import pycaretfolds
@@ -28,6 +29,7 @@ SECTIONS = {
     "kfoldLM": linear,
     "train": models,
     "Preprocessing and metrics": preparation,
+    "Reading files": tables,
     "Command line, whole process": commands,
 }
 

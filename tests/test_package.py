@@ -65,7 +65,7 @@ def test_every_dependency_is_imported():
     modules = {"pyicu-wheels": "icu", "scikit-learn": "sklearn"}
     imported = set(re.findall(r"^\s*(?:from|import) (\w+)", "\n".join(SOURCES.values()), re.M))
     needed = {modules.get(one.name, one.name.replace("-", "_")) for one in REQUIRED}
-    assert needed - imported <= {"rdata"}
+    assert needed - imported == set()
 
 
 @pytest.mark.parametrize(

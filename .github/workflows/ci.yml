@@ -48,7 +48,6 @@ jobs:
           python -m pytest -q -n auto -m "not live"
           --deselect "tests/models/test_boosting.py::test_small_wide_and_many_classed_data[recorded-Glass]"
           --deselect "tests/models/test_boosting.py::test_multinomial_probabilities"
-          ${{ runner.os == 'Windows' && '-k "not ctrl_c"' || '' }}
 
   without-pyicu:
     runs-on: macos-latest

@@ -16,7 +16,7 @@ MIRRORED = (
     *("kfoldLM", "train", "resamples", "varImp", "expand_grid", "best", "oneSE", "tolerance"),
     *("postResample", "RMSE", "MAE", "R2", "defaultSummary", "twoClassSummary", "mnLogLoss"),
     *("confusionMatrix", "preProcess", "nearZeroVar", "findCorrelation"),
-    *("dummyVars", "model_matrix"),
+    *("dummyVars", "model_matrix", "read_csv"),
     *("lm", "glm", "update", "step", "stepAIC", "predict", "summary", "coef", "fitted"),
     *("residuals", "vcov", "confint", "logLik", "AIC", "BIC", "deviance", "nobs", "anova"),
     *("hatvalues", "cooks_distance", "rstandard", "rstudent", "vif"),
@@ -31,15 +31,9 @@ NOT_MIRRORED = {
     "get_stream": "it returns pycaretfolds' own stream",
     "modelLookup": "it lists pycaretfolds' own methods",
     "diagnose": "R has no such function",
-    "read_csv": "it reads a file",
     "read_table": "it reads a file",
     "read_folds": "it reads a file",
     "write_folds": "it writes a file",
-}
-# `verify` still takes these, and has R read the same file.
-_READERS: dict[str, Callable[..., Any]] = {
-    "read_csv": tables.read_csv,
-    "read_table": tables.read_table,
 }
 
 
@@ -50,8 +44,8 @@ def twin_of(function: object) -> Callable[..., Any]:
     if is_ours and name in MIRRORED:
         twin: Callable[..., Any] = getattr(r_compat, name)
         return twin
-    if is_ours and name in _READERS:
-        return _READERS[name]
+    if is_ours and name == "read_table":  # R has no such function, but it can read the same file
+        return tables.read_table
     if is_ours and name in NOT_MIRRORED:
         raise InputError(f"{name} has nothing to verify in R: {NOT_MIRRORED[name]}.")
     found = f"a {type(function).__name__}. For two results in hand, use compare"

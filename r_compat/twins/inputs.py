@@ -30,6 +30,7 @@ def _table_of(data: Any, name: str) -> pd.DataFrame:
         table = pd.DataFrame(_by_position(data, name) if isinstance(data, Mapping) else data)
     except ValueError as error:
         raise InputError(f"`{name}` is not a table: {error}.") from error
+    table.attrs = getattr(data, "attrs", {})  # the units of difftime columns
     for position, dtype in enumerate(table.dtypes):
         if _is_dictionary(dtype):
             table.isetitem(position, _as_factor(table.iloc[:, position]).array)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import r_compat
-from pycaretfolds import InputError, kfoldLM, model_matrix, train, trainControl
+from pycaretfolds import InputError, kfoldLM, lm, model_matrix, train, trainControl
 from support.checks import assert_close
 
 STAYS = """set.seed(1)
@@ -100,4 +100,6 @@ def test_units_that_do_not_apply_are_refused(stays, term, message):
 
 @pytest.mark.live
 def test_r_gets_the_same_units_through_the_bridge(stays):
-    r_compat.verify(kfoldLM, stays, 3, "y ~ day + I(stay > 14) + wait", seed=1).raise_for_mismatch()
+    formula = "y ~ day + I(stay > 14) + wait + I(stay > wait)"
+    r_compat.verify(kfoldLM, stays, 3, formula, seed=1).raise_for_mismatch()
+    r_compat.verify(lm, formula, stays).raise_for_mismatch()

@@ -53,6 +53,7 @@ CALLS = [
     call("createTimeSlices", range(20), 5, 2, False, 1),
     call("createTimeSlices", range(20), 15),
     call("groupKFold", CARS["carb"]),
+    call("read_csv", "examples/data/titanic.csv", stringsAsFactors=True),
     call("upSample", CARS, CARS["cyl"].astype("category")),
     call("downSample", CARS["mpg"], CARS["hp"] > 100, yname="strong"),
     call("kfoldLM", CARS, 3, "mpg ~ wt"),
