@@ -90,7 +90,8 @@ def doctor() -> Installation:
 def _inventory(home: str) -> dict[str, str]:
     """Ask an R of its own, so that the answer does not depend on rpy2."""
     scripts = [str(session.SCRIPTS / name) for name in ("settings.R", "installation.R")]
-    command = [str(Path(home, "bin", "Rscript")), "-e", _INVENTORY, *scripts, "caret"]
+    program = str(Path(home, "bin", "Rscript"))
+    command = [program, *session.CLEAN_START, "-e", _INVENTORY, *scripts, "caret"]
     try:
         answer = subprocess.run(
             [*command, *MODEL_PACKAGES],

@@ -29,6 +29,9 @@ INSTALL_ALL = (
     "(or, in a checkout: python tools/with_r.py COMMAND)"
 )
 
+#: With these, R neither runs a .Rprofile nor restores a .RData.
+CLEAN_START = ("--no-init-file", "--no-restore")
+
 #: R is single-threaded. Hold this across calls that must not be interleaved.
 lock = threading.RLock()
 
@@ -36,7 +39,11 @@ _output_shown = contextvars.ContextVar("output_shown", default=False)
 
 
 def call(function: str | RObject, /, *args: object, **kwargs: object) -> Any:
-    """Call an R function, from R/, caret or base R, and return its value in Python's types."""
+    """Call an R function, and return its value in Python's types.
+
+    A name is that of a function in R/, caret or base R, and runs apart from the user's options,
+    workspace and search path. A function object is the caller's own, and runs among them.
+    """
     with lock:
         discarded.clear()
         try:
@@ -122,7 +129,8 @@ class _Session:
     def __init__(self, rinterface: Any) -> None:
         base = rinterface.baseenv
         self._visits: list[Visit] = []
-        self._functions = functions = base["new.env"](parent=rinterface.globalenv)
+        usual_names = base["new.env"](parent=base)  # R/isolation.R fills it
+        self._functions = functions = base["new.env"](parent=usual_names)
         self._converter = Converter(rinterface, functions, self._register)
         for script in sorted(SCRIPTS.glob("*.R")):
             base["sys.source"](str(script), functions)
@@ -131,7 +139,7 @@ class _Session:
 
     def call(self, function: object, args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
         converter, names = self._converter, [""] * len(args) + list(kwargs)
-        with self._visiting() as visit:
+        with self._visiting() as visit, self._isolated(isinstance(function, str)):
             inputs = converter.to_r(function), converter.to_list([*args, *kwargs.values()], names)
             with visit.interruptible():
                 value, ending, message, warned = self._functions["guarded"](*inputs)
@@ -157,6 +165,19 @@ class _Session:
             if locale is not None:
                 self._functions["leave_utf8"](locale)
 
+    @contextlib.contextmanager
+    def _isolated(self, wanted: bool) -> Iterator[None]:
+        before = self._functions["isolate"]() if wanted else None
+        try:
+            yield
+        finally:
+            if before is not None:
+                self._functions["restore"](before)
+
+    def attach_caret(self) -> None:
+        """Put caret on the search path for good, which spares each call from doing so."""
+        self.call(RObject(self._functions["attach_caret"]), (), {})
+
     def _register(self, function: Any) -> int:
         self._visits[-1].callbacks.append(function)
         return len(self._visits[-1].callbacks) - 1
@@ -174,16 +195,33 @@ class _Session:
 
 @functools.cache
 def _started() -> _Session:
-    session = _Session(_embed())
+    rinterface, was_running = _embed()
+    session = _Session(rinterface)
     try:
         session.call("start_up", (), {})
+        if not was_running:
+            session.attach_caret()
     except RError as error:
         fix = install_command(["caret"])
         raise RUnavailableError(f"R cannot load caret ({error}).\nInstall it: {fix}") from None
     return session
 
 
-def _embed() -> Any:
+@contextlib.contextmanager
+def _without_profile() -> Iterator[None]:
+    """rpy2 first runs an Rscript of its own, which `CLEAN_START` does not reach."""
+    own = os.environ.get("R_PROFILE_USER")
+    os.environ["R_PROFILE_USER"] = os.devnull
+    try:
+        yield
+    finally:
+        del os.environ["R_PROFILE_USER"]
+        if own is not None:
+            os.environ["R_PROFILE_USER"] = own
+
+
+def _embed() -> tuple[Any, bool]:
+    """Return rpy2's interface, and whether the user's own code had already started R."""
     home = r_home()
     if home is None:
         raise RUnavailableError(f"{why_no_home()}. Install R, caret and rpy2: {INSTALL_ALL}")
@@ -191,9 +229,17 @@ def _embed() -> Any:
     handler = signal.getsignal(signal.SIGINT)
     try:
         # rpy2 narrates its choice of interface, and warns of a Ctrl-C handler that R never sets.
-        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with (
+            contextlib.redirect_stdout(io.StringIO()),
+            warnings.catch_warnings(action="ignore"),
+            _without_profile(),
+        ):
             from rpy2 import rinterface
+            from rpy2.rinterface_lib import embedded
 
+            was_running = bool(embedded.isinitialized())
+            if not was_running:
+                embedded.set_initoptions((*embedded.get_initoptions(), *CLEAN_START))
             rinterface.initr()
     except ModuleNotFoundError as error:
         fix = install_rpy2(home)
@@ -206,4 +252,4 @@ def _embed() -> Any:
         ) from error
     if handler is not None and signal.getsignal(signal.SIGINT) is not handler:
         signal.signal(signal.SIGINT, handler)  # rpy2 replaces the program's own
-    return rinterface
+    return rinterface, was_running

@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
+from pycaretfolds.core import lacking
 from pycaretfolds.core.errors import InputError, listing, suggestion
 
 P = ParamSpec("P")
@@ -60,14 +61,16 @@ def one_of(name: str, value: object, options: Collection[str]) -> str:
 
 
 def reject_unknown(function: str, given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse keyword arguments that `function` lacks, suggesting the nearest it has."""
+    """Refuse keyword arguments that `function` lacks: as R's own, or with the nearest it has."""
     for name in given:
         if name not in known:
+            if name.replace(".", "_") in lacking.ARGUMENTS.get(function, ()):
+                raise TypeError(f"R's argument {name!r} is not supported.")
             raise TypeError(f"{function}() has no argument {name!r}.{suggestion(name, known)}")
 
 
 def public(function: Callable[P, T]) -> Callable[P, T]:
-    """Mark a public function, so that an unknown argument suggests the nearest."""
+    """Mark a public function, so that an unknown argument is explained."""
     known = frozenset(inspect.signature(function).parameters)
 
     @functools.wraps(function)

@@ -3,6 +3,8 @@
 import pandas as pd
 
 from pycaretfolds.core.arguments import one_of, public
+from pycaretfolds.core.lacking import unknown_method
+from pycaretfolds.core.r_names import CARET_METHODS
 from pycaretfolds.models.registry import METHODS, model_class
 
 
@@ -15,6 +17,8 @@ def modelLookup(model: str | None = None) -> pd.DataFrame:
     >>> modelLookup("glmnet")[["parameter", "parity"]].to_numpy().tolist()
     [['alpha', 'exact'], ['lambda', 'exact']]
     """
+    if isinstance(model, str) and model in CARET_METHODS.difference(METHODS):
+        raise unknown_method(model, METHODS)
     names = METHODS if model is None else [one_of("model", model, METHODS)]
     return pd.DataFrame(
         {

@@ -1,8 +1,10 @@
 """The methods that `train` knows by name. Each is imported on first use."""
 
 import importlib
+from typing import TYPE_CHECKING
 
-from pycaretfolds.models.protocol import Model
+if TYPE_CHECKING:  # the names alone should not load numpy
+    from pycaretfolds.models.protocol import Model
 
 METHODS = {
     "lm": "linear.LinearRegression",
@@ -21,7 +23,7 @@ METHODS = {
 }
 
 
-def model_class(method: str) -> type[Model]:
+def model_class(method: str) -> "type[Model]":
     """Return the class behind one of `METHODS`."""
     module, name = METHODS[method].split(".")
     found: type[Model] = getattr(importlib.import_module(f"pycaretfolds.models.{module}"), name)

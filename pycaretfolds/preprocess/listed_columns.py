@@ -5,28 +5,48 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, refusal
+from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.errors import InputError, listing, warn
 from pycaretfolds.core.tables import column_named
-from pycaretfolds.preprocess.pipeline import FILTERS, LABELS, reject_beside_range
+from pycaretfolds.preprocess.pipeline import (
+    FILTERS,
+    FittedSteps,
+    Steps,
+    checked_options,
+    checked_step,
+    reject_beside_range,
+)
 
 Listed = dict[str, tuple[str, ...]]
 
 
-def listed_columns(
-    method: Mapping[Any, Any], frame: pd.DataFrame, numeric: Sequence[str]
+def listed_steps(
+    method: Mapping[Any, Any],
+    argument: str,
+    frame: pd.DataFrame,
+    numeric: tuple[str, ...],
+    options: Mapping[str, Any],
+) -> Steps:
+    """Read the list form, given as `argument`, for a table with these `numeric` columns."""
+    listed = _listed_columns(method, argument, frame, numeric)
+    by_step = _columns_by_step(listed, numeric)
+    return Steps(tuple(by_step), **checked_options(options), step_columns=by_step, listed=listed)
+
+
+def _listed_columns(
+    method: Mapping[Any, Any], argument: str, frame: pd.DataFrame, numeric: Sequence[str]
 ) -> Listed:
     """Check the steps and their columns, and leave out the columns that are not numbers."""
     if not method:
-        raise refusal("method", 'steps with their columns, such as {"range": ["age"]}', method)
+        raise refusal(argument, 'steps with their columns, such as {"range": ["age"]}', method)
     listed, is_numeric = {}, set(numeric).__contains__
     for step, given in method.items():
-        one_of("method", step, (*LABELS, *FILTERS, "ignore", "remove"))
+        checked_step(step, argument, "ignore", "remove")
         labels = given if pd.api.types.is_list_like(given) else [given]
         names = dict.fromkeys(map(str, labels))
         for name in names:
             if not is_numeric(name):
-                column_named(frame, name, f"method[{step!r}]")
+                column_named(frame, name, f"{argument}[{step!r}]")
         if step != "ignore" and (others := [name for name in names if not is_numeric(name)]):
             warn(f'"{step}" skips {listing(others)}, as caret acts on numeric columns only.')
         if usable := tuple(filter(is_numeric, names)):
@@ -34,12 +54,13 @@ def listed_columns(
     reject_beside_range(listed)
     if both := [n for n in listed.get("knnImpute", ()) if n in listed.get("medianImpute", ())]:
         raise InputError(
-            f"`method` gives {listing(both)} to both 'knnImpute' and 'medianImpute'. Choose one."
+            f"`{argument}` gives {listing(both)} to both 'knnImpute' and 'medianImpute'. "
+            "Choose one."
         )
     return listed
 
 
-def columns_by_step(listed: Listed, numeric: tuple[str, ...]) -> Listed:
+def _columns_by_step(listed: Listed, numeric: tuple[str, ...]) -> Listed:
     """Return the columns that caret gives each step, which may be more than are listed."""
     ignored = set(listed.get("ignore", ()))
     filtered = tuple(name for name in numeric if name not in ignored)
@@ -53,8 +74,11 @@ def columns_by_step(listed: Listed, numeric: tuple[str, ...]) -> Listed:
     return columns
 
 
-def warn_of_unlisted(listed: Listed, method: Mapping[str, Sequence[str]]) -> None:
-    """Warn where caret's steps reach columns that they were not given."""
+def warn_of_unlisted(fitted: FittedSteps) -> None:
+    """Warn where caret's steps reach columns that the list form did not give them."""
+    listed, method = fitted.steps.listed, fitted.method
+    if listed is None:
+        return
     doomed = {name for step in (*FILTERS, "remove") for name in listed.get(step, ())}
     if removed := [name for name in method.get("remove", ()) if name not in doomed]:
         warn(

@@ -14,6 +14,7 @@ from pycaretfolds.core import arguments
 from pycaretfolds.core.arguments import number, one_of, refusal, whole_number
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.lacking import reject_lacking_choice
 from pycaretfolds.core.tables import reject_infinite, reject_missing
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
@@ -130,11 +131,13 @@ class Steps:
     last_bit: bool = False
     #: The columns of each step, unless every step takes all. "remove" is then a step too.
     step_columns: Mapping[str, tuple[str, ...]] | None = None
+    #: The columns that were asked for, which `step_columns` may exceed.
+    listed: Mapping[str, tuple[str, ...]] | None = None
 
-    @property
-    def imputes(self) -> bool:
-        """Whether missing values are filled in."""
-        return "knnImpute" in self.methods or "medianImpute" in self.methods
+    def imputed(self, names: tuple[str, ...]) -> set[str]:
+        """Return those of these columns whose missing values are filled in."""
+        imputing = {"knnImpute", "medianImpute"}.intersection(self.methods)
+        return {name for step in imputing for name in self._columns_of(step, names)}
 
     def label(self, step: str) -> str:
         """Return caret's words for a step."""
@@ -289,9 +292,9 @@ def _positions(chosen: tuple[str, ...], names: tuple[str, ...]) -> IntArray:
     return np.array([position_of[name] for name in chosen], np.intp)
 
 
-def steps_from(method: Any, **options: Any) -> Steps:
-    """Check a step's name, or a list of names, and caret's options for them."""
-    return Steps(_checked_methods(method), **checked_options(options))
+def steps_from(method: Any, name: str = "method", /, **options: Any) -> Steps:
+    """Check a step's name, or a list of names, given as argument `name`, and caret's options."""
+    return Steps(_checked_methods(method, name), **checked_options(options))
 
 
 def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -307,23 +310,24 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
 def reject_beside_range(methods: Collection[str]) -> None:
     """Refuse the steps that caret does not combine with "range"."""
     if "range" in methods and (clash := [s for s in methods if s in ("center", "scale", "BoxCox")]):
-        raise InputError(f"`method` cannot combine 'range' with {listing(clash)}. Choose one.")
+        raise InputError(f"The steps cannot combine 'range' with {listing(clash)}. Choose one.")
 
 
-def _checked_methods(method: Any) -> tuple[str, ...]:
-    if isinstance(method, Mapping):
-        raise InputError(
-            "`train` cannot give each preprocessing step its own columns, as caret's can. Pass a "
-            'list of steps, such as ["center", "scale"].'
-        )
+def checked_step(step: object, name: str, *others: str) -> str:
+    """Check the name of one step."""
+    reject_lacking_choice("preprocessing step", step, (*LABELS, *FILTERS))
+    return str(one_of(name, step, (*LABELS, *FILTERS, *others)))
+
+
+def _checked_methods(method: Any, name: str) -> tuple[str, ...]:
     asked = [method] if isinstance(method, str) else method
     is_list = isinstance(asked, Sequence | set | frozenset) or getattr(asked, "ndim", 0) == 1
     if not is_list or len(asked) == 0:
-        raise refusal("method", 'a step or a list of steps, such as ["center", "scale"]', method)
-    methods = [str(one_of("method", step, (*LABELS, *FILTERS))) for step in asked]
+        raise refusal(name, 'a step or a list of steps, such as ["center", "scale"]', method)
+    methods = [checked_step(step, name) for step in asked]
     reject_beside_range(methods)
     if "knnImpute" in methods and "medianImpute" in methods:
-        raise InputError("`method` cannot combine 'knnImpute' with 'medianImpute'. Choose one.")
+        raise InputError(f"`{name}` cannot combine 'knnImpute' with 'medianImpute'. Choose one.")
     if "range" not in methods and ("pca" in methods or "knnImpute" in methods):
         methods += ["center", "scale"]
     return tuple(dict.fromkeys(methods))

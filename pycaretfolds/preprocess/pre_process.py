@@ -16,8 +16,8 @@ from pycaretfolds.core.unnamed import as_new_frame, stand_in_names
 from pycaretfolds.preprocess.columns import as_matrix, may_tie, numeric_names
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
-from pycaretfolds.preprocess.listed_columns import columns_by_step, listed_columns, warn_of_unlisted
-from pycaretfolds.preprocess.pipeline import FittedSteps, Steps, checked_options, steps_from
+from pycaretfolds.preprocess.listed_columns import listed_steps, warn_of_unlisted
+from pycaretfolds.preprocess.pipeline import FittedSteps, steps_from
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.spelling import as_character, format_numbers
@@ -107,13 +107,12 @@ def preProcess(
     frame = as_frame(x, "x")
     names = numeric_names(frame)
     ignored = _other_columns(frame, names)
-    listed = None
     if isinstance(method, Mapping):
-        listed = listed_columns(method, frame, names)
-        by_step = columns_by_step(listed, names)
-        steps = Steps(tuple(by_step), **checked_options(options), step_columns=by_step)
-        names = tuple(filter(set().union(*by_step.values()).__contains__, names))
-        ignored += listed.get("ignore", ())
+        steps = listed_steps(method, "method", frame, names, options)
+        assert steps.step_columns is not None
+        assert steps.listed is not None
+        names = tuple(filter(set().union(*steps.step_columns.values()).__contains__, names))
+        ignored += steps.listed.get("ignore", ())
     else:
         steps = steps_from(method, **options)
     if outcome is not None:
@@ -125,8 +124,7 @@ def preProcess(
     if {"center", "scale"} & {*steps.methods} and "pca" not in steps.methods and may_tie(values):
         steps = replace(steps, last_bit=True)
     fitted = steps.fit(values, names, _otherwise_complete(frame, names))
-    if listed is not None:
-        warn_of_unlisted(listed, fitted.method)
+    warn_of_unlisted(fitted)
     result = PreProcess(fitted, ignored, stand_in_names(x, frame))
     if narrate:
         for step, acted_on in result.method.items():

@@ -1,13 +1,8 @@
 """Arguments as R's model functions read them."""
 
-import functools
-from collections.abc import Callable, Collection
-from typing import ParamSpec, TypeVar
+from collections.abc import Collection
 
-from pycaretfolds.core.arguments import number, one_of, public, refusal
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from pycaretfolds.core.arguments import number, one_of, refusal
 
 NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 
@@ -31,21 +26,3 @@ def confidence_level(level: object) -> float:
     if not 0 < share < 1:
         raise refusal("level", "between 0 and 1, as in 0.95", level)
     return share
-
-
-def public_lacking(*lacking: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Mark a public function, naming the arguments that R's has and ours does not."""
-
-    def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        checked = public(function)
-
-        @functools.wraps(function)
-        def refusing(*args: P.args, **kwargs: P.kwargs) -> T:
-            for name in kwargs:
-                if name in lacking:
-                    raise TypeError(f"R's argument {name!r} is not supported.")
-            return checked(*args, **kwargs)
-
-        return refusing
-
-    return decorate

@@ -9,7 +9,6 @@ import pandas as pd
 from pycaretfolds.core.arguments import number, public
 from pycaretfolds.core.errors import warn
 from pycaretfolds.rbase.spelling import format_numbers
-from pycaretfolds.stats.arguments import public_lacking
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 
@@ -30,7 +29,7 @@ class LogLik(float):
         return f"'log Lik.' {format_numbers([self])[0]} (df={self.df})"
 
 
-@public_lacking("REML")
+@public
 def logLik(object: FittedModel) -> LogLik:
     """Return a model's log-likelihood, as R's ``logLik`` does. A quasi family's is NaN.
 

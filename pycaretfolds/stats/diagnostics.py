@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, listing, warn
-from pycaretfolds.stats.arguments import abbreviated, public_lacking
+from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 from pycaretfolds.stats.observations import times_root
@@ -77,7 +78,7 @@ def _labelled(model: FittedModel, values: FloatArray, filler: float = np.nan) ->
     return model.origin.series(values, model.estimate.has_weight, filler)
 
 
-@public_lacking("infl")
+@public
 def hatvalues(model: FittedModel) -> "pd.Series[float]":
     """Return each row's leverage, as R's ``hatvalues`` does. Rows of weight zero are left out.
 
@@ -90,13 +91,13 @@ def hatvalues(model: FittedModel) -> "pd.Series[float]":
     return _labelled(model, _influence(model).leverages, filler=0)
 
 
-@public_lacking("infl", "res", "sd", "hat", "dispersion")
+@public
 def cooks_distance(model: FittedModel) -> "pd.Series[float]":
     """Return how far each row moves the fit, as R's ``cooks.distance`` does."""
     return _labelled(model, _influence(model).cooks_distances())
 
 
-@public_lacking("infl", "sd")
+@public
 def rstandard(model: FittedModel, *, type: str | None = None) -> "pd.Series[float]":
     """Return residuals scaled to unit variance, as R's ``rstandard`` does.
 
@@ -112,13 +113,13 @@ def rstandard(model: FittedModel, *, type: str | None = None) -> "pd.Series[floa
     return _labelled(model, influence.standardized(chosen if is_glm else "deviance"))
 
 
-@public_lacking("infl", "res")
+@public
 def rstudent(model: FittedModel) -> "pd.Series[float]":
     """Return residuals scaled by a fit without their own row, as R's ``rstudent`` does."""
     return _labelled(model, _influence(model).studentized())
 
 
-@public_lacking("type")
+@public
 def vif(mod: FittedModel) -> "pd.Series[float] | pd.DataFrame":
     """Return each term's variance inflation factor, as car's ``vif`` does.
 

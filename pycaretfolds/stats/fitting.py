@@ -5,12 +5,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import public, refusal
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_column, as_floats, as_frame, snapshot
 from pycaretfolds.formula.rewriting import updated
-from pycaretfolds.stats.arguments import public_lacking
 from pycaretfolds.stats.estimates import GeneralizedEstimate, LinearEstimate, warn_aliased
 from pycaretfolds.stats.families import as_family
 from pycaretfolds.stats.fitted import (
@@ -29,7 +28,7 @@ _USUAL_RULE = StoppingRule()
 _DEFAULTS = {"family": "gaussian", "na_action": "na.omit", **vars(_USUAL_RULE)}
 
 
-@public_lacking("method", "singular_ok", "contrasts")
+@public
 def lm(
     formula: str,
     data: object,
@@ -79,7 +78,7 @@ def lm(
     return LinearModel.of(estimate, origin)
 
 
-@public_lacking("etastart", "mustart", "method", "singular_ok", "contrasts")
+@public
 def glm(
     formula: str,
     family: object = "gaussian",

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, whole_number
+from pycaretfolds.core.arguments import one_of, public, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.rbase.spelling import as_character, format_numbers
 from pycaretfolds.stats import distributions
-from pycaretfolds.stats.arguments import confidence_level, public_lacking
+from pycaretfolds.stats.arguments import confidence_level
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 
@@ -22,7 +22,7 @@ _POINTS_PER_STEP = 3
 _BETTER_FIT = -1e-3
 
 
-@public_lacking("test")
+@public
 def confint(
     object: FittedModel,
     parm: str | int | Sequence[str | int] | None = None,

@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, number, one_of
+from pycaretfolds.core.arguments import flag, number, one_of, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import as_frame, reject_missing
 from pycaretfolds.stats import distributions
-from pycaretfolds.stats.arguments import abbreviated, confidence_level, na_action_of, public_lacking
+from pycaretfolds.stats.arguments import abbreviated, confidence_level, na_action_of
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
 from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.per_row import numbers_per_row
@@ -104,7 +104,7 @@ def _lengths(rows: FloatArray) -> FloatArray:
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows)))
 
 
-@public_lacking("pred_var", "rankdeficient", "tol")
+@public
 def predict_lm(
     model: LinearModel,
     newdata: object = None,
@@ -165,7 +165,7 @@ def _prediction_weights(rows: _Rows, newdata: object, weights: object) -> FloatA
     return values
 
 
-@public_lacking()
+@public
 def predict_glm(
     model: GeneralizedLinearModel,
     newdata: object = None,

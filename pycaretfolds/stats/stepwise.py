@@ -8,14 +8,14 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, refusal, reject_unknown, whole_number
+from pycaretfolds.core.arguments import number, public, refusal, reject_unknown, whole_number
 from pycaretfolds.core.errors import InputError, gathering_warnings, listing, warn
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.formula.terms import terms_without_table
 from pycaretfolds.formula.wrapping import wrapped_formula
 from pycaretfolds.rbase.printing import one_number
 from pycaretfolds.stats.anova_table import table_text
-from pycaretfolds.stats.arguments import abbreviated, public_lacking
+from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.fitting import refittable_call, update
@@ -35,7 +35,7 @@ Scope = str | FittedModel | Mapping[str, str | FittedModel] | None
 _ROUNDING = 1e-7
 
 
-@public_lacking("keep")
+@public
 def step(
     object: M,
     scope: Scope = None,
@@ -75,7 +75,7 @@ def step(
     return _search(object, scope, scale, direction, trace, steps, k, signs_df=True)
 
 
-@public_lacking("keep", "use_start")
+@public
 def stepAIC(
     object: M,
     scope: Scope = None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, refusal
+from pycaretfolds.core.arguments import number, public, refusal
 from pycaretfolds.core.errors import warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
@@ -14,7 +14,6 @@ from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.printing import one_number, padded_numbers, significant
 from pycaretfolds.rbase.spelling import format_numbers, format_p_values
 from pycaretfolds.stats import distributions
-from pycaretfolds.stats.arguments import public_lacking
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
@@ -143,7 +142,7 @@ class GeneralizedSummary(Printable):
         return "\n".join(lines)
 
 
-@public_lacking("correlation", "symbolic_cor")
+@public
 def summary_lm(model: LinearModel) -> LinearSummary:
     """Summarise a linear model."""
     estimate, origin = model.estimate, model.origin
@@ -176,7 +175,7 @@ def summary_lm(model: LinearModel) -> LinearSummary:
     )
 
 
-@public_lacking("correlation", "symbolic_cor")
+@public
 def summary_glm(
     model: GeneralizedLinearModel, dispersion: float | None = None
 ) -> GeneralizedSummary:

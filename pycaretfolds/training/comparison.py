@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -86,11 +86,15 @@ class Differences(Printable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Resamples(Printable):
-    """Several models' scores. ``values`` has ``Resample`` and a column per ``model~metric``."""
+    """Several models' scores. ``values`` has ``Resample`` and a column per ``model~metric``.
+
+    ``unpaired`` lists the pairs of models whose resamples differ.
+    """
 
     values: pd.DataFrame
     models: tuple[str, ...]
     metrics: tuple[str, ...]
+    unpaired: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
 
     def scores(self, metric: str) -> pd.DataFrame:
         """Return one metric, with a row per resample and a column per model."""
@@ -114,16 +118,25 @@ class Resamples(Printable):
     @public
     def diff(
         self,
+        models: Sequence[str] | None = None,
         metric: str | Sequence[str] | None = None,
+        *,
         confLevel: float = 0.95,
         adjustment: str = "bonferroni",
     ) -> Differences:
-        """Test each pair of models with a paired t-test, as caret does.
+        """Test each pair of ``models``, by default all, with a paired t-test, as caret does.
 
         Resamples share training rows, so these p-values are optimistic, in caret too.
         ``adjustment`` is "bonferroni", which also widens the intervals, or "none".
         """
-        pairs = list(itertools.combinations(self.models, 2))
+        models, metric = self._compared(models, metric)
+        pairs = list(itertools.combinations(models, 2))
+        for a, b in pairs:
+            if (a, b) in self.unpaired:
+                raise InputError(
+                    f"{a!r} and {b!r} were fitted on different resamples, so they cannot be "
+                    "paired. Use the same data, trControl and seed for each, or the same `index`."
+                )
         many = (
             len(pairs) if one_of("adjustment", adjustment, ("bonferroni", "none")) != "none" else 1
         )
@@ -138,7 +151,18 @@ class Resamples(Printable):
             ]
         statistics = pd.DataFrame(tests)
         statistics["p_adjusted"] = (statistics["p_value"] * many).clip(upper=1)
-        return Differences(self.models, difs, statistics, adjustment, level)
+        return Differences(models, difs, statistics, adjustment, level)
+
+    def _compared(
+        self, models: Sequence[str] | None, metric: str | Sequence[str] | None
+    ) -> tuple[tuple[str, ...], str | Sequence[str] | None]:
+        """Put `diff`'s models in this order. One name cannot be compared, so it is a metric."""
+        if models is None or (isinstance(models, str) and metric is None):
+            return self.models, models or metric
+        if isinstance(models, str) or len(set(models)) < 2:
+            raise refusal("models", "two or more names", models)
+        chosen = {one_of("models", name, self.models) for name in models}
+        return tuple(name for name in self.models if name in chosen), metric
 
     def _chosen(self, metric: str | Sequence[str] | None) -> Sequence[str]:
         return self.metrics if metric is None else [metric] if isinstance(metric, str) else metric
@@ -174,10 +198,10 @@ def resamples(
     x: Mapping[str, Train | KFoldLM] | Sequence[Train | KFoldLM],
     modelNames: Sequence[str] | None = None,
 ) -> Resamples:
-    """Collect the scores of models that were fitted on the same resamples.
+    """Collect the scores of models with equally many resamples.
 
-    Give each ``train`` call the same seed, or the same ``index``. Unlike caret, this refuses
-    models whose resamples differ, since their scores are not paired.
+    For ``diff``, give each ``train`` call the same seed, or the same ``index``. Unlike caret's, it
+    refuses models whose resamples differ, since their scores are not paired.
 
     Examples
     --------
@@ -196,11 +220,13 @@ def resamples(
         raise refusal("modelNames", f"{len(fits)} distinct names", modelNames)
     folds, tables = zip(*map(_scores_of, names, fits), strict=True)
     for name, other in zip(names[1:], folds[1:], strict=True):
-        if not other.has_splits_of(folds[0]):
+        if len(other) != len(folds[0]):
             raise InputError(
-                f"{names[0]!r} and {name!r} were fitted on different resamples, so they cannot be "
-                "paired. Use the same data, trControl and seed for each, or the same `index`."
+                f"The models must have equally many resamples, but {names[0]!r} has "
+                f"{len(folds[0])} and {name!r} has {len(other)}. Use one trControl for all."
             )
+    pairs = itertools.combinations(zip(names, folds, strict=True), 2)
+    unpaired = tuple((a, b) for (a, one), (b, other) in pairs if not other.has_splits_of(one))
     shared = [metric for metric in tables[0] if all(metric in table for table in tables)]
     if not shared:
         raise InputError("The models have no metric in common. Use one summaryFunction for all.")
@@ -210,7 +236,8 @@ def resamples(
         for name, table in zip(names, tables, strict=True)
         for metric in metrics
     }
-    return Resamples(pd.DataFrame({"Resample": folds[0].names, **columns}), names, metrics)
+    values = pd.DataFrame({"Resample": folds[0].names, **columns})
+    return Resamples(values, names, metrics, unpaired=unpaired)
 
 
 def _scores_of(name: str, fit: object) -> tuple[Folds, pd.DataFrame]:

@@ -1,18 +1,21 @@
 """`trainControl`: how `train` resamples, scores and chooses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pycaretfolds.core.arguments import flag, one_of, public, refusal, whole_number
 from pycaretfolds.core.arguments import number as real_number
 from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.lacking import reject_lacking_choice
 from pycaretfolds.metrics.scoring import Summary, needs_probabilities
 from pycaretfolds.metrics.summaries import defaultSummary
+from pycaretfolds.training.bounds import Bounds, checked_bounds
 from pycaretfolds.training.selection import RULES
 
 SCHEMES = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "none")
 FOLD_SEEDS = ("derived", "inline", "direct")
+_MOST_TIMED_ROWS = 10**7
 # In another letter case, caret runs the others as something else.
 _ANY_CASE = {name.lower(): name for name in ("boot", "cv", "repeatedcv", "LGOCV")}
 
@@ -44,6 +47,9 @@ class TrainControl:
     sampling: str | None
     index: Any
     indexOut: Any
+    indexFinal: Any
+    timingSamps: int
+    predictionBounds: Bounds
     seeds: Any
     allowParallel: bool
     pooled: bool
@@ -62,7 +68,7 @@ def trainControl(
     fixedWindow: bool = True,
     skip: int = 0,
     verboseIter: bool = False,
-    *,
+    returnData: bool = True,
     returnResamp: str = "final",
     savePredictions: bool | str = False,
     classProbs: bool = False,
@@ -72,8 +78,14 @@ def trainControl(
     sampling: str | None = None,
     index: object = None,
     indexOut: object = None,
+    indexFinal: object = None,
+    timingSamps: int = 0,
+    predictionBounds: Sequence[float | None] = (False, False),
     seeds: object = None,
+    adaptive: Mapping[str, Any] | None = None,
+    trim: bool = False,
     allowParallel: bool = True,
+    *,
     pooled: bool = False,
     foldSeed: str = "derived",
 ) -> TrainControl:
@@ -96,6 +108,8 @@ def trainControl(
         For "timeslice", as in ``createTimeSlices``.
     verboseIter : bool, default False
         Print a line per resample.
+    returnData, trim, adaptive
+        Accepted, with no effect. The first two steer R's memory; no scheme here is adaptive.
     returnResamp : {"final", "all", "none"}
         Whose per-resample scores to keep.
     savePredictions : bool or {"all", "final", "none"}
@@ -112,6 +126,13 @@ def trainControl(
         Balance the classes inside each resample, and for the final model.
     index, indexOut : Folds, or a dict or list of 0-based rows, optional
         The rows to train on, and to test on (by default the rest).
+    indexFinal : 0-based rows, optional
+        The rows that the final model is fitted on; by default all.
+    timingSamps : int, default 0
+        Draw this many rows and predict them, as caret does. That moves the stream; no time is kept.
+    predictionBounds : pair, default (False, False)
+        Limits for ``predict``, but as in caret not for the scores: two numbers, with None for no
+        limit, or two booleans. True sets the limit 5% of the outcome's range beyond that end.
     seeds : list, optional
         One list of seeds per resample, one seed per fit, then one seed for the final model.
     allowParallel : bool, default True
@@ -130,6 +151,10 @@ def trainControl(
     >>> trainControl("repeatedcv", 10, 3).repeats
     3
     """
+    reject_lacking_choice("resampling scheme", method, SCHEMES)
+    reject_lacking_choice("sampling", sampling, ("up", "down"))
+    flag("returnData", returnData)
+    flag("trim", trim)
     scheme = one_of("method", _ANY_CASE.get(str(method).lower(), method), SCHEMES)
     if number is None:
         number = 10 if "cv" in method else 25
@@ -170,6 +195,9 @@ def trainControl(
         sampling=None if sampling is None else one_of("sampling", sampling, ("up", "down")),
         index=index,
         indexOut=indexOut,
+        indexFinal=indexFinal,
+        timingSamps=whole_number("timingSamps", timingSamps, low=0, high=_MOST_TIMED_ROWS),
+        predictionBounds=checked_bounds(predictionBounds),
         seeds=seeds,
         allowParallel=flag("allowParallel", allowParallel),
         pooled=flag("pooled", pooled),

@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_frame, reject_missing
+from pycaretfolds.core.tables import as_floats, kind_of, reject_missing
+from pycaretfolds.core.unnamed import as_new_frame
 from pycaretfolds.formula.coding import suffixes_of
 from pycaretfolds.formula.syntax import spelt_name
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor, without_rows
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
+from pycaretfolds.training.bounds import Limits
 from pycaretfolds.training.fitting import Recipe, Transform, predict_finite
 from pycaretfolds.training.predictors import ColumnReader, Encoded, TermReader
-from pycaretfolds.training.problem import Problem, na_rule
+from pycaretfolds.training.problem import Problem, columns_used, na_rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +35,28 @@ class FinalFit:
     table: pd.DataFrame
     response: Sample
     by_formula: bool
+    limits: Limits | None
+    #: The table's own column behind a formula's response, and whether any rows were left out.
+    raw_response: pd.Series | None
+    omits_rows: bool
+    stand_ins: tuple[str, ...] | None
 
     @classmethod
     def of(
-        cls, recipe: Recipe, encoded: Encoded, problem: Problem, best: Candidate, stream: Stream
+        cls,
+        recipe: Recipe,
+        encoded: Encoded,
+        problem: Problem,
+        best: Candidate,
+        stream: Stream,
+        rows: IntArray | None,
+        limits: Limits | None,
     ) -> "FinalFit":
+        """Fit on `rows`, by default all."""
         labelled = replace(encoded.sample, labels=problem.table.index)
-        sample, transform = recipe.prepare(labelled, stream)
+        sample, transform = recipe.prepare(
+            labelled if rows is None else labelled.take(rows), stream
+        )
         sample = replace(sample, source=_source(encoded, problem, transform is not None))
         return cls(
             recipe.model,
@@ -50,16 +68,22 @@ class FinalFit:
             problem.table[list(encoded.variables)],
             replace(encoded.sample, x=None),
             by_formula=problem.design is not None,
+            limits=limits,
+            raw_response=_raw_response(problem),
+            omits_rows=problem.kept is not None,
+            stand_ins=problem.stand_ins,
         )
 
     def predict(self, newdata: object, type: str, na_action: str | None, seed: Seed) -> Any:
         if type == "prob" and not self.model.has_probabilities:
             raise InputError(f'{self.model.name} gives no probabilities. Use type="raw".')
-        table = self.table if newdata is None else as_frame(newdata, "newdata")
+        table = self.table if newdata is None else as_new_frame(newdata, "newdata", self.stand_ins)
         default = "na.omit" if self.by_formula and newdata is not None else "na.pass"
         x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
         with drawing_from(seed) as stream:
             values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
+        if self.limits is not None:
+            values = values.clip(*self.limits)
         if self.classes is None:
             return pd.Series(values, index, name="pred")
         if type == "prob":
@@ -91,15 +115,35 @@ class FinalFit:
         ignored = [self.response.names[position] for position in self.transform.passed]
         return PreProcess.from_fitted(self.transform.steps, ignored)
 
-    def importance(self) -> pd.DataFrame:
-        own = self.fit.importance(self.sample)
+    def importance(self, use_model: bool, nonpara: bool) -> tuple[pd.DataFrame, str]:
+        own = self.fit.importance(self.sample) if use_model else None
         if own is not None:
-            return own
-        from pycaretfolds.models.filter_importance import filter_importance
+            return own, self.model.name
+        from pycaretfolds.training.model_free import model_free_importance
 
-        raw = ColumnReader.learn(self.table).sample_of(self.table, self.response)
-        complete = np.flatnonzero(complete_rows(raw.x))
-        return filter_importance(raw.take(complete), self.model.parity is not Parity.NONE)
+        as_caret, outcome = self.model.parity is not Parity.NONE, self.response
+        if as_caret and self.raw_response is not None:
+            outcome = Sample(None, as_floats(self.raw_response), ())
+        raw = ColumnReader.learn(self.table).sample_of(self.table, outcome)
+        complete = complete_rows(raw.x)
+        if as_caret and (self.omits_rows or not complete.all()):
+            raise InputError(
+                "caret's model-free importance reads the whole table, with its incomplete rows and "
+                "those outside `subset`, which distorts it. Train on a table of just the complete "
+                "rows that you want, or use a method with its own importance."
+            )
+        return model_free_importance(raw.take(np.flatnonzero(complete)), nonpara, as_caret)
+
+
+def _raw_response(problem: Problem) -> pd.Series | None:
+    """caret keeps the column of numbers inside a response such as log(y), not the response."""
+    if problem.design is None:
+        return None
+    response = problem.design.encoder.terms.variables[0]
+    names = [] if response.kind == "name" else columns_used([response])
+    if len(names) == 1 and kind_of(problem.table[names[0]], names[0]) == "number":
+        return problem.table[names[0]]
+    return None
 
 
 def _source(encoded: Encoded, problem: Problem, is_preprocessed: bool) -> Source:

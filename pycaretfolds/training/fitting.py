@@ -53,6 +53,9 @@ class Transform:
         order = np.arange(len(joined))
         if len(passed) and fitted.kept is not None:
             order = np.argsort(np.concatenate([passed, numeric[fitted.kept]]))
+        elif len(passed):  # principal components come last
+            others = joined[: len(joined) - len(fitted.components)]
+            order[: len(others)] = np.argsort([sample.names.index(name) for name in others])
         return cls(fitted, numeric, passed, order, tuple(joined[position] for position in order))
 
     def apply(self, x: Any) -> Any:
@@ -212,6 +215,7 @@ class TuningJob:
                 n: Stream(int(self.seeds[resample, n]), self.sample_kind) for n in set(numbers)
             }
             streams = [by_number[number] for number in numbers]
+            outcome.streams.update(by_number)
             try:
                 for lack in lacking:
                     self._report(lack)

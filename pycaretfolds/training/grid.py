@@ -2,15 +2,17 @@
 
 import dataclasses
 import itertools
+import keyword
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public, refusal, reject_unknown
+from pycaretfolds.core.arguments import flag, refusal, reject_unknown
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.lacking import unknown_method
 from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Model
 from pycaretfolds.models.registry import METHODS, model_class
@@ -20,24 +22,47 @@ MOST_CANDIDATES = 100_000
 _PRINTING = ("verbose", "trace")
 
 
-@public
-def expand_grid(values: Mapping[str, Any]) -> pd.DataFrame:
+def expand_grid(
+    values: Mapping[str, Any] | None = None,
+    /,
+    *,
+    KEEP_OUT_ATTRS: bool = True,
+    stringsAsFactors: bool = False,
+    **axes: Any,
+) -> pd.DataFrame:
     """Return every combination, the first varying fastest, as R's ``expand.grid`` does.
+
+    Give the values by keyword, with ``lambda_`` for ``lambda``, or as a dict. Unlike R's, text
+    stays text unless ``stringsAsFactors`` is True. ``KEEP_OUT_ATTRS`` has no effect.
 
     Examples
     --------
-    >>> expand_grid({"alpha": [0, 1], "lambda": [5, 7]}).to_numpy().tolist()
+    >>> expand_grid(alpha=[0, 1], lambda_=[5, 7]).to_numpy().tolist()
     [[0, 5], [1, 5], [0, 7], [1, 7]]
     """
-    axes = {
-        name: list(axis) if pd.api.types.is_list_like(axis) else [axis]
-        for name, axis in values.items()
-    }
+    if not isinstance(values, Mapping | None):
+        raise refusal("values", "a dict", values, " Name each axis, as in expand_grid(k=[1, 3]).")
+    given = [*(values or {}).items(), *((_r_name(name), axis) for name, axis in axes.items())]
+    axes = {name: list(axis) if pd.api.types.is_list_like(axis) else [axis] for name, axis in given}
+    if len(axes) < len(given):
+        raise InputError(
+            f"Each axis must be given once, but they are {listing(n for n, _ in given)}."
+        )
     count = np.prod([float(len(axis)) for axis in axes.values()])
     if count > MOST_CANDIDATES:
         raise InputError(f"A grid may have {MOST_CANDIDATES:,} rows, but this has {count:,.0f}.")
     rows = [row[::-1] for row in itertools.product(*reversed(axes.values()))]
-    return pd.DataFrame({name: _column([row[i] for row in rows]) for i, name in enumerate(axes)})
+    grid = pd.DataFrame({name: _column([row[i] for row in rows]) for i, name in enumerate(axes)})
+    if flag("stringsAsFactors", stringsAsFactors):
+        for name, axis in axes.items():
+            if all(isinstance(value, str) for value in axis):
+                grid[name] = pd.Categorical(grid[name], list(dict.fromkeys(axis)))
+    return grid
+
+
+def _r_name(name: str) -> str:
+    """Drop the underscore that a Python keyword needs."""
+    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
 
 
 def _column(values: list[Any]) -> pd.Series:
@@ -53,7 +78,7 @@ def given_grid(grid: object) -> pd.DataFrame | None:
     table = expand_grid(grid) if isinstance(grid, Mapping) else grid
     if not isinstance(table, pd.DataFrame) or not len(table):
         raise refusal("tuneGrid", "a DataFrame or a dict of values, with at least one row", grid)
-    return table.rename(columns=lambda name: str(name).lstrip(".").replace(".", "_"))
+    return table.rename(columns=lambda name: _r_name(str(name).lstrip(".").replace(".", "_")))
 
 
 def reject_unknown_options(
@@ -61,11 +86,7 @@ def reject_unknown_options(
 ) -> None:
     """Refuse an unknown method, or arguments that neither it nor `train` has."""
     if method not in METHODS:
-        raise InputError(
-            f"`method` must be one of {listing(METHODS, most=20)}, but it is {method!r}."
-            f"{suggestion(method, METHODS)} You can also pass a scikit-learn estimator, "
-            "or run any of caret's methods in R with r_compat.train."
-        )
+        raise unknown_method(method, METHODS)
     kind: Any = model_class(method)
     fields = [field.name for field in dataclasses.fields(kind)]
     reject_unknown("train", options, [*fields, *_ignored_by(method), *train_arguments])

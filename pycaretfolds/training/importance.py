@@ -16,7 +16,10 @@ _SHOWN = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VarImp(Printable):
-    """``importance`` has a row per predictor, and a column ``Overall`` or one per class."""
+    """``importance`` has a row per predictor, and a column ``Overall`` or one per class.
+
+    ``model`` names the method, or the measure if the model had no part in it.
+    """
 
     importance: pd.DataFrame
     model: str
@@ -38,11 +41,14 @@ class VarImp(Printable):
 
 
 @public
-def varImp(object: Train, scale: bool = True) -> VarImp:
+def varImp(
+    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
+) -> VarImp:
     """Rank a trained model's predictors, as caret does; ``scale`` maps them to 0 to 100.
 
-    A model with no measure of its own ranks each predictor alone against the outcome, by the area
-    under the ROC curve or by a smoother's R².
+    With ``useModel=False``, or a model with no measure of its own, each predictor is ranked alone
+    against the outcome: by the area under the ROC curve, or for numbers by a smoother's R². With
+    ``nonpara=False``, the t statistic of a line takes the smoother's place.
 
     Examples
     --------
@@ -54,10 +60,13 @@ def varImp(object: Train, scale: bool = True) -> VarImp:
     """
     if not isinstance(object, Train):
         raise refusal("object", "a result of train", object)
-    table = object.predictor.importance().astype(float)
+    table, measure = object.predictor.importance(
+        flag("useModel", useModel), flag("nonpara", nonpara)
+    )
+    table = table.astype(float)
     if flag("scale", scale):
         table = table - table.min().min()
         if not table.max().max() > 0:
             warn("All importances are equal, so scaling gives NaN, as in caret. Use scale=False.")
         table = table / table.max().max() * 100
-    return VarImp(table, object.method)
+    return VarImp(table, measure)

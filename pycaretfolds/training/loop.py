@@ -14,6 +14,7 @@ from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Listed, partition_bounds
 from pycaretfolds.stats.estimates import warn_aliased
@@ -41,6 +42,8 @@ class Outcome:
     train_rsquared: float = np.nan
     failures: dict[int, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    #: Where each fit's stream stands after predicting, by its seed number.
+    streams: dict[int, Stream] = field(default_factory=dict)
 
 
 class Job(Protocol):
@@ -105,6 +108,7 @@ def resample(
     keep: bool,
     n_jobs: int | None,
     announce: bool = False,
+    on_outcome: Callable[[int, Outcome], None] | None = None,
 ) -> Run:
     """Run `job` on every resample. Unless `keep`, predictions are dropped once scored."""
     warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
@@ -133,6 +137,8 @@ def resample(
             failures.update({(position, one): why for one, why in outcome.failures.items()})
             for message in outcome.warnings:
                 warned[message][folds.names[position]] = None
+            if on_outcome is not None:
+                on_outcome(position, outcome)
             if announce:
                 print(f"{folds.names[position]}: {len(outcome.candidates)} candidates done")
             upcoming = next(outcomes, None)

@@ -116,8 +116,9 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
         return replace(encoded, sample=replace(sample, x=x))
     gaps = np.isnan(sample.x.sum(axis=0))
     advice = 'fill in numbers with preProcess="medianImpute"'
-    if steps is not None and steps.imputes:
-        gaps = gaps & np.isin(np.arange(len(gaps)), encoded.passed)
+    if steps is not None and (imputed := for_columns_of(sample, steps).imputed(sample.names)):
+        is_left = [name not in imputed for name in sample.names]
+        gaps = gaps & (is_left | np.isin(np.arange(len(gaps)), encoded.passed))
         advice = "train with a formula, whose dummy columns can be imputed"
     if gaps.any() and model.takes != "dummies" and not model.fits_gaps:
         raise InputError(
@@ -128,6 +129,21 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
     if gaps.any() and not model.fits_gaps and not complete_rows(sample.x[:, gaps]).any():
         raise no_complete_row(problem.table[list(encoded.variables)])
     return replace(encoded, has_gaps=bool(gaps.any()))
+
+
+def for_columns_of(sample: Sample, steps: Steps) -> Steps:
+    """Spell each step's own columns as `sample` does, which may have put them in backticks."""
+    if steps.step_columns is None or steps.listed is None:
+        return steps
+    present = set(sample.names)
+
+    def spelt(by_step: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        return {
+            step: tuple(name if name in present else name_node(name).label for name in names)
+            for step, names in by_step.items()
+        }
+
+    return replace(steps, step_columns=spelt(steps.step_columns), listed=spelt(steps.listed))
 
 
 def _from_formula(problem: Problem, outcome: Sample, model: Model) -> Encoded:
@@ -145,10 +161,10 @@ def _from_formula(problem: Problem, outcome: Sample, model: Model) -> Encoded:
 
 def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
     """Make the columns that R's lm does, with the levels of the rows that reach it."""
-    if steps is None or not steps.imputes:
+    if steps is None or not (imputed := steps.imputed(tuple(table.columns))):
         return design_of_columns(table, None)
     as_if_imputed = table.copy(deep=False)
-    for name in table.columns:
+    for name in imputed:
         if kind_of(table[name], name) == "number":
             as_if_imputed[name] = 0.0
     return design_of_columns(as_if_imputed, None).encoder.encode(table)

@@ -1,7 +1,7 @@
 """The data of a `train` call: a formula and a table, or x and y, checked and made numeric."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,11 @@ from pycaretfolds.core.tables import (
     reject_other_order,
     snapshot,
 )
+from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.stats.per_row import chosen_rows
 from pycaretfolds.training.checks import case_weights, column_or_vector
 
 NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
@@ -48,6 +50,8 @@ class Problem:
     design: Design | None
     kept: IntArray | None
     source: pd.DataFrame
+    #: The names that were made up for the columns of an `x` that had none.
+    stand_ins: tuple[str, ...] | None = None
 
     @property
     def labels(self) -> tuple[Any, ...]:
@@ -62,11 +66,25 @@ class Problem:
         return column_or_vector(groups, "groups", self.source).iloc[self.kept]
 
 
-def formula_problem(formula: str, data: object, weights: object, na_action: str) -> Problem:
+def formula_problem(
+    formula: str, data: object, weights: object, na_action: str, subset: object = None
+) -> Problem:
     """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
     table = snapshot(as_frame(data, "data"))
+    offered = usable = None
+    if subset is not None:
+        offered, undecided = chosen_rows(subset, table)
+        if not len(offered):
+            raise InputError("`subset` must pick some rows, but it picks none.")
+        if na_action != "na.omit":
+            reject_missing(undecided, "subset", 'Use na_action="na.omit" to drop those rows.')
+        usable = ~undecided & (np.bincount(offered, minlength=len(table)) > 0)
     design = build_design(
-        formula, table, drop_unused_levels=False, keep_incomplete=na_action == "na.pass"
+        formula,
+        table,
+        drop_unused_levels=False,
+        usable=usable,
+        keep_incomplete=na_action == "na.pass",
     )
     if design.response is None:
         raise InputError('The formula must have a response on its left, as in "y ~ x".')
@@ -75,7 +93,9 @@ def formula_problem(formula: str, data: object, weights: object, na_action: str)
     if not design.names:
         raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
     name = str(design.response_name)
-    return _problem(table, design.response, name, weights, design, design.complete, na_action)
+    return _problem(
+        table, design.response, name, weights, design, design.complete, na_action, offered
+    )
 
 
 def columns_used(variables: Iterable[Node]) -> list[str]:
@@ -105,7 +125,8 @@ def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> 
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
-    return _problem(table, response, "y", weights, None, complete, na_action or "na.pass")
+    problem = _problem(table, response, "y", weights, None, complete, na_action or "na.pass")
+    return replace(problem, stand_ins=stand_in_names(x, table))
 
 
 def _problem(
@@ -116,8 +137,11 @@ def _problem(
     design: Design | None,
     complete: BoolArray | None,
     na_action: str,
+    offered: IntArray | None = None,
 ) -> Problem:
-    source, kept = table, None
+    source, kept = table, offered
+    if complete is not None and offered is not None:
+        complete = complete[offered]
     if complete is not None and na_action == "na.fail":
         advice = (
             'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step, '
@@ -125,7 +149,7 @@ def _problem(
         )
         reject_missing(~complete, "data", advice)
     elif complete is not None and na_action == "na.omit":
-        kept = np.flatnonzero(complete)
+        kept = np.flatnonzero(complete) if offered is None else offered[complete]
         if not len(kept):
             used = table.columns if design is None else columns_used(design.encoder.terms.variables)
             raise no_complete_row(table[table.columns.intersection(list(used))])
@@ -133,7 +157,7 @@ def _problem(
     if kept is not None:
         table, response = table.iloc[kept], response.iloc[kept]
     y, outcome = _outcome(response, name)
-    labelled = response if outcome is None else pd.Series(outcome.to_pandas())
+    labelled = response if outcome is None else pd.Series(outcome.to_pandas(), name=response.name)
     return Problem(table, labelled, y, outcome, case_weight, design, kept, source)
 
 

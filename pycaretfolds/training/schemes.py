@@ -10,6 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import LARGEST_INTEGER, whole_number
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.bootstrap import createResample
@@ -135,17 +136,22 @@ def fit_seeds(given: Any, resamples: int, fits: int, stream: Stream) -> tuple[In
     return np.array(checked[:-1]), checked[-1][0]
 
 
-def skip_trial_summary(stream: Stream, target: Target) -> None:
-    """Pass the draws with which caret makes up a few rows to try the summary function on.
+def made_up_rows(stream: Stream, target: Target) -> HeldOut:
+    """Draw the few rows on which caret tries the summary function.
 
-    Only method="none" shows them: every other scheme reseeds afterwards.
+    Only method="none" shows these draws: every other scheme reseeds afterwards.
     """
-    n_rows, row_samples = len(target.y), 1 + (target.weights is not None)
+    n_rows, outcome, prob, weights = len(target.y), target.outcome, None, target.weights
     size = min(n_rows, _ROWS_SUMMARY_IS_TRIED_ON)
-    stream.samples([n_rows if target.outcome is None else size] * 2, [size] * 2)
-    if target.outcome is not None and target.probabilities:
-        stream.uniforms(size * len(target.outcome.levels))
-    stream.samples([n_rows] * row_samples, [size] * row_samples)
+    values = target.y if outcome is None else np.arange(size) % len(outcome.levels)
+    pred, obs = (values[stream.indices(len(values), size)] for _ in range(2))
+    if outcome is not None and target.probabilities:
+        shares = stream.uniforms(size * len(outcome.levels)).reshape(-1, size).T
+        prob = (shares / shares.sum(axis=1, keepdims=True))[np.newaxis]
+    if weights is not None:
+        weights = weights[stream.indices(n_rows, size)]
+    rows = stream.indices(n_rows, size)
+    return HeldOut(obs, pred[np.newaxis], np.array([0, size]), rows, outcome, prob, weights)
 
 
 def describe(control: TrainControl, folds: Folds) -> str:

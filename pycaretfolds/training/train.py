@@ -1,6 +1,7 @@
 """caret's `train`."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, overload
 
@@ -8,22 +9,28 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, refusal, whole_number
+from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
-from pycaretfolds.metrics.scoring import needs_probabilities
+from pycaretfolds.metrics.scoring import needs_probabilities, score
 from pycaretfolds.models.protocol import Model, Parity, Sample
-from pycaretfolds.preprocess.pipeline import steps_from
+from pycaretfolds.preprocess.columns import numeric_names
+from pycaretfolds.preprocess.listed_columns import listed_steps, warn_of_unlisted
+from pycaretfolds.preprocess.pipeline import Steps, steps_from
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds
+from pycaretfolds.resampling.rows import checked_positions
 from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
 from pycaretfolds.training import loop, schemes
+from pycaretfolds.training.bounds import limits_of
 from pycaretfolds.training.control import TrainControl, trainControl
 from pycaretfolds.training.final_fit import FinalFit
 from pycaretfolds.training.fitting import Recipe, TuningJob
 from pycaretfolds.training.grid import checked_grid, chosen_model, given_grid, shared_fits
-from pycaretfolds.training.predictors import encode_predictors
+from pycaretfolds.training.predictors import encode_predictors, for_columns_of
 from pycaretfolds.training.problem import Problem, formula_problem, na_rule, xy_problem
+from pycaretfolds.training.summary_draws import drawing_on, may_draw
 from pycaretfolds.training.train_result import Heading, Train
 from pycaretfolds.training.tuning import tune, untuned
 
@@ -69,6 +76,7 @@ def train(
     form: str | None = None,
     data: object = None,
     weights: object = None,
+    subset: object = None,
     na_action: str | None = None,
     metric: str | None = None,
     maximize: bool | None = None,
@@ -90,10 +98,13 @@ def train(
     ----------
     method : str, scikit-learn estimator or Model, default "rf"
         ``modelLookup()`` lists the names.
-    preProcess : str or list of str, optional
-        Steps of ``preProcess``, learnt on each training set alone.
+    preProcess : str, list of str or dict, optional
+        Steps of ``preProcess``, learnt on each training set alone. A dict gives each step its
+        columns; with a formula, those are the model's columns, dummies included.
     weights : str or array-like, optional
         Case weights for the fit. As in caret, held-out scores are not weighted.
+    subset : booleans, 0-based rows or str, optional
+        With a formula, the rows to use, as in ``lm``. Other positions then count among these.
     na_action : {"na.fail", "na.omit", "na.pass"}, optional
         By default a formula refuses missing values, and ``x`` passes them on.
     metric : str, optional
@@ -125,7 +136,13 @@ def train(
     control = trainControl() if trControl is None else trControl
     if not isinstance(control, TrainControl):
         raise refusal("trControl", "made by trainControl(...)", control)
-    problem = _problem(x, y, form, data, weights, na_action and na_rule(na_action))
+    for name, value in (("method", method), ("preProcess", preProcess)):
+        if isinstance(value, TrainControl):
+            raise InputError(
+                f"trainControl(...) stands in the place of `{name}`. Name it, as in R: "
+                "train(..., trControl=control)."
+            )
+    problem = _problem(x, y, form, data, weights, subset, na_action and na_rule(na_action))
     grid = given_grid(tuneGrid)
     model = chosen_model(method, options, grid, problem.labels, _ARGUMENTS)
     control, metric = _settled(control, model, problem, metric)
@@ -134,10 +151,15 @@ def train(
     maximize = None if maximize is None else flag("maximize", maximize)
     steps = None
     if preProcess is not None:
-        steps = steps_from(preProcess, **control.preProcOptions)
-        steps = replace(steps, last_bit=model.breaks_ties)
+        steps = replace(_steps(preProcess, control, problem), last_bit=model.breaks_ties)
     encoded = encode_predictors(problem, model, steps)
     sample = encoded.sample
+    if steps is not None:
+        steps = for_columns_of(sample, steps)
+    limits = None if problem.outcome else limits_of(control.predictionBounds, problem.y)
+    if limits is not None and control.method != "none":
+        warn("As in caret, `predictionBounds` limits only predict, and not the resampled scores.")
+    final_rows = _final_rows(control.indexFinal, len(problem.y))
     recipe = Recipe(model, steps, encoded.passed, control.sampling, encoded.has_gaps)
 
     with drawing_from(seed) as stream:
@@ -154,7 +176,11 @@ def train(
             if len(grid) > 1:
                 raise InputError(f'method="none" fits one candidate, but there are {len(grid)}.')
             tuning = untuned(grid, metric, maximize)
-            schemes.skip_trial_summary(stream, target)
+            trial = schemes.made_up_rows(stream, target)
+            if may_draw(control.summaryFunction):
+                score(drawing_on(iter([stream]), control.summaryFunction), trial, model.name)
+            if control.seeds is not None:
+                stream.move_to(stream.reseeded(schemes.fit_seeds(control.seeds, 0, 1, stream)[1]))
         else:
             numbers = np.asarray(model.seed_numbers(grid))
             resamples = len(splits) + (control.method == "boot632")
@@ -175,7 +201,13 @@ def train(
             tuning = tune(job, target, splits, grid, control, metric, maximize, workers)
             control = replace(control, seeds=[*seeds, last])
             stream.move_to(stream.reseeded(last))
-        final = FinalFit.of(recipe, encoded, problem, candidates[tuning.best], stream)
+        chosen = candidates[tuning.best]
+        final = FinalFit.of(recipe, encoded, problem, chosen, stream, final_rows, limits)
+        if control.timingSamps:
+            timed = stream.indices(len(problem.y), control.timingSamps, replace=True)
+            final.predict(final.table.iloc[timed], "raw", "na.pass", stream)
+    if final.transform is not None:
+        warn_of_unlisted(final.transform.steps)
 
     held_out = splits.showing("test", schemes.held_out_names(splits))
     supplied = folds is not None or (control.index is not None and control.method == "boot")
@@ -210,14 +242,39 @@ _ARGUMENTS = tuple(inspect.signature(train).parameters)[:-1]
 
 
 def _problem(
-    x: object, y: object, form: object, data: object, weights: object, na_action: str | None
+    x: object,
+    y: object,
+    form: object,
+    data: object,
+    weights: object,
+    subset: object,
+    na_action: str | None,
 ) -> Problem:
     given = [value for value in (form, x, y, data) if value is not None]
     if len(given) == 2 and isinstance(given[0], str):
-        return formula_problem(given[0], given[1], weights, na_action or "na.fail")
+        return formula_problem(given[0], given[1], weights, na_action or "na.fail", subset)
     if len(given) == 2 and x is not None and y is not None:
+        if subset is not None:
+            raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
         return xy_problem(x, y, weights, na_action)
     raise InputError('train needs a formula and data, as in train("y ~ .", data), or x and y.')
+
+
+def _steps(method: object, control: TrainControl, problem: Problem) -> Steps:
+    if not isinstance(method, Mapping):
+        return steps_from(method, "preProcess", **control.preProcOptions)
+    table = problem.table
+    if problem.design is not None:
+        table = pd.DataFrame(columns=list(problem.design.names), dtype=float)
+    return listed_steps(method, "preProcess", table, numeric_names(table), control.preProcOptions)
+
+
+def _final_rows(given: Any, n_rows: int) -> IntArray | None:
+    if given is None:
+        return None
+    if not len(rows := checked_positions(given, n_rows, "`indexFinal`")):
+        raise InputError("`indexFinal` must have some rows, but it is empty.")
+    return rows
 
 
 def _settled(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, suggestion, warn
-from pycaretfolds.metrics.scoring import HeldOut, score
+from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training import loop
 from pycaretfolds.training.control import TrainControl
@@ -18,6 +18,7 @@ from pycaretfolds.training.grid import ascending
 from pycaretfolds.training.predictions import prediction_table
 from pycaretfolds.training.schemes import whole_table
 from pycaretfolds.training.selection import choose
+from pycaretfolds.training.summary_draws import SummaryScorer
 
 _LOWER_IS_BETTER = ("RMSE", "MAE", "logLoss")
 _OUT_OF_BAG_SHARE = 1 - math.exp(-1)
@@ -60,23 +61,23 @@ def tune(
 ) -> Tuning:
     """Score every candidate on every resample, and choose one."""
     model, one_at_a_time = job.recipe.model, control.method == "LOOCV"
-
-    def metrics_of(held: HeldOut) -> loop.Scores:
-        return score(control.summaryFunction, held, model.name)
+    resampled = replace(job, seeds=job.seeds[-len(folds) :])
+    scorer = SummaryScorer(control.summaryFunction, resampled, grid)
 
     def per_resample(held: HeldOut) -> loop.Scores:
-        return {} if one_at_a_time else metrics_of(held) | _confusion_counts(held)
+        return {} if one_at_a_time else scorer.score_next(held) | _confusion_counts(held)
 
     pools = control.pooled or one_at_a_time
     keep = pools or control.savePredictions != "none"
     run = loop.resample(
-        replace(job, seeds=job.seeds[-len(folds) :]),
+        resampled,
         target,
         folds,
         per_resample,
         keep=keep,
         n_jobs=n_jobs,
         announce=control.verboseIter,
+        on_outcome=scorer.note,
     )
     failures = _failure_table(run.failures, grid, folds.names)
     _report(failures, len(grid) * len(folds))
@@ -84,11 +85,14 @@ def tune(
     spreads = {name: loop.mean_and_sd(values) for name, values in run.scores.items()}
     means = {name: mean for name, (mean, _) in spreads.items()}
     if pools and run.held_out is not None:
-        means = loop.pooled_scores(run.held_out, metrics_of, folds.n_rows)
+        means = loop.pooled_scores(run.held_out, scorer.score_pooled, folds.n_rows)
     columns = means | {f"{name}SD": sd for name, (_, sd) in spreads.items()}
     if control.method == "boot632":
         everything = whole_table(folds.n_rows, "AllData")
-        apparent = loop.resample(job, target, everything, metrics_of, keep=False, n_jobs=n_jobs)
+        own = SummaryScorer(control.summaryFunction, job, grid)
+        apparent = loop.resample(
+            job, target, everything, own.score_next, keep=False, n_jobs=n_jobs, on_outcome=own.note
+        )
         for name, values in apparent.scores.items():
             columns[name] = _OUT_OF_BAG_SHARE * means[name] + (1 - _OUT_OF_BAG_SHARE) * values[:, 0]
             columns[f"{name}Apparent"] = values[:, 0]

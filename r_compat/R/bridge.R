@@ -1,13 +1,5 @@
 # What session.py and values.py need on R's side.
 
-start_up <- function() {
-  suppressWarnings(suppressPackageStartupMessages(library(caret)))
-  # From here on, nothing that the user defines or attaches can mask a function used in R/.
-  functions <- environment(start_up)
-  parent.env(functions) <- as.environment("package:caret")
-  NULL
-}
-
 is_utf8 <- function() l10n_info()[["UTF-8"]]
 
 enter_utf8 <- function() {
@@ -63,11 +55,7 @@ as_callback <- function(number) {
 # An environment is not converted, so what it holds stays in R, as an RObject.
 kept <- function(value) list2env(list(value = value), parent = emptyenv())
 
-printed <- function(value) {
-  previous <- options(width = 80)
-  on.exit(options(previous))
-  trimws(paste(capture.output(print(value)), collapse = "\n"), "right")
-}
+printed <- function(value) trimws(paste(capture.output(print(value)), collapse = "\n"), "right")
 
 as_table <- function(columns, rows) {
   structure(columns, class = "data.frame", row.names = .set_row_names(rows))

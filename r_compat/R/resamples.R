@@ -27,10 +27,12 @@ score_summaries <- function(found, metrics) {
   unname(lapply(statistics, as_cells))
 }
 
-paired_tests <- function(found, metrics, confLevel, adjustment) {
+paired_tests <- function(found, models, metrics, confLevel, adjustment) {
   found <- found$value
   chosen <- found$metrics[metrics]
-  differences <- diff(found, metric = chosen, confLevel = confLevel, adjustment = adjustment)
+  differences <- diff(
+    found, found$models[models], chosen, confLevel = confLevel, adjustment = adjustment
+  )
   tables <- lapply(differences$statistics, function(tests) {
     table <- data.frame(row.names = NULL, t(vapply(tests, function(test) c(
       estimate = test$estimate[[1]], lower = test$conf.int[1], upper = test$conf.int[2],

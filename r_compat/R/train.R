@@ -32,7 +32,7 @@ option_names <- function(method, names) {
   ifelse(names %in% known, names, ifelse(dotted %in% known, dotted, NA_character_))
 }
 
-training_problem <- function(formula, data, y, na_action) {
+training_problem <- function(formula, data, y, subset, na_action) {
   omit <- na_function(na_action)
   if (is.null(formula)) {
     data[] <- lapply(data, function(column) if (is.character(column)) factor(column) else column)
@@ -41,8 +41,11 @@ training_problem <- function(formula, data, y, na_action) {
     used <- names(data)
   } else {
     formula <- checked_formula(formula)
-    frame <- model.frame(formula, data, na.action = omit)
-    rows <- kept_rows(frame, nrow(data))
+    if (!is.null(subset)) subset <- per_row_argument(subset)
+    frame <- do.call(model.frame, list(
+      formula, quote(data), subset = subset, na.action = omit, row = seq_len(nrow(data))
+    ))
+    rows <- frame[["(row)"]]
     response <- unname(model.response(frame))
     if (is.null(response)) refuse("The formula must have a response on its left, as in \"y ~ x\".")
     used <- all.vars(terms(frame))
@@ -50,7 +53,7 @@ training_problem <- function(formula, data, y, na_action) {
   if (is.character(response)) response <- factor(response)
   problem <- list(
     formula = formula, data = data, response = response, rows = rows, used = used,
-    na_action = na_action
+    subset = subset, na_action = na_action
   )
   list(problem = kept(problem), rows = rows, response = response, column = response_column(formula))
 }
@@ -70,6 +73,7 @@ run_train <- function(problem, method, arguments, options, control, grid, weight
   } else {
     data <- problem$data
     inputs <- list(problem$formula, data = quote(data), weights = weights)
+    inputs$subset <- problem$subset
     inputs$na.action <- as.name(sub("exclude", "omit", problem$na_action))
   }
   inputs <- c(inputs, method = method, arguments, options_of(method, options))
@@ -83,6 +87,10 @@ run_train <- function(problem, method, arguments, options, control, grid, weight
       if (grepl("^(model fit|predictions) failed for", text)) failures <<- c(failures, text)
     }
   )
+  if (!is.null(problem$subset)) { # caret keeps the whole table
+    fit$trainingData <- fit$trainingData[problem$rows, , drop = FALSE]
+    fit$na.action <- NULL
+  }
   # Python's functions cannot be called once this call is over.
   if (is.function(control$summaryFunction)) fit$control$summaryFunction <- defaultSummary
   if (is.function(control$selectionFunction)) fit$control$selectionFunction <- best
@@ -104,7 +112,7 @@ control_of <- function(control, method, n) {
   } else {
     function(data, lev = NULL, model = NULL) unlist(summary(data, lev, method))
   }
-  control$index <- unpacked(control$index, n)
+  control$index <- unpacked(control[["index"]], n)
   control$indexOut <- unpacked(control$indexOut, n)
   defaults <- eval(formals(trainControl)$preProcOptions)
   control$preProcOptions <- modifyList(defaults, control$preProcOptions)
@@ -115,12 +123,12 @@ grid_of <- function(method, grid) {
   if (is.null(grid)) return(NULL)
   if (!is.data.frame(grid)) grid <- every_combination(grid)
   parameters <- as.character(method_info(method)$parameters$parameter)
-  found <- match(chartr(".", "_", sub("^[.]+", "", names(grid))), chartr(".", "_", parameters))
+  found <- match(chartr(".", "_", gsub("^[.]+|_$", "", names(grid))), chartr(".", "_", parameters))
   setNames(grid, ifelse(is.na(found), names(grid), parameters[found]))
 }
 
-every_combination <- function(values) {
-  expand.grid(values, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
+every_combination <- function(values, as_factors = FALSE) {
+  expand.grid(values, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = as_factors)
 }
 
 # Options that R users build with a function call arrive as that call's arguments.

@@ -24,7 +24,7 @@ described_train <- function(fit, failures) {
   tables <- list(
     results = fit$results, bestTune = fit$bestTune,
     resample = in_order(fit, fit$resample),
-    pred = in_order(fit, with_resample(fit$pred, names, held_out))
+    pred = in_order(fit, with_resample(saved_predictions(fit), names, held_out))
   )
   c(
     lapply(tables, with_python_names, fit),
@@ -72,6 +72,14 @@ in_order <- function(fit, table) {
   table[sorted[!table$Resample[sorted] %in% "AllData"], , drop = FALSE]
 }
 
+saved_predictions <- function(fit) {
+  pred <- fit$pred
+  if (is.null(pred[["obs"]])) return(NULL) # with no resampling, caret saves just the parameters
+  # A failed resample's NA is text, and makes the whole column so.
+  if (is.character(pred$pred) && is.numeric(pred$obs)) pred$pred <- as.numeric(pred$pred)
+  pred
+}
+
 # Leave-one-out's predictions do not name their resample.
 with_resample <- function(pred, names, held_out) {
   if (!is.null(pred) && is.null(pred[["Resample"]])) {
@@ -107,7 +115,8 @@ heading_of <- function(fit) {
 predictor_names <- function(fit) {
   if (!is.null(fit$terms)) return(all.vars(delete.response(fit$terms)))
   if (!is.null(fit$recipe)) return(with(fit$recipe$var_info, variable[role %in% "predictor"]))
-  setdiff(colnames(if (is.null(fit$trainingData)) fit$ptype else fit$trainingData), ".outcome")
+  columns <- colnames(if (is.null(fit$trainingData)) fit$ptype else fit$trainingData)
+  setdiff(columns, c(".outcome", ".weights"))
 }
 
 settings_of <- function(control) {
@@ -193,13 +202,12 @@ trained_steps <- function(fit) {
   if (!is.null(fit$value$preProcess)) described_steps(fit$value$preProcess)
 }
 
-importance_of <- function(fit, scale) {
+importance_of <- function(fit, ...) {
   # caret's measure for gbm looks for that package's functions on the search path.
-  before <- search()
-  on.exit(for (name in setdiff(search(), before)) detach(name, character.only = TRUE))
   for (package in fit$value$modelInfo$library) library(package, character.only = TRUE)
-  table <- varImp(fit$value, scale = scale)$importance
-  c(as_cells(as.matrix(table)), list(rows = rownames(table)))
+  found <- varImp(fit$value, ...)
+  table <- found$importance
+  c(as_cells(as.matrix(table)), list(rows = rownames(table), model = found$model))
 }
 
 trained_confusion <- function(fit, norm) {

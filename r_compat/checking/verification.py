@@ -179,7 +179,8 @@ def _of_results(name: str, call: _Call, ours: Any, theirs: Any) -> Findings:
         yield from new_rows.compare_on_shuffled_columns(ours, theirs)
     if name == "resamples":
         yield from results.findings(ours.summary(), theirs.summary())
-        yield from results.findings(ours.diff(), theirs.diff())
+        if not ours.unpaired:
+            yield from results.findings(ours.diff(), theirs.diff())
 
 
 def _of_importance(model: Train, ours: Any, theirs: Any) -> Findings:

@@ -34,14 +34,21 @@ class RResamples(Resamples):
 
     @public
     def diff(
-        self, metric: Metrics = None, confLevel: float = 0.95, adjustment: str = "bonferroni"
+        self,
+        models: Sequence[str] | None = None,
+        metric: Metrics = None,
+        *,
+        confLevel: float = 0.95,
+        adjustment: str = "bonferroni",
     ) -> Differences:
         """Run caret's ``diff``, with any adjustment that R's ``p.adjust`` has."""
-        numbers, pairs = self._numbers(metric), list(itertools.combinations(self.models, 2))
+        models, metric = self._compared(models, metric)
+        numbers, pairs = self._numbers(metric), list(itertools.combinations(models, 2))
         found = run(
             "paired_tests",
             found=self._object,
             metrics=list(numbers.values()),
+            models=[self.models.index(name) + 1 for name in models],
             confLevel=confLevel,
             adjustment=adjustment,
         )
@@ -50,7 +57,7 @@ class RResamples(Resamples):
         keys = [(name, *pair) for name in numbers for pair in pairs]
         tested = pd.DataFrame(keys, columns=["metric", "model1", "model2"])
         return Differences(
-            self.models,
+            models,
             dict(zip(numbers, difs, strict=True)),
             tested.join(pd.concat(found["tests"], ignore_index=True)),
             adjustment,

@@ -1,7 +1,8 @@
 """A `TrainControl`, as the arguments of caret's `trainControl`."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,20 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.rbase.stream import Stream, get_stream
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.control import TrainControl
 from r_compat.objects import Callback
 from r_compat.twins.inputs import Labels
 from r_compat.twins.preprocess import step_options
 from r_compat.twins.row_sets import packed
-from r_compat.twins.settings import run
+from r_compat.twins.settings import move_r_stream, r_stream, run
 from r_compat.twins.supplied import given_folds, listed_rows
 
 #: The settings that mean the same, and are spelt the same, on both sides.
 PLAIN_SETTINGS = (
     *("method", "number", "p", "search", "initialWindow", "horizon", "fixedWindow", "skip"),
-    *("verboseIter", "returnResamp", "savePredictions", "classProbs", "sampling"),
+    *("verboseIter", "returnResamp", "savePredictions", "classProbs", "sampling", "timingSamps"),
 )
 _CARETS_SUMMARIES = ("defaultSummary", "twoClassSummary", "mnLogLoss")
 
@@ -45,6 +46,8 @@ def control_for_r(control: TrainControl, labels: Labels) -> dict[str, Any]:
         if isinstance(rule, str)
         else Callback(functools.partial(_select, rule)),
         "preProcOptions": step_options(control.preProcOptions),
+        "indexFinal": None if control.indexFinal is None else np.ravel(control.indexFinal) + 1,
+        "predictionBounds": np.array(control.predictionBounds),
         "seeds": None if seeds is None else [np.atleast_1d(entry) for entry in seeds],
         "allowParallel": False,  # an embedded R must not fork
     }
@@ -61,10 +64,25 @@ def _summarise(
     summary: Callable[..., Any], labels: Labels, data: pd.DataFrame, lev: Any, model: Any = None
 ) -> Any:
     classes = labels.each(lev) if isinstance(data["obs"].dtype, pd.CategoricalDtype) else None
-    scores = summary(labels.predictions(data), classes, model[0])
+    with _lending_r_stream():
+        scores = summary(labels.predictions(data), classes, model[0])
     if not isinstance(scores, Mapping | pd.Series):
         raise refusal("summaryFunction(data, lev, model)", "a dict or Series of numbers", scores)
     return {name: np.nan if pd.isna(score) else float(score) for name, score in scores.items()}
+
+
+@contextlib.contextmanager
+def _lending_r_stream() -> Iterator[None]:
+    """Let Python's `runif` and the like draw from R's stream, as they would if written in R."""
+    shared, lent = get_stream(), r_stream()
+    before = shared.copy()
+    shared.move_to(lent)
+    try:
+        yield
+        if shared != lent:
+            move_r_stream(shared)
+    finally:
+        shared.move_to(before)
 
 
 def _select(rule: Callable[..., int], results: pd.DataFrame, metric: Any, maximize: Any) -> int:

@@ -1,6 +1,7 @@
 """R's `expand.grid`, and caret's rules for choosing a candidate."""
 
 from collections.abc import Mapping
+from keyword import iskeyword
 from typing import Any
 
 import pandas as pd
@@ -9,10 +10,22 @@ from pycaretfolds.core.arguments import public
 from r_compat.twins.settings import run
 
 
-@public
-def expand_grid(values: Mapping[str, Any]) -> pd.DataFrame:
+def expand_grid(
+    values: Mapping[str, Any] | None = None,
+    /,
+    *,
+    KEEP_OUT_ATTRS: bool = True,
+    stringsAsFactors: bool = False,
+    **axes: Any,
+) -> pd.DataFrame:
     """Run R's ``expand.grid``."""
-    grid: pd.DataFrame = run("every_combination", values=values)
+    named = {
+        name[:-1] if iskeyword(name[:-1]) and name[-1] == "_" else name: axis
+        for name, axis in axes.items()
+    }
+    grid: pd.DataFrame = run(
+        "every_combination", values={**(values or {}), **named}, as_factors=stringsAsFactors
+    )
     return grid
 
 

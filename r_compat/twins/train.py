@@ -15,6 +15,7 @@ from r_compat import session
 from r_compat.errors import RUnavailableError
 from r_compat.twins.control import control_for_r, resamples_for_r
 from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
+from r_compat.twins.linear import _for_r
 from r_compat.twins.settings import drawing_from, provenance, run
 from r_compat.twins.trained import na_rule, train_from
 
@@ -38,6 +39,7 @@ def train(
     form: str | None = None,
     data: object = None,
     weights: object = None,
+    subset: object = None,
     na_action: str | None = None,
     metric: str | None = None,
     maximize: bool | None = None,
@@ -60,13 +62,20 @@ def train(
     if not isinstance(control, TrainControl):
         raise refusal("trControl", "a result of trainControl", control)
     formula, table, outcome = _inputs(x, y, form, data)
+    if subset is not None and formula is None:
+        raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
+    if isinstance(preProcess, TrainControl):
+        raise InputError("Name the result of trainControl, as in R: train(..., trControl=control).")
     grid = _grid_for_r(tuneGrid)
     packages = _packages_of(method)
     arguments = {"preProcess": preProcess, "metric": metric, "maximize": maximize}
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
     with drawing_from(seed), session.showing_output(talks):
         rule = na_rule(na_action or ("na.pass" if formula is None else "na.fail"))
-        found = run("training_problem", formula=formula, data=table, y=outcome, na_action=rule)
+        rows = _for_r({"subset": subset}, table)["subset"]
+        found = run(
+            "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
+        )
         used = table.iloc[found["rows"] - 1]
         if found["column"] is not None:
             outcome = table[found["column"][0]]

@@ -86,9 +86,12 @@ class RPredictor:
         found = run("trained_steps", fit=self.fit)
         return None if found is None else steps_from_r(found, None)
 
-    def importance(self, scale: bool = False) -> pd.DataFrame:
-        found = run("importance_of", fit=self.fit, scale=scale)
-        return matrix_table(found, found["rows"]).rename(columns=self.labels.one)
+    def importance(
+        self, use_model: bool, nonpara: bool, scale: bool = False
+    ) -> tuple[pd.DataFrame, str]:
+        found = run("importance_of", fit=self.fit, useModel=use_model, nonpara=nonpara, scale=scale)
+        table = matrix_table(found, found["rows"]).rename(columns=self.labels.one)
+        return table, found["model"][0]
 
 
 def predictor_in_r(model: Train, function: str) -> RPredictor:
@@ -102,9 +105,11 @@ def predictor_in_r(model: Train, function: str) -> RPredictor:
 
 
 @public
-def varImp(object: Train, scale: bool = True) -> VarImp:
+def varImp(
+    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
+) -> VarImp:
     """Run caret's ``varImp`` on a model that was fitted in R."""
-    return VarImp(predictor_in_r(object, "varImp").importance(scale), object.method)
+    return VarImp(*predictor_in_r(object, "varImp").importance(useModel, nonpara, scale))
 
 
 @public

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import r_compat
-from pycaretfolds import CaretWarning, InputError, preProcess, train
+from pycaretfolds import CaretWarning, InputError, preProcess
 from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
 from support.checks import assert_close
 from support.datasets import dataset
@@ -107,8 +107,3 @@ def test_surprises_in_the_list_form_warn(method, message):
 def test_a_bad_list_form_is_refused(method, message):
     with pytest.raises(InputError, match=message):
         preProcess(AIR, method)
-
-
-def test_train_says_that_it_lacks_the_list_form():
-    with pytest.raises(InputError, match="cannot give each preprocessing step its own columns"):
-        train("mpg ~ .", dataset("mtcars"), "lm", {"range": ["hp"]})

@@ -19,7 +19,7 @@ SHARED = {
     *("reject_other_order", "mark_unlabelled"),
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
-    "as_family",
+    *("as_family", "get_stream"),
     # Result containers.
     *("Printable", "Provenance", "Rows", "as_rows", "Folds", "Side", "TimeSlices"),
     *("RowSets", "Listed", "Complements", "offsets_of", "KFoldLM", "Train", "Heading", "VarImp"),

@@ -73,10 +73,10 @@ def test_kfold_lm_sits_beside_train_and_equal_models_differ_by_nothing():
     ("other", "message"),
     [
         ({"seed": 2}, "different resamples"),
-        ({"repeats": 1}, "different resamples"),
+        ({"repeats": 1}, "equally many resamples"),
         ({"returnResamp": "none"}, "no scores per resample"),
     ],
 )
 def test_models_that_cannot_be_paired_are_refused(other, message):
     with pytest.raises(InputError, match=message):
-        resamples({"a": fit("medv ~ rm", "lm"), "b": fit("medv ~ rm", "lm", **other)})
+        resamples({"a": fit("medv ~ rm", "lm"), "b": fit("medv ~ rm", "lm", **other)}).diff()
