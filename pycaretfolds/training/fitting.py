@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.models.protocol import (
     Candidate,
@@ -229,11 +229,13 @@ class TuningJob:
                 outcome.pred[lines] = found[0]
                 if outcome.prob is not None:
                     outcome.prob[lines] = found[1]
+                outcome.withheld.update(group[self._withholds(found[0], prepared[1])].tolist())
             except CandidateError as error:
                 axis = str(self.recipe.model.shared_axis)
                 for candidate in group.tolist():
                     if len(group) == 1 or self.candidates[candidate][axis] == error.value:
                         outcome.failures[candidate] = str(error)
+                        outcome.withheld.add(candidate)
                     else:
                         pending.append(np.array([candidate]))
             except MemoryError:
@@ -259,6 +261,14 @@ class TuningJob:
                 unanswered &= complete_rows(x) & fit.can_predict(x)
             found[0] = np.where(unanswered.any(axis=1, keepdims=True), -1, found[0])
         return found
+
+    def _withholds(self, pred: Array, x: Any) -> BoolArray:
+        """Flag the candidates that answer for no row, though the rows are complete."""
+        silent = np.asarray((pred < 0 if self.sample.classes else np.isnan(pred)).all(axis=1))
+        # Where knn has too many ties, R has no answer either, and caret averages the rest.
+        if silent.any() and (self.recipe.model.name == "knn" or pd.isna(np.asarray(x)).any()):
+            silent[:] = False
+        return silent
 
     def _blank(self, candidates: IntArray, rows: int) -> Outcome:
         shape, classes = (len(candidates), rows), len(self.sample.classes)

@@ -42,6 +42,8 @@ class Outcome:
     train_rsquared: float = np.nan
     failures: dict[int, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    #: Candidates that get no predictions here, where R's would be junk.
+    withheld: set[int] = field(default_factory=set)
     #: Where each fit's stream stands after predicting, by its seed number.
     streams: dict[int, Stream] = field(default_factory=dict)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, suggestion, warn
 from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.resampling.folds import Folds
@@ -67,6 +67,12 @@ def tune(
     def per_resample(held: HeldOut) -> loop.Scores:
         return {} if one_at_a_time else scorer.score_next(held) | _confusion_counts(held)
 
+    withheld = np.zeros((len(grid), len(folds)), bool)
+
+    def note(position: int, outcome: loop.Outcome) -> None:
+        scorer.note(position, outcome)
+        withheld[list(outcome.withheld), position] = True
+
     pools = control.pooled or one_at_a_time
     keep = pools or control.savePredictions != "none"
     run = loop.resample(
@@ -77,7 +83,7 @@ def tune(
         keep=keep,
         n_jobs=n_jobs,
         announce=control.verboseIter,
-        on_outcome=scorer.note,
+        on_outcome=note,
     )
     failures = _failure_table(run.failures, grid, folds.names)
     _report(failures, len(grid) * len(folds))
@@ -87,6 +93,8 @@ def tune(
     if pools and run.held_out is not None:
         means = loop.pooled_scores(run.held_out, scorer.score_pooled, folds.n_rows)
     columns = means | {f"{name}SD": sd for name, (_, sd) in spreads.items()}
+    if withheld.any():
+        _blank_partial_scores(columns, None if pools else run.scores, withheld)
     if control.method == "boot632":
         everything = whole_table(folds.n_rows, "AllData")
         own = SummaryScorer(control.summaryFunction, job, grid)
@@ -133,6 +141,21 @@ def tune(
         resample,
         pred,
         confusion,
+    )
+
+
+def _blank_partial_scores(
+    columns: loop.Scores, by_resample: loop.Scores | None, withheld: BoolArray
+) -> None:
+    """A mean over just the resamples that a candidate could answer for might flatter it."""
+    for name, values in columns.items():
+        lacking = withheld
+        if by_resample is not None:
+            lacking = withheld & np.isnan(by_resample.get(name, by_resample.get(name[:-2], np.nan)))
+        values[lacking.any(axis=1)] = np.nan
+    warn(
+        f"{withheld.any(axis=1).sum()} of {len(withheld)} candidates have no reliable predictions "
+        "on some resample. The scores that need those are missing, and cannot choose a candidate."
     )
 
 
