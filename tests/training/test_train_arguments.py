@@ -85,6 +85,7 @@ def test_a_subset_of_positions_is_that_table():
     rows = [*range(31, 8, -1), 12]
     picked = train("mpg ~ wt", CARS, "lm", subset=rows, trControl=CV3, seed=1)
 
+    assert picked.predict().index.equals(CARS.index[rows])
     assert picked.results.equals(
         train("mpg ~ wt", CARS.iloc[rows], "lm", trControl=CV3, seed=1).results
     )
