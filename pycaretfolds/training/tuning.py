@@ -71,7 +71,8 @@ def tune(
 
     def note(position: int, outcome: loop.Outcome) -> None:
         scorer.note(position, outcome)
-        withheld[list(outcome.withheld), position] = True
+        for candidate in outcome.withheld:
+            withheld[candidate, position] = True
 
     pools = control.pooled or one_at_a_time
     keep = pools or control.savePredictions != "none"
