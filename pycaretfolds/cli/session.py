@@ -92,6 +92,7 @@ class Run:
         self, data: pd.DataFrame, formula: str | None, *columns: str | None
     ) -> pd.DataFrame:
         """R's `na.omit`: keep the rows that lack nothing in the formula or these columns."""
+        from pycaretfolds.core.tables import no_complete_row
         from pycaretfolds.formula.design import build_design, design_of_columns
 
         with gathering_warnings():  # the fit gives those that still apply
@@ -102,9 +103,7 @@ class Run:
         complete = data[others].notna().all(axis=1).to_numpy()
         kept = data[complete if design.complete is None else complete & design.complete]
         if kept.empty:
-            raise InputError(
-                "Every row has a missing value. Leave the emptiest columns out of `formula`."
-            )
+            raise no_complete_row(data, [*design.encoder.terms.columns, *others], " of `formula`")
         return kept
 
     def fitting_arguments(self, n_rows: int) -> dict[str, Any]:

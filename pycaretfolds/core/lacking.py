@@ -14,7 +14,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "lm": ("method", "singular_ok", "contrasts"),
     "logLik": ("REML",),
     "model_matrix": ("contrasts_arg", "xlev"),
-    "predict_lm": ("pred_var", "rankdeficient", "tol", "verbose"),
+    "predict_lm": ("pred_var", "rankdeficient", "tol"),
     "read_csv": (
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),

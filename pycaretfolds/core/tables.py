@@ -2,7 +2,7 @@
 
 import contextlib
 import weakref
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal, cast
@@ -30,6 +30,7 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
     **dict.fromkeys(("date", "datetime", "datetime64", "timedelta", "timedelta64"), "time"),
     **dict.fromkeys(("period", "time"), "time"),
 }
+_EMPTIEST_SHOWN = 5
 _COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 # Up to this many cells, copying a table costs next to nothing.
 _MOST_CELLS_COPIED = 250_000
@@ -248,6 +249,18 @@ def as_floats(column: pd.Series) -> FloatArray:
 def reject_missing(missing: BoolArray, name: str, advice: str = "Drop those rows first.") -> None:
     """Refuse a vector with missing values."""
     _reject_flagged(missing, name, "missing", advice)
+
+
+def no_complete_row(table: pd.DataFrame, used: Iterable[str], other_way: str = "") -> InputError:
+    """Say that no row is complete in the `used` columns, and name the emptiest."""
+    gaps = table[table.columns.intersection(list(used))].isna().sum()
+    most = gaps[gaps > 0].sort_values(ascending=False, kind="stable")[:_EMPTIEST_SHOWN]
+    shown = ", ".join(f"{name!r} ({count:,})" for name, count in most.items())
+    where = f" The most gaps in its {len(table):,} rows are in {shown}." if shown else ""
+    return InputError(
+        f"Every row has a missing value, so none is left to fit.{where} "
+        f"Leave such columns out{other_way}."
+    )
 
 
 def reject_infinite(values: FloatArray, name: str) -> None:

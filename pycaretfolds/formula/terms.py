@@ -39,6 +39,11 @@ class Terms:
         """Positions of the variables that make columns."""
         return tuple(sorted({at for term in self.terms if not self.drops(term) for at in term}))
 
+    @property
+    def columns(self) -> list[str]:
+        """The names that its variables mention, once each."""
+        return list(dict.fromkeys(name for node in self.variables for name in node.columns()))
+
     @functools.cached_property
     def plain_names(self) -> tuple[str, ...] | None:
         """The response and the predictors, if each predictor is just a column and a term."""

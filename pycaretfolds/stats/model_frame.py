@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import reject_infinite, reject_missing
+from pycaretfolds.core.tables import no_complete_row, reject_infinite, reject_missing
 from pycaretfolds.formula.design import build_design
 from pycaretfolds.stats import outcomes
 from pycaretfolds.stats.arguments import na_action_of
@@ -30,8 +30,6 @@ def rows_of_call(call: Call, family: Family | None) -> tuple[Observations, Origi
     offered = None
     if "subset" in given:
         offered, undecided = chosen_rows(given["subset"], table)
-        if not len(offered):
-            raise InputError("`subset` must pick some rows, but it picks none.")
         unusable += [undecided, np.bincount(offered, minlength=len(table)) == 0]
     design = build_design(
         call.formula, table, usable=~np.any(unusable, axis=0) if unusable else None
@@ -43,8 +41,11 @@ def rows_of_call(call: Call, family: Family | None) -> tuple[Observations, Origi
     rows = offered
     if complete is None or complete.all():
         complete = None
+    elif not complete.any():
+        raise no_complete_row(table, design.encoder.terms.columns)
+    elif na_action in ("na.fail", "na.pass"):
+        reject_missing(~complete, "data", 'Use na_action="na.omit" to drop those rows.')
     else:
-        _reject_gaps(complete, na_action)
         rows = np.flatnonzero(complete) if offered is None else offered[complete]
     if offset is not None:
         design = replace(design, offset=offset if design.offset is None else design.offset + offset)
@@ -64,13 +65,6 @@ def rows_of_call(call: Call, family: Family | None) -> tuple[Observations, Origi
         pads=na_action == "na.exclude",
     )
     return found if family is None else outcomes.suited_to(family, found), origin
-
-
-def _reject_gaps(complete: BoolArray, na_action: str) -> None:
-    if not complete.any():
-        raise InputError("Every row has a missing value. Drop the emptiest columns first.")
-    if na_action in ("na.fail", "na.pass"):
-        reject_missing(~complete, "data", 'Use na_action="na.omit" to drop those rows.')
 
 
 def _check_weights_and_offset(weights: FloatArray | None, offset: FloatArray | None) -> None:

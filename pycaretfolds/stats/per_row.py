@@ -32,6 +32,8 @@ def chosen_rows(subset: object, table: pd.DataFrame) -> tuple[IntArray, BoolArra
     kind = kind_of(as_column(subset, "subset"), "subset")
     if kind == "logical":
         condition = as_floats(paired_column(subset, "subset", table, "data"))
+        if not condition.any():
+            raise InputError("`subset` must pick some rows, but it picks none.")
         return np.flatnonzero(condition != 0), np.isnan(condition)
     if kind != "number" or np.any(np.less(subset, 0)):
         raise InputError(

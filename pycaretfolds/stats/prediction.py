@@ -118,6 +118,7 @@ def predict_lm(
     na_action: str = "na.pass",
     *,
     weights: object = None,
+    verbose: bool = False,
 ) -> object:
     """Predict from a linear model. The generic `predict` describes the arguments."""
     se_fit, level = flag("se_fit", se_fit), confidence_level(level)

@@ -14,6 +14,7 @@ from pycaretfolds.core.tables import (
     as_floats,
     as_frame,
     kind_of,
+    no_complete_row,
     reject_missing,
     snapshot,
     watching_for_edits,
@@ -98,7 +99,7 @@ def kfoldLM(
     if isinstance(k, str):
         raise refusal("k", "a number of folds", k, " Pass a formula third, or as formula=.")
     design = _design(formula, table)
-    response = _response(design)
+    response = _response(design, table)
     job = _LinearJob(
         table,
         design,
@@ -131,7 +132,7 @@ def _design(formula: str | None, table: pd.DataFrame) -> Design:
     return build_design(formula, table)
 
 
-def _response(design: Design) -> pd.Series:
+def _response(design: Design, table: pd.DataFrame) -> pd.Series:
     name = str(design.response_name)
     if design.response is None:
         raise InputError('`formula` must have a response on its left, as in "y ~ x".')
@@ -144,7 +145,7 @@ def _response(design: Design) -> pd.Series:
         advice = f'Drop those rows first: data.dropna(subset=["{name}"]).'
         reject_missing(design.response.isna().to_numpy(), name, advice)
         if not design.complete.any():
-            raise InputError("Every row of `data` has a missing predictor. Drop the empty columns.")
+            raise no_complete_row(table, design.encoder.terms.columns)
     return design.response
 
 

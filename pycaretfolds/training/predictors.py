@@ -9,14 +9,14 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, listing, suggestion
-from pycaretfolds.core.tables import as_floats, kind_of, reject_infinite
+from pycaretfolds.core.tables import as_floats, kind_of, no_complete_row, reject_infinite
 from pycaretfolds.formula.design import Design, Encoder, design_of_columns
 from pycaretfolds.formula.syntax import name_node
 from pycaretfolds.models.protocol import Model, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
 from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
-from pycaretfolds.training.problem import Problem, columns_used, no_complete_row
+from pycaretfolds.training.problem import KEEPING_GAPS, Problem, columns_used
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ def encode_predictors(problem: Problem, model: Model, steps: Steps | None) -> En
             f"gbm, or {advice}."
         )
     if gaps.any() and not model.fits_gaps and not complete_rows(sample.x[:, gaps]).any():
-        raise no_complete_row(problem.table[list(encoded.variables)])
+        raise no_complete_row(problem.table, encoded.variables, KEEPING_GAPS)
     return replace(encoded, has_gaps=bool(gaps.any()))
 
 

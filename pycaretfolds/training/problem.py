@@ -15,6 +15,7 @@ from pycaretfolds.core.tables import (
     as_floats,
     as_frame,
     kind_of,
+    no_complete_row,
     reject_infinite,
     reject_missing,
     reject_other_length,
@@ -29,7 +30,7 @@ from pycaretfolds.stats.per_row import chosen_rows
 from pycaretfolds.training.checks import case_weights, column_or_vector
 
 NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
-_EMPTIEST_SHOWN = 5
+KEEPING_GAPS = ', or use na_action="na.pass" with an imputing step, rpart or gbm'
 
 
 def na_rule(na_action: object) -> str:
@@ -74,8 +75,6 @@ def formula_problem(
     offered = usable = None
     if subset is not None:
         offered, undecided = chosen_rows(subset, table)
-        if not len(offered):
-            raise InputError("`subset` must pick some rows, but it picks none.")
         if na_action != "na.omit":
             reject_missing(undecided, "subset", 'Use na_action="na.omit" to drop those rows.')
         usable = ~undecided & (np.bincount(offered, minlength=len(table)) > 0)
@@ -101,20 +100,6 @@ def formula_problem(
 def columns_used(variables: Iterable[Node]) -> list[str]:
     """List the columns behind a formula's variables, once each."""
     return list(dict.fromkeys(name for node in variables for name in node.columns()))
-
-
-def no_complete_row(table: pd.DataFrame) -> InputError:
-    """Say that no row of these columns is complete, and name the emptiest."""
-    return InputError(
-        f"Every row has a missing value, so none is left to fit{_emptiest(table)}. Drop such "
-        'columns, or use na_action="na.pass" with an imputing step, rpart or gbm.'
-    )
-
-
-def _emptiest(table: pd.DataFrame) -> str:
-    counts = table.isna().sum().sort_values(ascending=False, kind="stable")
-    shown = [f"{name!r} ({count:,})" for name, count in counts[:_EMPTIEST_SHOWN].items() if count]
-    return f". The most gaps in its {len(table):,} rows are in {', '.join(shown)}" if shown else ""
 
 
 def xy_problem(x: object, y: object, weights: object, na_action: str | None) -> Problem:
@@ -151,8 +136,8 @@ def _problem(
     elif complete is not None and na_action == "na.omit":
         kept = np.flatnonzero(complete) if offered is None else offered[complete]
         if not len(kept):
-            used = table.columns if design is None else columns_used(design.encoder.terms.variables)
-            raise no_complete_row(table[table.columns.intersection(list(used))])
+            used = table.columns if design is None else design.encoder.terms.columns
+            raise no_complete_row(table, used, KEEPING_GAPS)
     case_weight = case_weights(weights, table, kept)
     if kept is not None:
         table, response = table.iloc[kept], response.iloc[kept]

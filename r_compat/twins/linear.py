@@ -61,12 +61,12 @@ def glm(
 
 
 def _fitted(fitter: str, formula: str, table: pd.DataFrame, given: Mapping[str, object]) -> RModel:
-    arguments = _for_r({"data": table, **given}, table)
+    arguments = arguments_for_r({"data": table, **given}, table)
     found = run("fitted_model", fitter=fitter, formula=formula_text(formula), arguments=arguments)
     return RModel.of(found, table)
 
 
-def _for_r(arguments: Mapping[str, object], table: pd.DataFrame) -> dict[str, object]:
+def arguments_for_r(arguments: Mapping[str, object], table: pd.DataFrame) -> dict[str, object]:
     return {
         name.replace("_", "."): None if value is None else _value(name, value, table)
         for name, value in arguments.items()
@@ -92,7 +92,9 @@ def update(object: RModel, formula_: str | None = None, **changes: Any) -> RMode
     if stopping := {name: changes.pop(name) for name in ("epsilon", "maxit") if name in changes}:
         changes["control"] = stopping
     text = None if formula is None else formula_text(formula)
-    found = run("updated_model", fit=model.fit, formula=text, changes=_for_r(changes, table))
+    found = run(
+        "updated_model", fit=model.fit, formula=text, changes=arguments_for_r(changes, table)
+    )
     return RModel.of(found, table)
 
 

@@ -15,7 +15,7 @@ from r_compat import session
 from r_compat.errors import RUnavailableError
 from r_compat.twins.control import control_for_r, resamples_for_r
 from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
-from r_compat.twins.linear import _for_r
+from r_compat.twins.linear import arguments_for_r
 from r_compat.twins.settings import drawing_from, provenance, run
 from r_compat.twins.trained import na_rule, train_from
 
@@ -72,7 +72,7 @@ def train(
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
     with drawing_from(seed), session.showing_output(talks):
         rule = na_rule(na_action or ("na.pass" if formula is None else "na.fail"))
-        rows = _for_r({"subset": subset}, table)["subset"]
+        rows = arguments_for_r({"subset": subset}, table)["subset"]
         found = run(
             "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
         )

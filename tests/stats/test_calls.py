@@ -271,7 +271,7 @@ GAPS = CARS.assign(wt=CARS["wt"].mask(CARS.index == 2), hp=CARS["hp"].mask(CARS.
         (lambda: p.lm("cbind(mpg, hp) ~ wt", CARS), "must be one column"),
         (lambda: p.kfoldLM(CARS, 3, "poly(mpg, 2) ~ wt"), "needs one column"),
         (lambda: p.lm("mpg ~ wt", GAPS, na_action="na.fail"), "1 of 32 is missing"),
-        (lambda: p.lm("mpg ~ wt", CARS.assign(wt=np.nan)), "Every row"),
+        (lambda: p.lm("mpg ~ wt", CARS.assign(wt=np.nan)), r"Every row.*'wt' \(32\)"),
         (lambda: p.lm("mpg ~ wt", CARS, "cyl > 9"), "picks none"),
         (lambda: p.lm("mpg ~ wt", CARS, [0, 32]), "rows from 0 to 31"),
         (lambda: p.lm("mpg ~ wt", CARS, -np.arange(1, 5)), "To leave rows out"),

@@ -78,7 +78,7 @@ REFUSED = {
     "infinite response": ({"data": CARS.assign(mpg=[np.inf, *CARS["mpg"][1:]])}, "mpg.*infinite"),
     "no rows": ({"data": CARS[:0]}, "`data` must have rows"),
     "no columns": ({"data": CARS[[]]}, "`data` must have columns"),
-    "no complete rows": ({"data": CARS.assign(wt=np.nan)}, "missing predictor"),
+    "no complete rows": ({"data": CARS.assign(wt=np.nan)}, "most gaps.*'wt'"),
     "file name": ({"data": "cars.csv"}, "`data` must be a table"),
     "repeated names": ({"data": CARS[["mpg", "wt", "wt"]]}, "Rename 'wt'"),
     "fractional k": ({"k": 2.5}, "`k` must be a whole number"),

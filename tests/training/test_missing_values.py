@@ -227,7 +227,7 @@ def test_with_no_complete_row_the_emptiest_columns_are_named(inputs, na_action):
 def test_no_other_message_blames_a_factor_for_the_gaps_of_other_columns():
     with pytest.raises(InputError, match="missing"):
         train("y ~ .", NONE_COMPLETE, "lm")
-    with pytest.raises(InputError, match="Every row"):
+    with pytest.raises(InputError, match="Every row.*'pool'"):
         kfoldLM(NONE_COMPLETE, 3, "y ~ .")
 
 
