@@ -48,12 +48,14 @@ class Function:
     """An allowed function.
 
     `parameters` are R's, in R's order, separated by spaces. Those after "..." must be named, as
-    must those after "|", which stands for parameters of R's that are not supported.
+    must those after "|", which stands for parameters of R's that are not supported. With
+    `names_dots`, every argument is one of the dots, whatever name it has.
     """
 
     apply: Callable[["Call"], Value]
     parameters: str = "x"
     package: str = "base"
+    names_dots: bool = False
 
 
 def wrong_kind(node: Node, value: Value, wanted: str) -> InputError:
@@ -99,7 +101,10 @@ class Call:
         self.node, self.scope, self._outermost = node, scope, outermost
         self.arguments: dict[str, Node] = {}
         self.dots: list[Node] = []
-        self._match(function.parameters.split())
+        if function.names_dots:
+            self.dots = list(node.children)
+        else:
+            self._match(function.parameters.split())
 
     def _match(self, parameters: list[str]) -> None:
         leading = list(itertools.takewhile(lambda name: name not in ("...", "|"), parameters))

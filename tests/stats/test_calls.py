@@ -38,6 +38,7 @@ CORNERS = {
         None,
         CARS,
     ),
+    "named columns": ("cbind(yes = carb, no = 8 - carb) ~ cbind(mass = wt, hp)", "binomial", CARS),
     "glm, no terms": ("am ~ 0", "binomial", CARS),
     "glm, offset only": ("carb ~ offset(log(wt))", "poisson", CARS),
     "glm, quasi": ("carb ~ wt", "quasipoisson", CARS),
