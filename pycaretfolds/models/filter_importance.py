@@ -76,7 +76,7 @@ def _areas(columns: FloatArray, sample: Sample) -> FloatArray:
 
 
 def _r_squared(column: FloatArray, outcome: FloatArray, fallback: _Smoother) -> float:
-    order = column.argsort()
+    order = column.argsort(kind="stable")
     x, y = column[order], centred(outcome[order])[0]
     distinct = 1 + np.count_nonzero(np.diff(x))
     if distinct == 1:

@@ -126,6 +126,8 @@ def check(r, assert_same_matrix):
     "right", cases(ALGEBRA, FACTORS, ARITHMETIC, LOGIC, MATHS, CONVERSIONS, TIMES, BASES)
 )
 def test_training_and_new_rows_get_rs_columns(check, mixed, fresh, right):
+    if not right.isascii():
+        pytest.importorskip("icu")
     check(f"y ~ {right}", mixed, fresh)
 
 

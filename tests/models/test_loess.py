@@ -19,7 +19,9 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_fitted_values_match_r(r, shape):
     random = np.random.RandomState(1)
-    xs = [np.sort(SHAPES[shape](random, n)).astype(float) for n in [*range(4, 28), 40, 101, 180]]
+    sizes = [*range(4, 28), 40, 101, 180]
+    # Adding zero turns -0.0, which sorts either side of 0.0, into 0.0.
+    xs = [np.sort(SHAPES[shape](random, n)).astype(float) + 0.0 for n in sizes]
     xs = [x for x in xs if x[0] < x[-1]]
     ys = [random.normal(size=len(x)) for x in xs]
 

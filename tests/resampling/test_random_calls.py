@@ -152,6 +152,7 @@ ARGUMENTS = {
     "upSample": balance_arguments,
     "downSample": balance_arguments,
 }
+SORTS_LABELS = ("createFolds", "createMultiFolds", "createDataPartition")
 BATCHES = [
     *(("createFolds", batch, "ICU") for batch in range(15)),
     *((name, batch, "ICU") for name in list(ARGUMENTS)[1:] for batch in range(3)),
@@ -176,6 +177,8 @@ def our_answer(name, call):
 
 @pytest.mark.parametrize(("name", "batch", "collation"), BATCHES)
 def test_random_calls_equal_r(r, name, batch, collation):
+    if name in SORTS_LABELS and collation != "C":
+        pytest.importorskip("icu")
     rng = random.Random(f"{name} {batch} {collation}")
     calls = [
         {

@@ -88,6 +88,8 @@ WARNED = {
 
 @pytest.mark.parametrize("case", REFUSED)
 def test_refusal_names_the_cause_and_leaves_the_stream(case):
+    if case == "collation":
+        pytest.importorskip("icu")
     call, message = REFUSED[case]
     set_seed(2)
     before = get_stream().copy()
