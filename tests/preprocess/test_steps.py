@@ -138,9 +138,20 @@ def test_components_of_exactly_collinear_columns_are_rs_up_to_sign(r):
     assert_close(ours * np.sign(ours.iloc[0] * theirs.iloc[0]), theirs)
 
 
-@pytest.mark.xfail(reason="Near 1950 and lambda -3, rounding outweighs the likelihood's slope.")
-def test_yeo_johnson_of_values_with_little_relative_spread(r):
+def lambdas_of_years(r):
     draws = np.random.RandomState(0)
     x = pd.DataFrame(1950 + draws.gamma(40, 0.7, (30, 200)).round()).add_prefix("year")
     theirs = r('function(x) caret::preProcess(x, "YeoJohnson")$yj', x)
-    assert_close(preProcess(x, "YeoJohnson").lambdas["YeoJohnson"], theirs, YEO_JOHNSON)
+    return preProcess(x, "YeoJohnson").lambdas["YeoJohnson"], theirs
+
+
+@pytest.mark.xfail(
+    raises=AssertionError,
+    reason="Near 1950 and lambda -3, rounding outweighs the likelihood's slope.",
+)
+def test_yeo_johnson_of_values_with_little_relative_spread(r):
+    assert_close(*lambdas_of_years(r), YEO_JOHNSON)
+
+
+def test_there_the_lambdas_agree_within_five_percent(r):
+    assert_close(*lambdas_of_years(r), 0.05)
