@@ -117,13 +117,18 @@ class Encoder:
         levels = {at: without_rows(x) for at, x in values.items() if isinstance(x, Factor)}
         return cls(terms, memory, levels, coding.layout_of(terms, levels))
 
-    def encode(self, new: pd.DataFrame) -> Design:
-        """Return the design of new rows, with no response. Columns and levels match by name."""
+    def encode(self, new: pd.DataFrame, *, keep_incomplete: bool = False) -> Design:
+        """Return the design of new rows, with no response. Columns and levels match by name.
+
+        An incomplete row may hold anything, unless with `keep_incomplete` it counts as complete.
+        """
         if self.is_plain and self.terms.plain_names is not None:
             found = plain_columns(new, self.terms.plain_names[1:])
             if found is not None:
                 return self._plain_design(new, None, found.values)
-        return self._replayed(new, with_response=False, quiet=False)
+        return self._replayed(
+            new, with_response=False, quiet=False, keep_incomplete=keep_incomplete
+        )
 
     @functools.cached_property
     def is_plain(self) -> bool:
@@ -151,9 +156,13 @@ class Encoder:
             _data=data,
         )
 
-    def _replayed(self, data: pd.DataFrame, *, with_response: bool, quiet: bool) -> Design:
+    def _replayed(
+        self, data: pd.DataFrame, *, with_response: bool, quiet: bool, keep_incomplete: bool = False
+    ) -> Design:
         scope = Interpreter(data, self.memory)
         frame = model_frame(self.terms, scope, with_response=with_response, quiet=quiet)
+        if keep_incomplete:
+            frame = replace(frame, complete=None)
         return self._design(data, frame, self.predictors(frame, frame.complete))
 
     def predictors(self, frame: Frame, rows: BoolArray | None) -> dict[int, Predictor]:

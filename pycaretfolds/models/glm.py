@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import refusal
-from pycaretfolds.core.arrays import Array, FloatArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, listing
+from pycaretfolds.models.coefficients import has_needed_columns, linear_predictor
 from pycaretfolds.models.linear_final import origin_of, statistic_sizes
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.stats.estimates import GeneralizedEstimate, warn_aliased
 from pycaretfolds.stats.families import Family, as_family
 from pycaretfolds.stats.fitted import GeneralizedLinearModel
-from pycaretfolds.stats.observations import Observations, linear_combination
+from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.outcomes import check_outcome
 from pycaretfolds.stats.reweighting import StoppingRule
 
@@ -87,8 +88,11 @@ class GeneralizedLinearFit(Fit):
 
     @np.errstate(all="ignore")
     def _means(self, x: FloatArray) -> FloatArray:
-        means: FloatArray = self.family.link.mean(linear_combination(x, self.coefficients, True))
+        means: FloatArray = self.family.link.mean(linear_predictor(x, self.coefficients, True))
         return means[None]
+
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return has_needed_columns(x, self.coefficients, True)
 
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
         means = self._means(x)

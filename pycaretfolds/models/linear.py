@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag
-from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.models.coefficients import has_needed_columns, linear_predictor
 from pycaretfolds.models.linear_final import origin_of, statistic_sizes
 from pycaretfolds.models.linear_rows import LinearRows
 from pycaretfolds.models.linear_shortcut import linear_shortcut
@@ -17,7 +18,7 @@ from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
 from pycaretfolds.stats.fitted import LinearModel
-from pycaretfolds.stats.observations import Observations, linear_combination
+from pycaretfolds.stats.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,11 @@ class LinearFit(Fit):
     coefficients: FloatArray
     intercept: bool
 
+    def can_predict(self, x: FloatArray) -> BoolArray:
+        return has_needed_columns(x, self.coefficients, self.intercept)
+
     def predict(self, x: Any, streams: Sequence[Stream]) -> FloatArray:
-        return linear_combination(x, self.coefficients, self.intercept)[np.newaxis]
+        return linear_predictor(x, self.coefficients, self.intercept)[np.newaxis]
 
     def final_model(self, sample: Sample) -> LinearModel:
         origin = origin_of(sample, "lm", self.intercept, {})

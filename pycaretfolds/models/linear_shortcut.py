@@ -36,14 +36,31 @@ def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Sho
     with np.errstate(all="ignore"):
         plain = _solve(rows, names, folds, None)
         if plain.trusted.mean() >= _GOOD_SHARE or (orthogonal := _orthogonalised(rows)) is None:
-            return plain
+            return _wary_of_gaps(plain, rows, names, folds, [])
         basis, lengths, kept = orthogonal
         second = _solve(replace(rows, basis=basis), names, folds, lengths)
     if second.trusted.sum() <= plain.trusted.sum():
-        return plain
+        return _wary_of_gaps(plain, rows, names, folds, [])
     terms = ["(Intercept)"] * rows.intercept + list(names)
-    warn_aliased([term for term, is_kept in zip(terms, kept, strict=True) if not is_kept])
-    return second
+    aliased = [term for term, is_kept in zip(terms, kept, strict=True) if not is_kept]
+    warn_aliased(aliased)
+    return _wary_of_gaps(second, rows, names, folds, aliased)
+
+
+def _wary_of_gaps(
+    found: Shortcut, rows: LinearRows, names: Sequence[str], folds: Folds, aliased: Sequence[str]
+) -> Shortcut:
+    """Leave to a refit each resample whose model may predict a held-out row that is not usable."""
+    if rows.usable is None:
+        return found
+    tests = folds.test_sets.listed()
+    entries = np.flatnonzero(~rows.usable[tests.rows])
+    spare = set(aliased).union(*found.absent.values())
+    for name, column in zip(names, rows.columns, strict=True):
+        if name not in spare:
+            entries = entries[~np.isnan(column[tests.rows[entries]])]
+    found.trusted[np.searchsorted(tests.offsets, entries, side="right") - 1] = False
+    return found
 
 
 def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray] | None:

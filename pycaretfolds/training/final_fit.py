@@ -82,6 +82,12 @@ class FinalFit:
         x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
         with drawing_from(seed) as stream:
             values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
+        if isinstance(x, np.ndarray) and not (usable := self.fit.can_predict(x)).all():
+            warn(
+                f"{np.count_nonzero(~usable)} of {len(x)} rows get no prediction (first at "
+                f"position {usable.argmin()}): a predictor is missing, or undefined after "
+                "preprocessing. For gaps, train with an imputing step, rpart or gbm."
+            )
         if self.limits is not None:
             values = values.clip(*self.limits)
         if self.classes is None:
@@ -91,8 +97,9 @@ class FinalFit:
         return pd.Series(self.classes.to_pandas(values), index, name="pred")
 
     def _rows(self, table: pd.DataFrame, na_action: str, explicit: bool) -> tuple[Any, pd.Index]:
-        (x, complete), index = self.reader.read(table), table.index
-        if complete is not None and na_action != "na.pass":
+        x, complete = self.reader.read(table, keep_incomplete=na_action == "na.pass")
+        index = table.index
+        if complete is not None:
             advice = 'Use na_action="na.pass" to keep them, to be imputed or predicted as missing.'
             if na_action == "na.fail" or not complete.any():
                 reject_missing(~complete, "newdata", advice)

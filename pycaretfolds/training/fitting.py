@@ -148,8 +148,9 @@ def _review_held_out(fit: Fit, x: FloatArray, pred: Array) -> None:
     """Report what missing or infinite predictors did to the predictions for held-out rows."""
     if fit.fails_on_gaps and not fit.can_predict(x).all():
         raise InputError(
-            f"A held-out row has a predictor that is {_UNDEFINED}, so this model predicts none of "
-            "them, as in R. Shift that column above zero, or leave the step out."
+            f"A held-out row has a predictor that is missing, or {_UNDEFINED}, so this model "
+            "predicts none of them, as in R. Impute the gaps; for Box-Cox, shift that column above "
+            "zero, or leave the step out."
         )
     doubtful = pred[:, ~finite_rows(x)]
     if (np.isnan(doubtful) if pred.dtype.kind == "f" else doubtful < 0).any():
@@ -204,7 +205,8 @@ class TuningJob:
         if not len(test):
             return outcome
         training, held_out = self.sample.take(train), self.sample.x.take(test, axis=0)
-        lacking = unseen_levels(self.factors, train, test)
+        if self.factors:  # to follow the rows through sampling and the removal of gaps
+            training = replace(training, labels=pd.Index(train))
         line_of = {candidate: line for line, candidate in enumerate(outcome.candidates.tolist())}
         prepared, pending = None, collections.deque(groups)
         while pending:
@@ -217,10 +219,11 @@ class TuningJob:
             streams = [by_number[number] for number in numbers]
             outcome.streams.update(by_number)
             try:
-                for lack in lacking:
-                    self._report(lack)
                 if prepared is None or self.recipe.sampling is not None:
                     sample, transform = self.recipe.prepare(training, streams[0])
+                    if sample.labels is not None:
+                        for lack in unseen_levels(self.factors, sample.labels.to_numpy(), test):
+                            self._report(lack)
                     prepared = sample, held_out if transform is None else transform.apply(held_out)
                 fit = self.recipe.model.fit(
                     prepared[0], [self.candidates[i] for i in group], streams

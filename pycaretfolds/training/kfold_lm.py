@@ -21,6 +21,7 @@ from pycaretfolds.core.tables import (
 )
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.scoring import HeldOut, regression_scores
+from pycaretfolds.models.coefficients import linear_predictor
 from pycaretfolds.models.linear_rows import LinearRows
 from pycaretfolds.models.linear_shortcut import linear_shortcut
 from pycaretfolds.models.protocol import Shortcut
@@ -32,7 +33,7 @@ from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, rejec
 from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
 from pycaretfolds.stats.fitted import LinearModel
 from pycaretfolds.stats.new_rows import FormulaReader
-from pycaretfolds.stats.observations import Observations, linear_combination
+from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.origin import Call, Origin, terms_of
 from pycaretfolds.training import loop
 from pycaretfolds.training.checks import case_weights, column_or_vector
@@ -65,7 +66,8 @@ def kfoldLM(
     Parameters
     ----------
     data : table
-        Rows with a missing predictor keep their fold, but are neither fitted nor scored.
+        Rows with a missing predictor keep their fold, but are not fitted. As in R, they are
+        scored only if what they miss has no coefficient.
     k : int, default 10
         Number of folds. The number of rows gives leave-one-out, which costs one fit.
     formula : str, optional
@@ -170,8 +172,10 @@ class _LinearJob:
         y = self.y if design.offset is None else self.y - design.offset
         rows = LinearRows(design.columns, y, design.intercept, self.weights, design.complete)
         quick = linear_shortcut(rows, design.names, folds)
-        if quick is not None and (design.offset is not None or design.complete is not None):
-            _finish(quick.pred, design, folds.test_sets.listed().rows)
+        if quick is not None and design.offset is not None:
+            quick.pred[:] += design.offset[folds.test_sets.listed().rows]
+        if quick is not None and design.complete is not None:
+            quick.pred[:, ~design.complete[folds.test_sets.listed().rows]] = np.nan
         return quick
 
     def accepts(self, train: IntArray, test: IntArray) -> bool:
@@ -197,8 +201,10 @@ class _LinearJob:
 
             coefficients = statsmodels_coefficients(estimate)
         outcome.train_rsquared = estimate.r_squared
-        outcome.pred[0] = linear_combination(design.matrix(test), coefficients, design.intercept)
-        _finish(outcome.pred, design, test)
+        with np.errstate(invalid="ignore"):  # an incomplete row may hold infinite values
+            outcome.pred[0] = linear_predictor(design.matrix(test), coefficients, design.intercept)
+        if design.offset is not None:
+            outcome.pred[0] += design.offset[test]
         return outcome
 
     def fit(self, train: IntArray) -> tuple[Design, LinearEstimate]:
@@ -227,13 +233,6 @@ class _LinearJob:
 
 def _usable(design: Design, rows: IntArray) -> IntArray:
     return rows if design.complete is None else rows[design.complete[rows]]
-
-
-def _finish(pred: FloatArray, design: Design, rows: IntArray) -> None:
-    if design.offset is not None:
-        pred += design.offset[rows]
-    if design.complete is not None:
-        pred[:, ~design.complete[rows]] = np.nan
 
 
 def _model(job: _LinearJob, watch: EditWatch, folds: Folds, position: int | None) -> LinearModel:

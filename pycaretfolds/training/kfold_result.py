@@ -56,7 +56,7 @@ class KFoldLM(Printable):
     models : mapping
         Each fold's model, as ``lm`` returns it, by name or position.
     n_incomplete : int
-        Rows left out for a missing predictor.
+        Rows left out of the fits for a missing predictor.
     """
 
     HELD_OUT: ClassVar = ("RMSE", "Rsquared", "RsquaredTraditional", "MAE")
@@ -92,6 +92,11 @@ class KFoldLM(Printable):
         found: LinearSummary = r_method("summary", self.finalModel)()
         return found
 
+    def _incomplete_note(self) -> str:
+        unscored = self.pred.loc[self.pred["pred"].isna(), "rowIndex"].nunique()
+        fate = "not fitted or scored" if unscored == self.n_incomplete else "not fitted"
+        return f" ({self.n_incomplete} with missing predictors, {fate})"
+
     def __str__(self) -> str:
         means, pooled = self.results.iloc[0], self.pooled.iloc[0]
         table = {
@@ -99,11 +104,10 @@ class KFoldLM(Printable):
             for name in self.HELD_OUT
         }
         mean, sd = format_numbers([means["TrainRsquared"], means["TrainRsquaredSD"]], 4)
-        left_out = f" ({self.n_incomplete} with missing predictors, not fitted or scored)"
+        left_out = self._incomplete_note() if self.n_incomplete else ""
         lines = [
             self.formula,
-            f"Linear model, {len(self.folds)} resamples of {self.folds.n_rows} rows"
-            + left_out * bool(self.n_incomplete),
+            f"Linear model, {len(self.folds)} resamples of {self.folds.n_rows} rows{left_out}",
             "",
             "On held-out rows:",
             format_table(table, ["mean", "sd", "pooled"], gap=2),

@@ -1,7 +1,7 @@
 """Predictors in the form a model takes, and the means to read new rows the same way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,25 +25,38 @@ class TermReader:
 
     encoder: Encoder
 
-    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]:
-        design = self.encoder.encode(table)
+    def read(
+        self, table: pd.DataFrame, keep_incomplete: bool = False
+    ) -> tuple[Any, BoolArray | None]:
+        design = self.encoder.encode(table, keep_incomplete=keep_incomplete)
         return design.matrix(), design.complete
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnReader:
-    """Takes columns by name: as they are if `raw`, or as numbers, with codes for `factors`."""
+    """Takes columns by name: as they are if `raw`, or as numbers, with codes for `factors`.
+
+    `times` turns dates into the numbers that a formula makes of them.
+    """
 
     names: tuple[str, ...]
     factors: Mapping[str, Factor]
+    times: Mapping[str, Encoder]
     raw: bool = False
 
     @classmethod
     def learn(cls, table: pd.DataFrame) -> "ColumnReader":
-        factors = {name: without_rows(as_factor(table[name], name)) for name in _labelled(table)}
-        return cls(tuple(table.columns), factors)
+        factors = {name: without_rows(factor) for name, factor in _factors_in(table).items()}
+        times = {
+            name: design_of_columns(table[[name]], None).encoder
+            for name in _labelled(table)
+            if name not in factors
+        }
+        return cls(tuple(table.columns), factors, times)
 
-    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]:
+    def read(
+        self, table: pd.DataFrame, keep_incomplete: bool = False
+    ) -> tuple[Any, BoolArray | None]:
         if absent := [name for name in self.names if name not in table.columns]:
             hint = suggestion(absent[0], table.columns.difference(list(self.names)))
             raise InputError(f"`newdata` lacks the predictor {listing(absent)}.{hint}")
@@ -53,9 +66,11 @@ class ColumnReader:
         else:
             x = np.array([self._numbers(table[name], name) for name in self.names]).T
             complete = complete_rows(x)
-        return x, None if complete.all() else complete
+        return x, None if keep_incomplete or complete.all() else complete
 
     def _numbers(self, column: pd.Series, name: str) -> FloatArray:
+        if name in self.times:
+            return self.times[name].encode(column.to_frame(name)).columns[0]
         if name not in self.factors:
             if kind_of(column, name) not in ("number", "logical"):
                 raise InputError(f"Predictor {name!r} must hold numbers, as it did in training.")
@@ -79,6 +94,14 @@ def _labelled(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def _factors_in(table: pd.DataFrame) -> dict[str, Factor]:
+    return {
+        name: as_factor(table[name], name)
+        for name in _labelled(table)
+        if kind_of(table[name], name) != "time"
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Encoded:
     """The training rows. `variables` are the table's columns behind `sample`."""
@@ -86,9 +109,11 @@ class Encoded:
     sample: Sample
     reader: TermReader | ColumnReader
     variables: Sequence[str]
-    #: Columns for the factors and booleans of `train(x, y)`, which preprocessing leaves alone.
+    #: Columns for the factors, booleans and dates of `train(x, y)`, which preprocessing skips.
     passed: IntArray
-    dummy_factors: Mapping[str, Factor]
+    dummy_factors: Mapping[str, Factor] = field(default_factory=dict)
+    #: The factors for which it matters if a held-out row has a level that the fit has not seen.
+    watched_factors: Mapping[str, Factor] = field(default_factory=dict)
     has_gaps: bool = False
 
 
@@ -156,7 +181,7 @@ def _from_formula(problem: Problem, outcome: Sample, model: Model) -> Encoded:
     }
     sample = replace(outcome, x=design.matrix(rows), names=design.names)
     used = columns_used(design.encoder.terms.variables[1:])
-    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors)
+    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors, factors)
 
 
 def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
@@ -176,18 +201,18 @@ def _from_columns(
     names: tuple[str, ...] = tuple(table.columns)
     if model.takes == "frame" and steps is None:
         sample = replace(outcome, x=table, names=names)
-        return Encoded(sample, ColumnReader(names, {}, raw=True), names, np.arange(0), {})
+        return Encoded(sample, ColumnReader(names, {}, {}, raw=True), names, np.arange(0))
     labelled = _labelled(table)
     if labelled and model.takes == "dummies":
         design = _dummies_of(table, steps)
-        numeric = {name_node(name).label for name in names} - set(design.factors)
+        numeric = {name_node(n).label for n in names if kind_of(table[n], n) == "number"}
         passed = np.flatnonzero([name not in numeric for name in design.names])
         sample = replace(outcome, x=design.matrix(), names=design.names)
-        return Encoded(sample, TermReader(design.encoder), names, passed, design.factors)
-    dates = [name for name in labelled if kind_of(table[name], name) == "time"]
-    if dates or (labelled and model.takes != "codes"):
+        terms = TermReader(design.encoder)
+        return Encoded(sample, terms, names, passed, design.factors, _factors_in(table))
+    if labelled and model.takes != "codes":
         raise InputError(
-            f"{model.name} needs numbers in `x`, but {listing(dates or labelled)} does not hold "
+            f"{model.name} needs numbers in `x`, but {listing(labelled)} does not hold "
             'them. Train with a formula, as in train("y ~ .", data), which makes dummy columns.'
         )
     reader = ColumnReader.learn(table)
@@ -200,4 +225,4 @@ def _from_columns(
     ordered = {at: levels[at] for at in levels if reader.factors[names[at]].ordered}
     unordered = {at: levels[at] for at in levels if at not in ordered}
     sample = replace(sample, factors=unordered or None, ordered=ordered or None)
-    return Encoded(sample, reader, names, passed, {})
+    return Encoded(sample, reader, names, passed)

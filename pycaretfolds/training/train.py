@@ -194,7 +194,7 @@ def train(
                 seeds,
                 stream.sample_kind,
                 control.classProbs,
-                encoded.dummy_factors,
+                encoded.watched_factors,
                 unseen_level_fails=problem.design is None,
             )
             workers = n_jobs if control.allowParallel else 1

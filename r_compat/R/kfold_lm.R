@@ -59,7 +59,10 @@ kfold_lm <- function(problem, train, test, weights) {
 
 fit_and_predict <- function(problem, train, test, weights) {
   used <- train[problem$complete[train]]
-  scored <- problem$complete[test]
+  # A level found only on incomplete rows would stop predict.lm.
+  scored <- Reduce(`&`, lapply(names(problem$levels), function(name) {
+    as.character(problem$labels[[name]][test]) %in% c(problem$levels[[name]], NA)
+  }), rep(TRUE, length(test)))
   has_every_level <- vapply(names(problem$levels), function(name) {
     all(problem$levels[[name]] %in% problem$labels[[name]][used])
   }, NA)

@@ -57,11 +57,12 @@ def test_options(formula, options):
     verify(kfoldLM, CARS, formula=formula, **{"k": 4} | options).raise_for_mismatch()
 
 
-def test_missing_predictors_are_neither_fitted_nor_scored():
+def test_missing_predictors_are_not_fitted_and_scored_only_if_removed():
     report = verify(kfoldLM, dataset("airquality"), 4, "Temp ~ . - Solar.R")
 
     report.raise_for_mismatch()
-    assert report.theirs.n_incomplete == report.theirs.pred["pred"].isna().sum() == 42
+    assert report.theirs.n_incomplete == 42
+    assert report.theirs.pred["pred"].isna().sum() == 37  # the rows without Ozone
 
 
 @pytest.mark.parametrize("kind", [str, "category"])

@@ -210,9 +210,12 @@ class BoostedTrees(Fit, Printable):
 
     def probabilities(self, x: FloatArray) -> FloatArray:
         scores = self._scores(x)
-        full = np.full((*scores.shape[:2], self.class_count), -np.inf)
         if self.distribution == "bernoulli":
-            full[:, :, 1] = 0
+            # As in caret, the second is 1 - first. Near 0, its rounding decides logLoss and ROC.
+            with np.errstate(over="ignore"):
+                first = 1 / (1 + np.exp(-scores))
+            return np.concatenate([first, 1 - first], axis=2)
+        full = np.full((*scores.shape[:2], self.class_count), -np.inf)
         full[:, :, self.modelled] = scores
         return softmax(full)
 

@@ -30,6 +30,7 @@ class _ComponentModel(Model):
     parameters = ("ncomp",)
     parity = Parity.EXACT
     shared_axis = "ncomp"
+    fits_gaps = True
 
     def __post_init__(self) -> None:
         flag("scale", self.scale)
@@ -72,6 +73,7 @@ class _ComponentModel(Model):
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
+        sample = _complete_rows(sample)
         counts = _feasible([int(candidate["ncomp"]) for candidate in candidates], *sample.x.shape)
         outcomes = np.eye(len(sample.classes))[sample.y] if sample.classes else sample.y[:, None]
         (x, x_means), (y, y_means) = centred(sample.x), centred(outcomes)
@@ -145,6 +147,16 @@ class PrincipalComponents(_ComponentModel):
         self, x: FloatArray, y: FloatArray, squares: FloatArray, counts: IntArray
     ) -> Components:
         return principal(x, y, counts)
+
+
+def _complete_rows(sample: Sample) -> Sample:
+    """R's formula leaves out the rows with a gap."""
+    if not np.isnan(sample.x.sum()):
+        return sample
+    complete = np.flatnonzero(~np.isnan(sample.x).any(axis=1))
+    if not len(complete):
+        raise InputError("Every row has a missing predictor. Drop the emptiest columns, or impute.")
+    return sample.take(complete)
 
 
 def _reject_excess(counts: list[int], columns: int) -> None:
