@@ -1,0 +1,288 @@
+"""The gaps that are accounted for. Any other gap is a failure.
+
+A rule names the stages, kind and message of a gap, and checks the case itself. `row` is the test
+that the rule's row in docs/differences.md names.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds import model_matrix
+from pycaretfolds.core.tolerances import SOLVER
+from sweep.cases import Case
+from sweep.gaps import Gap
+from sweep.in_r import ALONE
+
+BOTH_STOP = "both stop"
+JUNK = "refused where R is junk"
+VALID = "refused where R is valid"
+ANSWERED = "answered where R stops"
+LISTED = "a listed difference"
+
+NEW_ROWS = ("raw", "prob")
+ANY_NEW_ROWS = (*NEW_ROWS, *(stage + ALONE for stage in NEW_ROWS))
+SVMS = ("svmLinear", "svmRadial")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    case: Case
+    gap: Gap
+    ours: dict
+    theirs: dict
+
+    def r_says(self, pattern):
+        said = [*self.theirs["warnings"], *self.theirs["errors"].values()]
+        return any(re.search(pattern, text, re.DOTALL) for text in said)
+
+    def we_say(self, pattern):
+        """Whether a refusal, a failed fit or a warning says this of the gap's resample."""
+        failures, name = self.ours.get("failures", pd.DataFrame()), self.gap.resample
+        said = [*self.ours["errors"].values()]
+        if len(failures):
+            said += failures.loc[failures["Resample"] == name, "error"].tolist()
+        for text in self.ours["warnings"]:
+            if name is None or re.match(rf"In (every resample|[^:]*('{name}'|\d more))", text):
+                said.append(text)
+        return any(re.search(pattern, text) for text in said)
+
+    def training_rows(self):
+        """The predictors on the gap's resample, or on all rows."""
+        x = self.case.tables.x
+        if self.case.arguments.get("na_action") == "na.omit":
+            x = x[x.notna().all(axis=1).to_numpy() & self.case.tables.y.notna().to_numpy()]
+        return (
+            x if self.gap.resample is None else x.iloc[self.theirs["index"][self.gap.resample] - 1]
+        )
+
+
+@dataclass(frozen=True)
+class Rule:
+    """With no `methods`, it holds for all."""
+
+    name: str
+    verdict: str
+    stages: tuple
+    kinds: tuple
+    holds: Callable[[Evidence], bool]
+    message: str = ""
+    methods: tuple = ()
+    row: str | None = None
+
+    def covers(self, seen):
+        return (
+            seen.gap.stage in self.stages
+            and seen.gap.kind in self.kinds
+            and (not self.methods or seen.case.method in self.methods)
+            and re.search(self.message, seen.gap.message) is not None
+            and bool(self.holds(seen))
+        )
+
+
+def _weighs_and_samples(seen):
+    return "weights" in seen.case.arguments and "sampling" in seen.case.control
+
+
+def _has_labels_in_x(seen):
+    return not seen.case.formula and seen.case.messes & {"text", "category", "ordered", "date"}
+
+
+def _has_gaps(seen):
+    return seen.case.tables.x.isna().any(axis=None)
+
+
+def _has_new_gaps(seen):
+    return seen.case.tables.new.isna().any(axis=None)
+
+
+def _has_new_level(seen):
+    return (seen.case.tables.new.astype(str) == "novel").any(axis=None)
+
+
+def _has_scarce_level(seen):
+    return seen.case.tables.x.astype(str).isin(["rare", "beside"]).any(axis=None)
+
+
+def _only_rows_with_gaps_have_new_levels(seen):
+    new = seen.case.tables.new
+    return _has_new_level(seen) and "novel" not in new.dropna().astype(str).to_numpy()
+
+
+def _lacks_a_spread(seen):
+    spreads = seen.ours["results"].get(f"{seen.ours['train'].metric}SD")
+    return spreads is None or spreads.isna().any() or (spreads == 0).any()
+
+
+def _is_past_the_rank(seen):
+    if not seen.we_say("The predictors have rank"):
+        return False
+    asked = seen.gap.candidate.get("ncomp", seen.theirs["bestTune"]["ncomp"].min())
+    numbers = seen.training_rows().ffill().bfill()
+    matrix = model_matrix(seen.case.formula or "y ~ .", numbers.assign(y=0.0)).to_numpy()
+    lengths = np.linalg.norm(matrix, axis=0)
+    rank = np.linalg.matrix_rank(matrix / np.where(lengths > 0, lengths, 1)) - 1
+    # A resample can lose a level, and imputing can tie one column to another.
+    may_fall = seen.gap.resample is None or _has_gaps(seen)
+    return asked > rank - may_fall
+
+
+def _is_tied_in_r(seen):
+    """We say so, and R gives every row one class or, if asked, equal probabilities."""
+    if not seen.we_say("classes are tied"):
+        return False
+    theirs = seen.theirs["pred"] if seen.gap.theirs is None else seen.gap.theirs
+    if "Resample" in theirs:
+        return (theirs.groupby("Resample")["pred"].nunique() == 1).any()
+    return (theirs.dropna().nunique() == 1).all()
+
+
+def _is_separable_in_r(seen):
+    probabilities = seen.gap.theirs.drop(columns="pred", errors="ignore")
+    return (
+        len(seen.case.classes) == 3
+        and probabilities.min(axis=None) < 1e-9
+        and seen.gap.size <= SOLVER
+    )
+
+
+STOP, R_STOP = ("we stop",), ("R stops",)
+NO_SCORE = ("we stop", "we lack")
+TUNING = ("train", "fit")
+
+RULES = [
+    Rule(
+        "YeoJohnson with a formula", JUNK, ("train",), STOP,
+        lambda seen: seen.case.formula and "YeoJohnson" in seen.case.steps,
+        message="silently skips", row="test_caret_skips_yeo_johnson_given_a_formula",
+    ),
+    Rule(
+        "gbm with weights and sampling", JUNK, ("train",), STOP, _weighs_and_samples,
+        message="leaves `weights` behind", methods=("gbm",),
+        row="test_weights_with_sampling_are_refused_as_caret_misaligns_them",
+    ),
+    Rule(
+        "labels in x that glmnet turns to NA", JUNK, ("train",), STOP,
+        lambda seen: _has_labels_in_x(seen) and seen.r_says("NAs introduced by coercion"),
+        message="needs numbers in `x`", methods=("glmnet",),
+        row="test_labels_in_x_are_refused_where_glmnet_turns_them_to_na",
+    ),
+    Rule(
+        "a new level of text in x, which rf renumbers", JUNK, ANY_NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and "text" in seen.case.messes and _has_new_level(seen),
+        message="has new levels", methods=("rf",),
+        row="test_rf_keeps_the_meaning_of_text_where_r_renumbers_it",
+    ),
+    Rule(
+        "components past the rank", JUNK, TUNING, NO_SCORE, _is_past_the_rank,
+        methods=("pls", "pcr"),
+        row="test_components_past_the_rank_get_no_score_where_r_scores_noise",
+    ),
+    Rule(
+        "glmnet's classes tie", JUNK, (*TUNING, *ANY_NEW_ROWS), NO_SCORE, _is_tied_in_r,
+        methods=("glmnet",), row="test_balanced_classes_with_no_predictors_left_get_no_score",
+    ),
+    Rule(
+        "a glm that diverges", JUNK, TUNING, NO_SCORE,
+        lambda seen: seen.we_say("The glm diverged") and seen.r_says("numerically 0 or 1"),
+        methods=("glm",), row="test_a_glm_that_diverges_is_refused_as_rs_depends_on_rounding",
+    ),
+    Rule(
+        "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
+        _is_separable_in_r, methods=("glmnet",),
+        row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
+    ),
+    Rule(
+        "labels in x, with which R fits but cannot predict", BOTH_STOP, ("train",), STOP,
+        lambda seen: _has_labels_in_x(seen) and "raw" + ALONE in seen.theirs["errors"],
+        message="needs numbers in `x`", methods=("lda", "qda", "knn"),
+    ),
+    Rule(
+        "factors or dates in x for pls and pcr", VALID, ("train",), STOP, _has_labels_in_x,
+        message="needs numbers in `x`", methods=("pls", "pcr"),
+    ),
+    Rule(
+        "gaps in x for an SVM", VALID, ("train",), STOP, _has_gaps,
+        message="cannot use missing values", methods=SVMS,
+    ),
+    Rule(
+        "a gap in y that no fold is drawn on", VALID, ("train",), STOP,
+        lambda seen: seen.case.control.get("method") in ("none", "LOOCV", "timeslice")
+        and seen.case.tables.y.isna().any(),
+        message="`y` must have no missing values",
+    ),
+    Rule(
+        "a new level in x for gbm", VALID, ANY_NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and _has_new_level(seen),
+        message="has new levels", methods=("gbm",),
+    ),
+    Rule(
+        "weights with sampling", ANSWERED, ("train",), R_STOP,
+        lambda seen: _weighs_and_samples(seen)
+        and seen.r_says(r"lengths differ|elements in weights"),
+    ),
+    Rule(
+        "oneSE with no spread", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.case.control.get("selectionFunction") == "oneSE"
+        and _lacks_a_spread(seen),
+        message="could not be determined|missing value where TRUE/FALSE",
+    ),
+    Rule(
+        "odd names for rpart", ANSWERED, ("train",), R_STOP,
+        lambda seen: "odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy(),
+        message="undefined columns selected", methods=("rpart",),
+    ),
+    Rule(
+        "a date in x for gbm", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.r_says("date is not of type numeric"), methods=("gbm",),
+    ),
+    Rule(
+        "probabilities on a resample that lacks a level", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.case.control.get("classProbs") and _has_scarce_level(seen),
+        message="task . failed.*has new levels? (rare|beside)", methods=("glm", "rpart"),
+    ),
+    Rule(
+        "one candidate of gbm diverges", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.we_say("gbm diverged"),
+        message="differing number of rows: 0", methods=("gbm",),
+    ),
+    Rule(
+        "a level that a training fold lacks", ANSWERED, ("train",), R_STOP, _has_scarce_level,
+        message="has new levels? (rare|beside)", methods=("kfoldLM",),
+    ),
+    Rule(
+        "text with a level that rpart's resample lacks", ANSWERED, ("fit",), ("R lacks",),
+        lambda seen: _has_scarce_level(seen)
+        and seen.r_says(rf"predictions failed for {seen.gap.resample}:.*has new levels"),
+        methods=("rpart",), row="test_rpart_scores_text_as_r_scores_a_factor",
+    ),
+    Rule(
+        "a new level on a row that gets no prediction", ANSWERED, ("raw",), R_STOP,
+        _only_rows_with_gaps_have_new_levels, message="has new levels? novel", methods=("kfoldLM",),
+    ),
+    Rule(
+        "one new row with a gap stops R", ANSWERED, NEW_ROWS, R_STOP, _has_new_gaps,
+        message="missing values in newdata|no missing values are allowed|subscript type 'list'",
+        methods=("rf", "knn", "pls"),
+    ),
+    Rule(
+        "one new row with a gap blanks kernlab's predictions", ANSWERED, NEW_ROWS,
+        ("R lacks", "row count"),
+        lambda seen: _has_new_gaps(seen) and seen.r_says("kernlab.*failed; returning NAs"),
+        methods=SVMS, row="test_one_new_row_with_a_gap_costs_only_its_own_prediction",
+    ),
+    Rule(
+        "a boolean with a gap after preprocessing", ANSWERED, NEW_ROWS, R_STOP,
+        lambda seen: seen.case.steps and _has_new_gaps(seen),
+        message='fitted with type "logical" but type "numeric"',
+    ),
+    Rule(
+        "new rows with fewer levels for rf", ANSWERED, ANY_NEW_ROWS, R_STOP,
+        lambda seen: not seen.case.formula and "category" in seen.case.messes
+        and _has_scarce_level(seen),
+        message="Type of predictors in new data do not match", methods=("rf",),
+    ),
+]  # fmt: skip
