@@ -82,12 +82,8 @@ class FinalFit:
         x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
         with drawing_from(seed) as stream:
             values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
-        if isinstance(x, np.ndarray) and not (usable := self.fit.can_predict(x)).all():
-            warn(
-                f"{np.count_nonzero(~usable)} of {len(x)} rows get no prediction (first at "
-                f"position {usable.argmin()}): a predictor is missing, or undefined after "
-                "preprocessing. For gaps, train with an imputing step, rpart or gbm."
-            )
+        if (np.isnan(values) if values.dtype.kind == "f" else values < 0).any():
+            self._warn_of_unusable_rows(x)
         if self.limits is not None:
             values = values.clip(*self.limits)
         if self.classes is None:
@@ -95,6 +91,14 @@ class FinalFit:
         if type == "prob":
             return pd.DataFrame(values, index, list(self.classes.values))
         return pd.Series(self.classes.to_pandas(values), index, name="pred")
+
+    def _warn_of_unusable_rows(self, x: Any) -> None:
+        if isinstance(x, np.ndarray) and not (usable := self.fit.can_predict(x)).all():
+            warn(
+                f"{np.count_nonzero(~usable)} of {len(x)} rows get no prediction (first at "
+                f"position {usable.argmin()}): a predictor is missing, or undefined after "
+                "preprocessing. For gaps, train with an imputing step, rpart or gbm."
+            )
 
     def _rows(self, table: pd.DataFrame, na_action: str, explicit: bool) -> tuple[Any, pd.Index]:
         x, complete = self.reader.read(table, keep_incomplete=na_action == "na.pass")

@@ -1,10 +1,13 @@
 """Dates, aliased columns, gaps and scarce levels, from training through to new rows."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, kfoldLM, train, trainControl
+from pycaretfolds.core.tolerances import EXACT, SOLVER_PREDICTION
 from support.checks import assert_close
 from support.train_parity import train_both
 
@@ -218,3 +221,34 @@ def test_rf_keeps_the_meaning_of_text_where_r_renumbers_it(r):
     assert both.theirs["raw"].max() < 10 < both.ours.predict(only_v).min()
     with pytest.raises(InputError, match="new levels"):
         both.ours.predict(x.assign(g="novel"))
+
+
+def test_a_boolean_with_a_gap_keeps_its_type_through_imputation(r):
+    x, y = table()
+    x["flag"] = with_gaps((x["a"] > x["c"]).astype("boolean"))
+    imputing, plain = (
+        train_both(r, (x, y), None, "lm", **steps) for steps in ({"preProcess": "medianImpute"}, {})
+    )
+    assert imputing.theirs["resample"]["RMSE"].isna().any()
+    assert_close(imputing.ours.results["RMSE"], plain.theirs["results"]["RMSE"])
+
+
+def exact_pls(x, y, count):
+    """Martens and Naes's fitted values, in rational arithmetic."""
+    x, y = (np.vectorize(Fraction, otypes=[object])(part) for part in (x, y))
+    x, left = x - x.sum(axis=0) / len(x), y - y.sum() / len(y)
+    for _ in range(count):
+        scores = x @ (x.T @ left)
+        share = scores / (scores @ scores)
+        x, left = x - np.outer(share, scores @ x), left - share * (scores @ left)
+    return (y - left).astype(float)
+
+
+def test_pls_keeps_its_digits_on_columns_of_very_different_sizes(r):
+    x, y = (part[:20] for part in table())
+    x = x.assign(d=x["a"] * x["b"], c=(x["c"] + 30) * 3e6)
+    once = {"control": {"method": "none"}, "tuneGrid": {"ncomp": 3}, "newdata": x}
+    both = train_both(r, (x, y), None, "pls", **once)
+
+    assert_close(both.ours.predict(x), exact_pls(x, y, 3))
+    assert 100 * EXACT < np.abs(both.ours.predict(x) - both.theirs["raw"]).max() < SOLVER_PREDICTION

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds import model_matrix
-from pycaretfolds.core.tolerances import SOLVER
+from pycaretfolds.core.tolerances import SEPARATED, SOLVER, SOLVER_PREDICTION
 from sweep.cases import Case
 from sweep.gaps import Gap
 from sweep.in_r import ALONE
@@ -34,6 +34,11 @@ class Evidence:
     gap: Gap
     ours: dict
     theirs: dict
+
+    @property
+    def candidate(self):
+        """The gap's candidate, or else the one that R chose."""
+        return self.gap.candidate or self.theirs["bestTune"].iloc[0].to_dict()
 
     def r_says(self, pattern):
         said = [*self.theirs["warnings"], *self.theirs["errors"].values()]
@@ -120,7 +125,7 @@ def _lacks_a_spread(seen):
 def _is_past_the_rank(seen):
     if not seen.we_say("The predictors have rank"):
         return False
-    asked = seen.gap.candidate.get("ncomp", seen.theirs["bestTune"]["ncomp"].min())
+    asked = seen.candidate["ncomp"]
     numbers = seen.training_rows().ffill().bfill()
     matrix = model_matrix(seen.case.formula or "y ~ .", numbers.assign(y=0.0)).to_numpy()
     lengths = np.linalg.norm(matrix, axis=0)
@@ -149,9 +154,37 @@ def _is_separable_in_r(seen):
     )
 
 
+def _is_lasso_on_duplicates(seen):
+    return (
+        seen.candidate["alpha"] == 1 and "duplicate" in seen.case.messes and seen.gap.size <= SOLVER
+    )
+
+
+def _has_an_unscaled_date(seen):
+    return (
+        "date" in seen.case.messes
+        and not {"scale", "range", "pca", "knnImpute"} & {*seen.case.steps}
+        and seen.candidate["ncomp"] > 2
+        and seen.gap.size <= SOLVER_PREDICTION
+    )
+
+
+def _imputes_beside_a_boolean_with_gaps(seen):
+    tables = seen.case.tables
+    name = tables.names.get("boolean")
+    return (
+        "medianImpute" in seen.case.steps
+        and not seen.case.formula
+        and name is not None
+        and (tables.x[name].hasnans or tables.new[name].hasnans)
+        and seen.r_says('fitted with type "(logical|numeric)" but type "(numeric|logical)"')
+    )
+
+
 STOP, R_STOP = ("we stop",), ("R stops",)
 NO_SCORE = ("we stop", "we lack")
 TUNING = ("train", "fit")
+NUMBERS = ("fit", "scores", *ANY_NEW_ROWS)
 
 RULES = [
     Rule(
@@ -196,9 +229,24 @@ RULES = [
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
     ),
     Rule(
-        "labels in x, with which R fits but cannot predict", BOTH_STOP, ("train",), STOP,
-        lambda seen: _has_labels_in_x(seen) and "raw" + ALONE in seen.theirs["errors"],
-        message="needs numbers in `x`", methods=("lda", "qda", "knn"),
+        "the lasso on duplicate columns", LISTED, NUMBERS, ("values",), _is_lasso_on_duplicates,
+        methods=("glmnet",), row="test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance",
+    ),
+    Rule(
+        "a glm under separation", LISTED, NUMBERS, ("values",),
+        lambda seen: seen.r_says("numerically 0 or 1") and seen.gap.size <= SEPARATED,
+        methods=("glm",), row="test_separation_stops_where_r_stops_with_its_warnings",
+    ),
+    Rule(
+        "pls on columns of very different sizes", LISTED, NUMBERS, ("values",),
+        _has_an_unscaled_date, methods=("pls",),
+        row="test_pls_keeps_its_digits_on_columns_of_very_different_sizes",
+    ),
+    Rule(
+        "labels or gaps in x, with which R fits but cannot predict", BOTH_STOP, ("train",), STOP,
+        lambda seen: seen.case.control["method"] == "none"
+        and "raw" + ALONE in seen.theirs["errors"],
+        message="needs numbers in `x`|cannot use missing values", methods=("lda", "qda", "knn"),
     ),
     Rule(
         "factors or dates in x for pls and pcr", VALID, ("train",), STOP, _has_labels_in_x,
@@ -229,6 +277,18 @@ RULES = [
         lambda seen: seen.case.control.get("selectionFunction") == "oneSE"
         and _lacks_a_spread(seen),
         message="could not be determined|missing value where TRUE/FALSE",
+    ),
+    Rule(
+        "tolerance beside a candidate with no score", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.case.control.get("selectionFunction") == "tolerance"
+        and seen.ours["results"][seen.ours["train"].metric].hasnans,
+        message="could not be determined",
+    ),
+    Rule(
+        "leave-one-out with a level that reaches no fit", ANSWERED, ("train",), R_STOP,
+        lambda seen: seen.case.control.get("method") == "LOOCV"
+        and seen.r_says("predictions failed.*has new levels? (rare|beside)"),
+        methods=("lm", "glm", "rpart"),
     ),
     Rule(
         "odd names for rpart", ANSWERED, ("train",), R_STOP,
@@ -275,9 +335,9 @@ RULES = [
         methods=SVMS, row="test_one_new_row_with_a_gap_costs_only_its_own_prediction",
     ),
     Rule(
-        "a boolean with a gap after preprocessing", ANSWERED, NEW_ROWS, R_STOP,
-        lambda seen: seen.case.steps and _has_new_gaps(seen),
-        message='fitted with type "logical" but type "numeric"',
+        "medianImpute turns a boolean with a gap into a number", ANSWERED,
+        (*TUNING, *ANY_NEW_ROWS), ("R stops", "R lacks"), _imputes_beside_a_boolean_with_gaps,
+        row="test_a_boolean_with_a_gap_keeps_its_type_through_imputation",
     ),
     Rule(
         "new rows with fewer levels for rf", ANSWERED, ANY_NEW_ROWS, R_STOP,
