@@ -60,3 +60,5 @@ def test_each_refusal_of_junk_and_each_difference_names_its_test():
     tests = {name for source in sources for name in re.findall(r"def (test_\w+)", source)}
     rows = {rule.row for rule in RULES if rule.row or rule.verdict in (JUNK, LISTED)}
     assert rows <= tests
+    page = (Path(__file__).parents[2] / "docs" / "differences.md").read_text("utf-8")
+    assert {row for row in rows if f"`{row}`" not in page} == set()
