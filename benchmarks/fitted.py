@@ -86,6 +86,7 @@ def cases():
     targets = {"R loop": 3, "statsmodels": 5}
     yield Case("A loop of lm and predict, Boston", "small", partial(loop, tables.boston), targets)
     for name, size, make in (
+        ("Boston as pandas reads it", "small", tables.boston_from_pandas),
         ("500 with 10 levels", "small", partial(tables.with_factor, 500, 10)),
         ("100,000 x 20", "large", partial(tables.regression, 10**5, 20)),
     ):

@@ -19,6 +19,11 @@ def boston() -> pd.DataFrame:
     return pcf.read_table(EXAMPLES / "BostonHousing.csv").rename(columns={"medv": "y"})
 
 
+def boston_from_pandas() -> pd.DataFrame:
+    """pandas keeps each column apart, which makes taking rows slower."""
+    return pd.read_csv(EXAMPLES / "BostonHousing.csv").rename(columns={"medv": "y"})
+
+
 def pima() -> pd.DataFrame:
     table = pcf.read_table(EXAMPLES / "PimaIndiansDiabetes.csv").rename(columns={"diabetes": "y"})
     return table.astype({"y": "category"})

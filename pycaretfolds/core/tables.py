@@ -45,13 +45,25 @@ def as_frame(data: object, name: str) -> pd.DataFrame:
     if frame.empty:
         lack = "columns" if len(frame) else "rows"
         raise InputError(f"`{name}` must have {lack}, but it has none. Check the filter or file.")
-    if not all(isinstance(label, str) for label in frame.columns.tolist()):
+    if not all(isinstance(label, str) for label in column_names(frame)):
         frame = frame.set_axis([str(label) for label in frame.columns], axis=1)
     if not frame.columns.is_unique:
         repeated = listing(frame.columns[frame.columns.duplicated()].unique())
         raise InputError(f"`{name}` must have distinct column names. Rename {repeated}.")
     sources = data.values() if isinstance(data, Mapping) else [data]
     return frame if any(map(_has_labels, sources)) else mark_unlabelled(frame)
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """Return `frame.columns.tolist()`, which is slow enough to show in a loop of small fits."""
+    names: Any = frame.columns.array
+    is_arrow = isinstance(names, pd.arrays.ArrowStringArray)
+    return list(names.__arrow_array__().to_pylist() if is_arrow else frame.columns.tolist())
+
+
+def merged(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a small table with its numbers in one block, from which rows are quicker to take."""
+    return frame if _is_large(frame) else frame.copy()
 
 
 def mark_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:

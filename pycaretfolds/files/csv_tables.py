@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from pycaretfolds.core.arguments import flag, one_of, public, refusal, whole_number
 from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.tables import merged
 from pycaretfolds.files.csv_rows import Dialect, split_as_r
 from pycaretfolds.files.csv_types import converted, syntactic_names
 from pycaretfolds.files.frames import as_index
@@ -100,7 +101,7 @@ def read_csv(
             if at not in range(len(unnamed)) and column.dtype.kind in "OU":
                 table[at] = as_factor(column, "file").to_pandas()
         table.columns = pd.Index(names)
-        return table if row_names is None else _with_row_names(table, row_names)
+        return merged(table if row_names is None else _with_row_names(table, row_names))
 
 
 def _unnamed_column(cells: pa.ChunkedArray, na: tuple[str, ...]) -> pd.Series:

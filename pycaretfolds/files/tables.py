@@ -6,7 +6,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, one_of, public, refusal, whole_number
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_frame, column_named
+from pycaretfolds.core.tables import as_frame, column_named, merged
 from pycaretfolds.files.dates import ORDERS
 from pycaretfolds.files.delimited import split_text
 from pycaretfolds.files.frames import grid_to_frame
@@ -107,7 +107,7 @@ def read_table(
     )
     path = as_path(path)
     with reading(path) as data:
-        return _parsed(data, extension_of(path), options)
+        return merged(_parsed(data, extension_of(path), options))
 
 
 def _parsed(data: bytes, extension: str, options: Options) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import Array, FloatArray
+from pycaretfolds.core.tables import column_names
 
 _MOST_CELLS = 2**16
 
@@ -27,7 +28,7 @@ class NumberArrays:
     def __init__(self, data: pd.DataFrame) -> None:
         # pandas has no public way to a column's array that does not build a Series first.
         self._array_at: Any = getattr(data, "_get_column_array", None)
-        names = [] if self._array_at is None or data.attrs else data.columns.tolist()
+        names = [] if self._array_at is None or data.attrs else column_names(data)
         self._positions = {name: position for position, name in enumerate(names)}
 
     def find(self, name: str) -> Array | None:

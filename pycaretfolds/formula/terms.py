@@ -8,6 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import refusal
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import column_names
 from pycaretfolds.formula.limits import MOST_STEPS, MOST_TERMS
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.syntax import DOT, Node, name_node
@@ -66,7 +67,7 @@ def terms_of_formula(formula: str, data: pd.DataFrame) -> Terms:
     """Expand a formula; `.` stands for the table's other columns."""
     if not isinstance(formula, str):
         raise refusal("formula", 'text such as "y ~ x"', formula)
-    return _terms(formula, None, tuple(data.columns.tolist()))
+    return _terms(formula, None, tuple(column_names(data)))
 
 
 def terms_without_table(formula: str) -> Terms:
@@ -76,7 +77,7 @@ def terms_without_table(formula: str) -> Terms:
 
 def terms_of_columns(response: str | None, data: pd.DataFrame) -> Terms:
     """Expand `response ~ .` without parsing any text."""
-    return _terms(None, response, tuple(data.columns.tolist()))
+    return _terms(None, response, tuple(column_names(data)))
 
 
 @functools.lru_cache(maxsize=32)

@@ -1,6 +1,6 @@
 """Least squares with R's treatment of aliased columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,8 @@ from pycaretfolds.core.arrays import FloatArray, IntArray
 
 ALIASING_TOLERANCE = 1e-7
 
-_CELLS_IN_CACHE = 2**16
+# A larger matrix is factored in blocks of rows, which stay in the cache and on one thread.
+_MOST_CELLS_AT_ONCE, _BLOCK_ROWS = 2**16, 1024
 
 
 def independent_columns(x: FloatArray, tolerance: float = ALIASING_TOLERANCE) -> IntArray:
@@ -18,7 +19,7 @@ def independent_columns(x: FloatArray, tolerance: float = ALIASING_TOLERANCE) ->
     From left to right, a column is dropped when what the kept ones leave of it is below
     `tolerance` times its own length.
     """
-    return _triangle(x, x.shape[1], tolerance)[0]
+    return _without_aliased(stacked_triangle([x]), x.shape[1], tolerance)[0]
 
 
 class LeastSquares(NamedTuple):
@@ -37,28 +38,44 @@ def least_squares(
     x: FloatArray, y: FloatArray, tolerance: float = ALIASING_TOLERANCE
 ) -> LeastSquares:
     """Regress `y` on the columns of `x`, leaving out those that `independent_columns` drops."""
-    both = np.empty((len(y), x.shape[1] + 1), order="F" if x.flags.f_contiguous else "C")
-    both[:, :-1], both[:, -1] = x, y
-    kept, whole = _triangle(both, x.shape[1], tolerance)
+    kept, whole = _without_aliased(stacked_triangle(_blocks(x, y)), x.shape[1], tolerance)
     triangle, effects = whole[: len(kept), : len(kept)], whole[: len(kept), -1]
     coefficients = np.full(x.shape[1], np.nan)
     coefficients[kept] = np.linalg.solve(triangle, effects)
     return LeastSquares(coefficients, kept, triangle, effects)
 
 
+def _blocks(x: FloatArray, y: FloatArray) -> Iterator[FloatArray]:
+    """Yield blocks of the rows of `x`, with `y` as one more column."""
+    width = x.shape[1] + 1
+    step = max(_BLOCK_ROWS, 8 * width) if len(y) * width > _MOST_CELLS_AT_ONCE else len(y) or 1
+    for start in range(0, len(y) or 1, step):
+        outcome = y[start : start + step]
+        block = np.empty((width, len(outcome))).T
+        block[:, :-1], block[:, -1] = x[start : start + step], outcome
+        yield block
+
+
 def stacked_triangle(blocks: Iterable[FloatArray]) -> FloatArray:
     """Return R of the QR of a matrix that comes in blocks of rows."""
-    triangle = None
+    blocks = iter(blocks)
+    triangle = np.linalg.qr(next(blocks), "r")
+    width = triangle.shape[1]
     for block in blocks:
-        triangle = np.linalg.qr(block if triangle is None else np.vstack([triangle, block]), "r")
-    assert triangle is not None
+        if len(triangle) < width:
+            triangle = np.linalg.qr(np.vstack([triangle, block]), "r")
+        else:
+            from scipy.linalg.lapack import dtpqrt  # slow to import, and small fits do without
+
+            columns_at_once = min(width, max(4, width // 32))
+            triangle = dtpqrt(0, columns_at_once, triangle, block, overwrite_a=True)[0]
     return triangle
 
 
-def _triangle(x: FloatArray, judged: int, tolerance: float) -> tuple[IntArray, FloatArray]:
-    """Return the kept ones of the first `judged` columns, and R of the QR without the others."""
-    step = max(_CELLS_IN_CACHE // max(x.shape[1], 1), 8 * x.shape[1])
-    triangle = stacked_triangle(x[start : start + step] for start in range(0, len(x) or 1, step))
+def _without_aliased(
+    triangle: FloatArray, judged: int, tolerance: float
+) -> tuple[IntArray, FloatArray]:
+    """Return the kept ones of the first `judged` columns, and the triangle without the others."""
     floors = tolerance * np.hypot.reduce(triangle[:, :judged], axis=0, initial=0.0)
     kept = np.flatnonzero(floors > 0)
     start = 0

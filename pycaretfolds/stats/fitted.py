@@ -7,6 +7,7 @@ import pandas as pd
 
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
+from pycaretfolds.core.tables import column_names
 from pycaretfolds.stats import printouts
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate, LinearEstimate
 from pycaretfolds.stats.labels import index_of
@@ -61,7 +62,7 @@ class FittedModel(Printable):
         """What turns new rows into the model matrix."""
         table, reader = self.origin.call.data, self.origin.reader
         return RowCoder.of(
-            self.estimate, reader, reader.variables if table is None else table.columns.tolist()
+            self.estimate, reader, reader.variables if table is None else column_names(table)
         )
 
     @property
