@@ -1,12 +1,14 @@
 """R's answers as JSON at full precision, and fingerprints of the questions."""
 
-import gzip
 import hashlib
 import json
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+
+_WIDTH = 100
+_VALUES_PER_LINE = 10
 
 
 def encode(value):
@@ -70,6 +72,8 @@ def _outline(value):
         return [(str(key), _outline(item)) for key, item in value.items()]
     if isinstance(value, list | tuple | range):
         return [_outline(item) for item in value]
+    if isinstance(value, str):
+        return f"'{value}'"
     if pd.api.types.is_scalar(value):
         return (
             None if pd.isna(value) else f"{value:.9g}" if isinstance(value, float) else str(value)
@@ -78,15 +82,32 @@ def _outline(value):
         labels = pd.Categorical(value)
         return _outline([labels.codes, labels.categories.tolist(), labels.ordered])
     if isinstance(value.dtype, np.dtype) and value.dtype.kind in "fiub":
-        floats = np.nan_to_num(np.asarray(value, float)).ravel()
-        return hashlib.sha256((floats.view(np.uint64) + 2**19) >> 20).hexdigest()
+        floats = np.asarray(value, float).ravel()
+        floats = np.where(np.isnan(floats), np.nan, floats)  # a NaN has many bit patterns
+        digest = hashlib.sha256((floats.view(np.uint64) + 2**19) >> 20).hexdigest()
+        return value.shape, value.dtype.kind == "b", digest
     return _outline(list(value))
 
 
 def read(path):
-    return json.loads(gzip.decompress(path.read_bytes()))
+    return json.loads(path.read_bytes())
 
 
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(gzip.compress(json.dumps(content, separators=(",", ":")).encode(), mtime=0))
+    path.write_bytes(f"{_laid_out(content)}\n".encode())
+
+
+def _laid_out(value, indent=""):
+    """Write JSON in which a changed value changes one short line."""
+    whole, inner = json.dumps(value, separators=(",", ":")), indent + " "
+    if len(whole) <= _WIDTH or not isinstance(value, dict | list):
+        return whole
+    if isinstance(value, dict):
+        lines = [f"{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in value.items()]
+    elif any(isinstance(item, dict | list) or len(str(item)) > _WIDTH / 4 for item in value):
+        lines = [_laid_out(item, inner) for item in value]
+    else:
+        starts = range(0, len(value), _VALUES_PER_LINE)
+        lines = [",".join(map(json.dumps, value[at : at + _VALUES_PER_LINE])) for at in starts]
+    return f"{whole[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{whole[-1]}"

@@ -30,7 +30,7 @@ EXPORT = """function(name, package) {
 
 
 def path_of(name):
-    return RECORDED / "datasets" / f"{name}.json.gz"
+    return RECORDED / "datasets" / f"{name}.json"
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """The `r` fixture: each test that asks R runs against recorded answers and against live R.
 
-`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. To record a file's answers
-again, run the whole file with `--record`, in one process.
+`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. `--record`, in one process,
+stores the answers of the tests that run, and leaves those of the others as they are.
 """
 
 import collections
@@ -15,14 +15,15 @@ from hypothesis import settings
 
 from support import codec, live
 
-TESTS = Path(__file__).parents[1]
-RECORDED = TESTS / "recorded"
+RECORDED = Path(__file__).parents[1] / "recorded"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Each by the path of a recording.
 _new_answers = collections.defaultdict(dict)
-_read = functools.cache(codec.read)
+_collected_tests = collections.defaultdict(set)
+_finished_tests = collections.defaultdict(set)
 
 
 def pytest_addoption(parser):
@@ -42,15 +43,54 @@ def pytest_runtest_setup(item):
         pytest.skip(reason)
 
 
-def pytest_sessionfinish():
-    for path, answers in _new_answers.items():
+def pytest_itemcollected(item):
+    if "r" in getattr(item, "fixturenames", ()):
+        _collected_tests[_recording_of(item)].add(_test_name(item))
+
+
+def pytest_runtest_makereport(item, call):
+    ran_through = call.when == "call" and (not call.excinfo or item.get_closest_marker("xfail"))
+    if ran_through and "r" in getattr(item, "fixturenames", ()) and _source(item) == "recorded":
+        _finished_tests[_recording_of(item)].add(_test_name(item))
+
+
+def pytest_sessionfinish(session):
+    config = session.config
+    # -k and -m choose among collected tests, but these two keep tests from being collected.
+    collected_all = not config.getoption("lf", False) and not any("::" in a for a in config.args)
+    for path, new in _new_answers.items():
+        answers = {}
+        for key, answer in _stored_answers(path).items():
+            test = key.rsplit(" ", 2)[0]
+            is_gone = collected_all and test not in _collected_tests[path]
+            if not is_gone and test not in _finished_tests[path]:
+                answers[key] = answer
+        answers = dict(sorted((answers | new).items()))
         codec.write(path, {"source": live.describe_r(), "answers": answers})
+
+
+def _recording_of(item):
+    tests = item.config.rootpath / "tests"
+    return tests / "recorded" / item.path.relative_to(tests).with_suffix(".json")
+
+
+def _source(item):
+    return item.callspec.params["r"]
+
+
+def _test_name(item):
+    """Name a test alike in its live and its recorded run."""
+    return re.sub(rf"(?<=[\[-]){_source(item)}(?=[\]-])", "", item.name, count=1)
+
+
+@functools.cache
+def _stored_answers(path):
+    return codec.read(path)["answers"] if path.exists() else {}
 
 
 @pytest.fixture(params=[pytest.param("live", marks=pytest.mark.live), "recorded"])
 def r(request):
-    path = RECORDED / request.path.relative_to(TESTS).with_suffix(".json.gz")
-    test = re.sub(rf"(?<=[\[-]){request.param}(?=[\]-])", "", request.node.name, count=1)
+    path, test = _recording_of(request.node), _test_name(request.node)
     calls = itertools.count()
     recording = request.config.getoption("--record")
 
@@ -63,7 +103,7 @@ def r(request):
             if key not in answers:
                 answers[key] = codec.encode(live.run_r(code, *args, **kwargs))
         else:
-            answers = _read(path)["answers"] if path.exists() else {}
+            answers = _stored_answers(path)
         if key not in answers:
             pytest.fail(f"R's answer is not recorded. Run: pytest --record {request.path}")
         return codec.decode(answers[key])

@@ -36,7 +36,7 @@ def main():
 
 
 def _kept_answer(folder, code, *arguments):
-    path = folder / f"{codec.fingerprint(code.split(), arguments)}.json.gz"
+    path = folder / f"{codec.fingerprint(code.split(), arguments)}.json"
     if not path.exists():
         codec.write(path, codec.encode(live.run_r(code, *arguments)))
     return codec.decode(codec.read(path))
