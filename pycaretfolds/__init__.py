@@ -12,7 +12,7 @@ def __getattr__(name: str) -> object:
     except AttributeError:
         if name.startswith("_") or name in __all__:
             raise
-    from pycaretfolds.core.lacking import pointer
+    from pycaretfolds.core.unsupported import pointer
     from pycaretfolds.models.registry import METHODS
 
     raise AttributeError(f"pycaretfolds has no {name!r}. {pointer(name, METHODS)}".rstrip())

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from pycaretfolds.stats.prediction import Prediction
     from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
     from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
-    from pycaretfolds.training.kfold_result import KFoldLM
-    from pycaretfolds.training.train_result import FinalModel, Train
+    from pycaretfolds.training.kfold_lm.result import KFoldLM
+    from pycaretfolds.training.train.result import FinalModel, Train
 
     Linear = LinearModel | KFoldLM
     Interval = Literal["confidence", "prediction"]

@@ -77,7 +77,7 @@ def doctor() -> Installation:
     facts = _inventory(home) if home else {}
     if "R" not in facts:
         why = f"the R at {home} does not run" if home else session.why_no_home()
-        unset = "unset R_HOME, or " * ("R_HOME" in os.environ)
+        unset = "unset R_HOME, or " if "R_HOME" in os.environ else ""
         return Installation((ours, Finding("R", why, unset + session.INSTALL_ALL), rpy2))
     caret = _package("caret", facts["caret"], "everything")
     found = [ours, Finding("R", f"{facts['R']}, at {home}"), caret, rpy2]
@@ -119,7 +119,8 @@ def _rpy2(home: str | None) -> Finding:
             return Finding("rpy2", importlib.metadata.version("rpy2"))
     except ImportError:
         pass
-    return Finding("rpy2", "not installed", session.install_rpy2(home) + " (after R)" * (not home))
+    fix = session.install_rpy2(home)
+    return Finding("rpy2", "not installed", fix if home else f"{fix} (after R)")
 
 
 def _bridge() -> Finding:
@@ -136,5 +137,5 @@ def _collation(in_r: str, icu: str) -> Finding:
     if not icu and ours != "C" and not ours.startswith("key "):
         fix = 'set_collation("C"), or set_collation(locale.strxfrm) to follow this R'
         return Finding("collation", f"{ours} here, but this R has no ICU and uses {in_r}", fix)
-    found = f"{ours} here; R on its own uses {in_r}" + f" (ICU {icu})" * bool(icu)
+    found = f"{ours} here; R on its own uses {in_r}" + (f" (ICU {icu})" if icu else "")
     return Finding("collation", found)

@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from pycaretfolds.core.errors import InputError, warn
+from r_compat.call_context import CallContext, console
 from r_compat.errors import RError, RUnavailableError, RWarning
 from r_compat.objects import RObject, discarded
 from r_compat.values import Converter
-from r_compat.visit import Visit, console
 
 SCRIPTS = Path(__file__).with_name("R")
 INSTALL_ALL = (
@@ -128,7 +128,7 @@ def search_path() -> str:
 class _Session:
     def __init__(self, rinterface: Any) -> None:
         base = rinterface.baseenv
-        self._visits: list[Visit] = []
+        self._contexts: list[CallContext] = []
         usual_names = base["new.env"](parent=base)  # R/isolation.R fills it
         self._functions = functions = base["new.env"](parent=usual_names)
         self._converter = Converter(rinterface, functions, self._register)
@@ -139,12 +139,12 @@ class _Session:
 
     def call(self, function: object, args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
         converter, names = self._converter, [""] * len(args) + list(kwargs)
-        with self._visiting() as visit, self._isolated(isinstance(function, str)):
+        with self._in_context() as context, self._isolated(isinstance(function, str)):
             inputs = converter.to_r(function), converter.to_list([*args, *kwargs.values()], names)
-            with visit.interruptible():
+            with context.interruptible():
                 value, ending, message, warned = self._functions["guarded"](*inputs)
-            if visit.raised or ending[0] == "interrupt":
-                raise visit.raised[0] if visit.raised else KeyboardInterrupt
+            if context.raised or ending[0] == "interrupt":
+                raise context.raised[0] if context.raised else KeyboardInterrupt
             for text in converter.to_python(warned):
                 warn(text, RWarning)
             if ending[0] != "value":
@@ -153,15 +153,15 @@ class _Session:
             return converter.to_python(value)
 
     @contextlib.contextmanager
-    def _visiting(self) -> Iterator[Visit]:
+    def _in_context(self) -> Iterator[CallContext]:
         # Outside a UTF-8 locale, R rewrites non-Latin names as <U+...>. The locale is Python's too.
         locale = None if self._is_utf8 else self._functions["enter_utf8"]()
-        self._visits.append(Visit())
+        self._contexts.append(CallContext())
         try:
             with console(_output_shown.get()):
-                yield self._visits[-1]
+                yield self._contexts[-1]
         finally:
-            self._visits.pop()
+            self._contexts.pop()
             if locale is not None:
                 self._functions["leave_utf8"](locale)
 
@@ -179,17 +179,17 @@ class _Session:
         self.call(RObject(self._functions["attach_caret"]), (), {})
 
     def _register(self, function: Any) -> int:
-        self._visits[-1].callbacks.append(function)
-        return len(self._visits[-1].callbacks) - 1
+        self._contexts[-1].callbacks.append(function)
+        return len(self._contexts[-1].callbacks) - 1
 
     def _dispatch(self, number: Any, arguments: Any) -> Any:
-        visit, converter = self._visits[-1], self._converter
+        context, converter = self._contexts[-1], self._converter
 
         def answer() -> Any:
-            function = visit.callbacks[int(number[0])]
+            function = context.callbacks[int(number[0])]
             return converter.to_list([function(*converter.to_python(arguments))])
 
-        wrapped = visit.attempt(answer)
+        wrapped = context.attempt(answer)
         return converter.to_list([]) if wrapped is None else wrapped
 
 

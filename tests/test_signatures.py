@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import pycaretfolds
-from pycaretfolds.core import lacking
+from pycaretfolds.core import unsupported
 from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
 from pycaretfolds.stats import prediction, summaries
 
@@ -48,7 +48,7 @@ PORTED = {n: f for n, f in FUNCTIONS.items() if n not in OUR_OWN | GENERICS} | M
 
 # How ours differ: "+name" is an argument that R's lacks, "name=" has another default, and "name@"
 # is the first that can be given by position where R has another. "-name" is one that only R has,
-# other than those in `lacking.ARGUMENTS`.
+# other than those in `unsupported.ARGUMENTS`.
 DIFFERENCES = {
     "anova": "+scale",  # R's anova of several linear models has it
     "confusionMatrix": "norm=",  # None, as only a model's table has one
@@ -112,7 +112,11 @@ def differences(function, formals, is_method):
     found += [f"{a}@" for a, b in zip(by_position, [*theirs, *[""] * 99], strict=False) if a != b][
         :1
     ]
-    explained = {"___", *(one.name for one in ours), *lacking.ARGUMENTS.get(function.__name__, ())}
+    explained = {
+        "___",
+        *(one.name for one in ours),
+        *unsupported.ARGUMENTS.get(function.__name__, ()),
+    }
     return " ".join(found + [f"-{name}" for name in theirs if name not in explained])
 
 
@@ -125,7 +129,7 @@ def test_a_signature_is_rs_or_differs_as_listed(r, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "argument"), [(n, one) for n, names in lacking.ARGUMENTS.items() for one in names]
+    ("name", "argument"), [(n, one) for n, names in unsupported.ARGUMENTS.items() for one in names]
 )
 def test_an_argument_that_only_r_has_is_refused_as_such(name, argument):
     function = next(one for one in PORTED.values() if one.__name__ == name)

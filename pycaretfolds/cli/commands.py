@@ -50,7 +50,7 @@ def _scheme_arguments(scheme: str, typed: dict[str, Any]) -> dict[str, Any]:
 @options.common
 def folds(y: str | None, scheme: str, **typed: Any) -> None:
     """Split the rows of FILE as caret does."""
-    from pycaretfolds.cli.session import Run
+    from pycaretfolds.cli.session import CommandRun
     from pycaretfolds.core.tables import column_named
 
     function, accepted = _SCHEMES[scheme]
@@ -61,7 +61,7 @@ def folds(y: str | None, scheme: str, **typed: Any) -> None:
         raise InputError(f"--scheme {scheme} needs --y, the column to split on.")
     if scheme == "timeslice" and typed["initial_window"] is None:
         raise InputError("--scheme timeslice needs --initial-window, the rows in the first window.")
-    run = Run(typed)
+    run = CommandRun(typed)
     data = run.read(y)
     outcome = None if y is None else column_named(data, y, "--y")
     run.finish(
@@ -90,9 +90,9 @@ def folds(y: str | None, scheme: str, **typed: Any) -> None:
 @options.common
 def kfold_lm(formula: str | None, strata: str | None, na_action: str, **typed: Any) -> None:
     """Cross-validate a linear model on FILE."""
-    from pycaretfolds.cli.session import Run, given
+    from pycaretfolds.cli.session import CommandRun, given
 
-    run = Run(typed)
+    run = CommandRun(typed)
     data = run.read(strata, formula=formula or "~ .")
     if na_action != "na.pass":
         complete = run.complete_rows(data, formula, strata)
@@ -161,8 +161,8 @@ def _literal(word: str) -> Any:
 @options.common
 def train(formula: str, method: str, **typed: Any) -> None:
     """Tune a model on FILE as caret's train does."""
-    from pycaretfolds.cli.session import Run, given
-    from pycaretfolds.training.grid import reject_unknown_options
+    from pycaretfolds.cli.session import CommandRun, given
+    from pycaretfolds.training.train.grid import reject_unknown_options
 
     extras = {
         name.replace(".", "_"): values[0] if len(values) == 1 else values
@@ -172,7 +172,7 @@ def train(formula: str, method: str, **typed: Any) -> None:
         reject_unknown_options(method, extras)
     except TypeError as error:
         raise InputError(f"--option: {error}") from error
-    run = Run(typed)
+    run = CommandRun(typed)
     control = pcf.trainControl(
         typed["resampling"],
         **given(

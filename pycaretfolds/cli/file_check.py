@@ -9,7 +9,7 @@ import pandas as pd
 
 import pycaretfolds as pcf
 import r_compat
-from pycaretfolds.core.errors import listing
+from pycaretfolds.core.errors import quote_list
 from pycaretfolds.files.opening import extension_of
 from pycaretfolds.files.tables import R_EXTENSIONS
 from pycaretfolds.formula.values import Numbers, Text, described, from_column, to_column
@@ -47,7 +47,7 @@ def _findings(reading: Any, used: Callable[[str], bool], is_text: bool) -> Itera
             if isinstance(left, Text) or not isinstance(right, Text)
         }
     if unchecked := [name for name in names if name not in pairs]:
-        yield f"R does not read {listing(unchecked)} unaided, so it was given our copy of that."
+        yield f"R does not read {quote_list(unchecked)} unaided, so it was given our copy of that."
     if pairs or not names:
         yield _check("rows in the file", len(ours), len(theirs))
     if pairs and len(ours) == len(theirs):

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pycaretfolds.cli import commands, wording
+from pycaretfolds.cli import commands, messages
 from pycaretfolds.core.errors import InputError, MissingExtraError
 from pycaretfolds.core.version import __version__
 from r_compat.errors import RError, RUnavailableError
@@ -23,7 +23,7 @@ class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         def reworded(message: object) -> str:
             command = self.commands[str(ctx.invoked_subcommand)]
-            return wording.in_options(str(message), command, ctx.meta.get(wording.COLUMNS, ()))
+            return messages.in_options(str(message), command, ctx.meta.get(messages.COLUMNS, ()))
 
         def show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
             click.echo(f"Warning: {reworded(message)}", err=True)

@@ -13,9 +13,9 @@ import click
 import pandas as pd
 
 import pycaretfolds as pcf
+from pycaretfolds.cli.messages import COLUMNS
 from pycaretfolds.cli.options import READING
 from pycaretfolds.cli.records import record_of
-from pycaretfolds.cli.wording import COLUMNS
 from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.rbase.times import UNITS_KEY, unit_of
 
@@ -28,7 +28,7 @@ def given(**arguments: Any) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Run:
+class CommandRun:
     """`options` are the command's shared options, by name."""
 
     options: dict[str, Any]
@@ -48,7 +48,7 @@ class Run:
                     f"--{name} would overwrite the input {target}. Choose another name."
                 )
         if self.options["plot"]:
-            from pycaretfolds.plots.natural import picture_format
+            from pycaretfolds.plots.dispatch import picture_format
 
             picture_format(self.options["plot"])
 

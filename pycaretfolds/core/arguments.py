@@ -10,8 +10,8 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from pycaretfolds.core import lacking
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core import unsupported
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,7 +19,7 @@ T = TypeVar("T")
 LARGEST_INTEGER = 2**31 - 1
 
 
-def refusal(name: str, rule: str, value: object, advice: str = "") -> InputError:
+def argument_error(name: str, rule: str, value: object, advice: str = "") -> InputError:
     """Build the error for an argument that breaks a rule."""
     shown = reprlib.repr(value.item() if isinstance(value, np.generic) else value)
     return InputError(f"`{name}` must be {rule}, but it is {shown}.{advice}")
@@ -32,39 +32,43 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
         if math.isfinite(result) and low <= result <= high:
             return result
     if high < math.inf:
-        raise refusal(name, f"a number from {low:.10g} to {high:.10g}", value)
-    raise refusal(name, f"a number of at least {low:g}" if low > -math.inf else "a number", value)
+        raise argument_error(name, f"a number from {low:.10g} to {high:.10g}", value)
+    raise argument_error(
+        name, f"a number of at least {low:g}" if low > -math.inf else "a number", value
+    )
 
 
 def whole_number(name: str, value: object, low: int = 1, high: int = LARGEST_INTEGER) -> int:
     """Check for a whole number from `low` to `high`; 5.0 counts, as it does in R."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         if float(value) > high:
-            raise refusal(name, f"at most {high:,}", value)
+            raise argument_error(name, f"at most {high:,}", value)
         if float(value) >= low and float(value).is_integer():
             return int(float(value))
-    raise refusal(name, f"a whole number of at least {low}", value)
+    raise argument_error(name, f"a whole number of at least {low}", value)
 
 
 def flag(name: str, value: object, advice: str = "") -> bool:
     """Check for True or False."""
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    raise refusal(name, "True or False", value, advice)
+    raise argument_error(name, "True or False", value, advice)
 
 
 def one_of(name: str, value: object, options: Collection[str]) -> str:
     """Check for one of a few words."""
     if isinstance(value, str) and value in options:
         return value
-    raise refusal(name, f"one of {listing(options, most=20)}", value, suggestion(value, options))
+    raise argument_error(
+        name, f"one of {quote_list(options, most=20)}", value, suggestion(value, options)
+    )
 
 
 def reject_unknown(function: str, given: Iterable[str], known: Collection[str]) -> None:
     """Refuse keyword arguments that `function` lacks: as R's own, or with the nearest it has."""
     for name in given:
         if name not in known:
-            if name.replace(".", "_") in lacking.ARGUMENTS.get(function, ()):
+            if name.replace(".", "_") in unsupported.ARGUMENTS.get(function, ()):
                 raise TypeError(f"R's argument {name!r} is not supported.")
             raise TypeError(f"{function}() has no argument {name!r}.{suggestion(name, known)}")
 

@@ -49,7 +49,7 @@ def gathering_warnings() -> Iterator[list[str]]:
         _gathered.reset(token)
 
 
-def listing(items: Iterable[object], most: int = 8) -> str:
+def quote_list(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items and count the rest."""
     quoted = [repr(str(item)) for item in items]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""

@@ -10,10 +10,10 @@ from typing import Any, Literal, cast
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
 from pycaretfolds.core.checksum import checksum
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 
 Kind = Literal["number", "logical", "text", "factor", "time"]
 
@@ -48,7 +48,7 @@ def as_frame(data: object, name: str) -> pd.DataFrame:
     if not all(isinstance(label, str) for label in column_names(frame)):
         frame = frame.set_axis([str(label) for label in frame.columns], axis=1)
     if not frame.columns.is_unique:
-        repeated = listing(frame.columns[frame.columns.duplicated()].unique())
+        repeated = quote_list(frame.columns[frame.columns.duplicated()].unique())
         raise InputError(f"`{name}` must have distinct column names. Rename {repeated}.")
     sources = data.values() if isinstance(data, Mapping) else [data]
     return frame if any(map(_has_labels, sources)) else mark_unlabelled(frame)
@@ -93,7 +93,7 @@ def _to_frame(data: Any, name: str) -> pd.DataFrame:
         if isinstance(frame.columns, pd.RangeIndex):
             frame.columns = pd.Index([f"V{position + 1}" for position in frame.columns])
         return frame
-    raise refusal(name, "a table (a DataFrame, a dict of columns or a 2-D array)", data)
+    raise argument_error(name, "a table (a DataFrame, a dict of columns or a 2-D array)", data)
 
 
 def _on_one_index(columns: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
@@ -203,7 +203,7 @@ def as_column(values: Any, name: str) -> pd.Series:
     if not isinstance(values, pd.Series):
         is_vector = isinstance(values, Sequence) or getattr(values, "ndim", 0) == 1
         if isinstance(values, str | bytes) or not is_vector:
-            raise refusal(name, "a vector (a list, an array or a Series)", values)
+            raise argument_error(name, "a vector (a list, an array or a Series)", values)
         values = pd.Series(values, copy=False)
     if len(values) == 0:
         raise InputError(f"`{name}` must have values, but it is empty. Check the filter or file.")
@@ -214,7 +214,7 @@ def as_column(values: Any, name: str) -> pd.Series:
 def column_named(frame: pd.DataFrame, label: Hashable, name: str) -> pd.Series:
     """Return the column that argument `name` refers to."""
     if label not in frame.columns:
-        hint = suggestion(label, frame.columns) or f" The columns are {listing(frame.columns)}."
+        hint = suggestion(label, frame.columns) or f" The columns are {quote_list(frame.columns)}."
         raise InputError(f"`{name}` must name a column, but there is no {label!r}.{hint}")
     return frame[label]
 
@@ -234,7 +234,7 @@ def kind_of(column: pd.Series, name: str) -> Kind:
     types = sorted({type(value).__name__ for value in column.dropna()})
     raise InputError(
         f"`{name}` must hold numbers, text, booleans or dates, one kind only, but it holds "
-        f"{listing(types)}. Convert it, for example with .astype(str) or .astype(float)."
+        f"{quote_list(types)}. Convert it, for example with .astype(str) or .astype(float)."
     )
 
 

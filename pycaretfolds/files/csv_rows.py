@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.files.splitting import Record, Text, as_columns, split_regular
+from pycaretfolds.files.splitting import DecodedText, Record, as_columns, split_regular
 
 #: R counts the columns in this many lines.
 _COUNTED_LINES = 5
@@ -32,7 +32,7 @@ class Dialect:
 
 
 def split_as_r(
-    text: Text, dialect: Dialect, header: bool, nrows: int | None
+    text: DecodedText, dialect: Dialect, header: bool, nrows: int | None
 ) -> tuple[Record | None, list[pa.ChunkedArray]]:
     """Return the header and the columns. There is one more column if the first has row names."""
     counted = min(_COUNTED_LINES, header + (nrows or _COUNTED_LINES))
@@ -43,7 +43,7 @@ def split_as_r(
     names = next(_records(text, replace(dialect, strip=True)))[1] if header else None
     if names is not None:
         _check_header(names, top)
-        text = text.from_line(top[1][0]) if len(top) > 1 else Text(b"")
+        text = text.from_line(top[1][0]) if len(top) > 1 else DecodedText(b"")
     # The few rows of a peek are found sooner one by one.
     is_peek = nrows is not None and nrows * 100 < len(text.data) // width
     columns = None if is_peek else _regular_columns(text, dialect, width)
@@ -65,19 +65,21 @@ def _check_header(names: list[str], top: list[tuple[int, list[str]]]) -> None:
         )
 
 
-def _regular_columns(text: Text, dialect: Dialect, width: int) -> list[pa.ChunkedArray] | None:
+def _regular_columns(
+    text: DecodedText, dialect: Dialect, width: int
+) -> list[pa.ChunkedArray] | None:
     if not dialect.sep:
         return None
     if dialect.strip and any(space.encode() in text.data for space in dialect.padding):
         pad, sep = f"[{dialect.padding}]*", rf"\x{ord(dialect.sep):02x}"
         whole = pa.array([b"\n%b\n" % text.data[text.offset :]], pa.large_binary())
         stripped = pc.replace_substring_regex(whole, rf'("[^"]*")|{pad}([{sep}\n]){pad}', r"\1\2")
-        text = Text(stripped[0].as_py())
+        text = DecodedText(stripped[0].as_py())
     columns = split_regular(text, dialect.sep, width)
     return [columns[0].filter(pc.not_equal(columns[0], ""))] if columns and width == 1 else columns
 
 
-def _filled_rows(text: Text, dialect: Dialect, width: int) -> Iterator[Record]:
+def _filled_rows(text: DecodedText, dialect: Dialect, width: int) -> Iterator[Record]:
     for line, record in _records(text, dialect):
         if len(record) > width and record[width:] != [""]:
             raise InputError(
@@ -89,7 +91,7 @@ def _filled_rows(text: Text, dialect: Dialect, width: int) -> Iterator[Record]:
             yield record[:width] + [""] * (width - len(record))
 
 
-def _records(text: Text, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
+def _records(text: DecodedText, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
     """Yield the cells of each line that is not empty, with its number."""
     sep, padding, lines = dialect.sep, dialect.padding, enumerate(text.lines(), text.line)
     cell = re.compile(rf'((?:"[^"]*"|[^"{re.escape(sep)}])*){re.escape(sep)}')

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pycaretfolds.core.arguments import flag, one_of, public, refusal, whole_number
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.arguments import argument_error, flag, one_of, public, whole_number
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.tables import merged
 from pycaretfolds.files.csv_rows import Dialect, split_as_r
 from pycaretfolds.files.csv_types import converted, syntactic_names
@@ -17,7 +17,7 @@ from pycaretfolds.files.opening import FilePath, as_path, reading
 from pycaretfolds.files.options import is_separator, words
 from pycaretfolds.files.splitting import as_text, each_column
 from pycaretfolds.rbase.factor import as_factor
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 _R_ENCODINGS = {"": "utf-8", "utf-8-bom": "utf-8", "ucs-2le": "utf-16-le", "ucs-2be": "utf-16-be"}
 
@@ -78,7 +78,7 @@ def read_csv(
     ((768, 9), ['neg', 'pos'])
     """
     if sep != "" and not is_separator(sep):
-        raise refusal("sep", 'one character, or "" for spaces and tabs', sep)
+        raise argument_error("sep", 'one character, or "" for spaces and tabs', sep)
     dialect = Dialect(sep, flag("strip_white", strip_white))
     na, mark = words("na_strings", na_strings), one_of("dec", dec, (".", ","))
     as_factors, mend = flag("stringsAsFactors", stringsAsFactors), flag("check_names", check_names)
@@ -131,7 +131,7 @@ def _with_row_names(table: pd.DataFrame, given: Any) -> pd.DataFrame:
     if labels.isna().any() or labels.duplicated().any():
         bad = labels[labels.isna() | labels.duplicated()].unique()
         raise InputError(
-            f"Row names must be distinct and not missing, unlike {listing(bad)}. They come from "
+            f"Row names must be distinct and not missing, unlike {quote_list(bad)}. They come from "
             "`row_names`, or from the first column if the header is one name short."
         )
     spelt = pa.chunked_array([list(map(as_character, labels.tolist()))], pa.string())
@@ -142,5 +142,5 @@ def _position(column: object, names: list[str]) -> int:
     if not isinstance(column, str):
         return whole_number("row_names", column, 1, len(names)) - 1
     if column not in names:
-        raise refusal("row_names", "the name of a column", column, suggestion(column, names))
+        raise argument_error("row_names", "the name of a column", column, suggestion(column, names))
     return names.index(column)

@@ -9,7 +9,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.files import layout
 from pycaretfolds.files.layout import SAMPLED_ROWS, Grid
 from pycaretfolds.files.options import Options
-from pycaretfolds.files.splitting import Record, Text, as_columns, as_text, split_regular
+from pycaretfolds.files.splitting import DecodedText, Record, as_columns, as_text, split_regular
 
 # A tie goes to the earlier: beside semicolons, commas are decimal marks.
 _SEPARATORS = "\t;,|"
@@ -27,7 +27,7 @@ def split_text(data: bytes, extension: str, options: Options) -> tuple[Grid, str
         [row for _, row in sample], options, lambda at: f"line {sample[at][0]}"
     )
     header, below = sample[start][1], sample[start + options.header :]
-    body = text.from_line(below[0][0]) if below else Text(b"")
+    body = text.from_line(below[0][0]) if below else DecodedText(b"")
     widths = {len(row) for _, row in below[: options.nrows] if not layout.is_blank(row)}
     named = max(at for at, cell in enumerate(header, 1) if cell.strip())
     # write.table has no name over the row names, and a header may end in a needless separator.
@@ -48,7 +48,7 @@ def split_text(data: bytes, extension: str, options: Options) -> tuple[Grid, str
     return Grid(header[:width], [cells[: options.nrows] for cells in columns], place), sep
 
 
-def _records(text: Text, sep: str) -> Iterator[tuple[int, Record]]:
+def _records(text: DecodedText, sep: str) -> Iterator[tuple[int, Record]]:
     """Yield each record with the number of its first line."""
     lines, number = list[str](), text.line
 
@@ -71,7 +71,7 @@ def _records(text: Text, sep: str) -> Iterator[tuple[int, Record]]:
         ) from error
 
 
-def _fitted_rows(body: Text, sep: str, width: int) -> Iterator[Record]:
+def _fitted_rows(body: DecodedText, sep: str, width: int) -> Iterator[Record]:
     for line, record in _records(body, sep):
         if layout.is_blank(record):
             continue
@@ -85,7 +85,7 @@ def _fitted_rows(body: Text, sep: str, width: int) -> Iterator[Record]:
         yield record[:width]
 
 
-def _separator(text: Text, extension: str, options: Options) -> str:
+def _separator(text: DecodedText, extension: str, options: Options) -> str:
     """Choose the separator that cuts the most rows into the same number of cells."""
     head = "".join(islice(text.lines(), SAMPLED_ROWS))
     unquoted = re.sub(r'(?<![^\s;,|])"(?:\\"|""|[^"])*"', "q", head)
@@ -112,9 +112,9 @@ def _separator(text: Text, extension: str, options: Options) -> str:
     return best if agreement(best) else ","
 
 
-def _respelt(text: Text, sep: str) -> Text:
+def _respelt(text: DecodedText, sep: str) -> DecodedText:
     """Double write.table's \\", unless it may end a cell. Beside spaces, tabs become spaces."""
     data, ends = text.data[text.offset :], re.escape(sep.encode()) + rb"\n"
     if b"\\" in data and re.search(rb'\\"(?:[^"%s]|"[%s])' % (ends, ends), data):
         data = data.replace(b'\\"', b'""')
-    return Text(data.replace(b"\t", b" ") if sep == " " else data, line=text.line)
+    return DecodedText(data.replace(b"\t", b" ") if sep == " " else data, line=text.line)

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, refusal, whole_number
+from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, whole_number
 from pycaretfolds.core.arrays import Array
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.tables import as_floats
 from pycaretfolds.files.delimited import split_text
 from pycaretfolds.files.frames import grid_to_frame
@@ -56,7 +56,7 @@ class StoredFolds:
 def write_fold_file(stored: StoredFolds, path: Path) -> None:
     """Write in the format that the extension names."""
     if path.suffix.lower() not in (".rds", ".csv"):
-        raise refusal("path", "a name that ends in .rds or .csv", path.name)
+        raise argument_error("path", "a name that ends in .rds or .csv", path.name)
     with replacing(path) as draft:
         if path.suffix.lower() == ".rds":
             write_rds(_as_r_list(stored), draft)
@@ -179,9 +179,11 @@ def _complete(rows: Array) -> Array:
 def _facts(sides: list[Any], counts: list[Any]) -> tuple[str | None, int | None]:
     """Check the distinct values of `side` and `n_rows`. The first side is the one shown."""
     if len(counts) > 1:
-        raise InputError(f"It states several values of `n_rows`: {listing(counts)}. Keep one.")
+        raise InputError(f"It states several values of `n_rows`: {quote_list(counts)}. Keep one.")
     if others := [side for side in sides if side not in _SIDES]:
-        raise InputError(f"It gives the side {listing(others)}, not 'train' or 'test'. Correct it.")
+        raise InputError(
+            f"It gives the side {quote_list(others)}, not 'train' or 'test'. Correct it."
+        )
     return sides[0] if sides else None, whole_number("n_rows", counts[0]) if counts else None
 
 
@@ -217,7 +219,7 @@ def _from_table(table: pd.DataFrame, base: int | None) -> StoredFolds | pd.Serie
     if table.shape[1] == 1:
         return table.iloc[:, 0]
     raise InputError(
-        f"Its columns are {listing(table.columns)}, which is no layout of folds. It needs "
+        f"Its columns are {quote_list(table.columns)}, which is no layout of folds. It needs "
         "'Resample' and numbers in 'row_from_1', or what R's write.csv(stack(folds)) gives."
     )
 

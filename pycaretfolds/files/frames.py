@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.tables import column_named
 from pycaretfolds.files.columns import ColumnTyper, decimal_mark
 from pycaretfolds.files.layout import SAMPLED_ROWS, Grid, mostly_numbers, named_columns
@@ -46,7 +46,7 @@ def _reject_second_header(columns: Iterable[pa.ChunkedArray], grid: Grid, option
     words = [cell for cell in tops if cell not in options.gaps]
     if len(words) > 1 and not any(re.match(r"\W*\d", word) for word in words):
         raise InputError(
-            f"Under the header, {grid.place(0)} has words ({listing(words, 4)}) where the other "
+            f"Under the header, {grid.place(0)} has words ({quote_list(words, 4)}) where the other "
             "rows have numbers. Delete it if it holds units, add them to `na` if they mean "
             "missing, or if it is the real header set `skip` to the number of lines above it."
         )

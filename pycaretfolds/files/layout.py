@@ -9,7 +9,7 @@ from itertools import zip_longest
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.options import Options
 from pycaretfolds.files.splitting import Record
 
@@ -52,7 +52,7 @@ def first_row(records: Sequence[Record], options: Options, place: Callable[[int]
     is_from_pandas = rows[start] == ["", *map(str, range(len(rows[start]) - 1))]
     if not is_from_pandas and _are_values([cell for cell in heads if cell not in options.gaps]):
         raise InputError(
-            f"The table starts on {place(start)} with values ({listing(rows[start], 4)}), not "
+            f"The table starts on {place(start)} with values ({quote_list(rows[start], 4)}), not "
             "column names. If it has no header, turn `header` off; if that is the header, set "
             "`skip` to the number of lines above it."
         )

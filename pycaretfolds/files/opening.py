@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pycaretfolds.core.arguments import refusal
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.arguments import argument_error
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 
 FilePath = str | os.PathLike[str]
 
@@ -38,7 +38,7 @@ def as_path(path: object, argument: str = "path") -> Path:
     """Check for a file name; as in R, `~` is the home folder."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str) or not name or "\0" in name:
-        raise refusal(argument, "the name of a file", path)
+        raise argument_error(argument, "the name of a file", path)
     return Path(os.path.expanduser(name))
 
 
@@ -106,7 +106,7 @@ def chosen_table(names: Sequence[str], wanted: str | None, kind: str) -> str:
     if not names:
         raise InputError(f"It holds no {kind}.")
     if wanted is None and len(names) > 1:
-        raise InputError(f"It holds {len(names)} {kind}: {listing(names)}. Set `table` to one.")
+        raise InputError(f"It holds {len(names)} {kind}: {quote_list(names)}. Set `table` to one.")
     if wanted is not None and wanted not in names:
-        raise refusal("table", f"one of its {kind}, {listing(names)}", wanted)
+        raise argument_error("table", f"one of its {kind}, {quote_list(names)}", wanted)
     return names[0] if wanted is None else wanted

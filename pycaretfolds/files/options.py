@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ def words(name: str, given: object) -> tuple[str, ...]:
     """Check for a string or several."""
     found = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
     if not all(isinstance(word, str) for word in found):
-        raise refusal(name, "a string or a list of strings", given)
+        raise argument_error(name, "a string or a list of strings", given)
     return found

@@ -9,7 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import Array
 from pycaretfolds.files.r_objects import NA_INTEGER, NA_PAYLOAD, RValue
 from pycaretfolds.files.r_streams import damaged
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 _BYTES_PER_STRING = 100
 

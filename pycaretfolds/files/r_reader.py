@@ -19,7 +19,7 @@ from pycaretfolds.files.r_streams import (
     STRING_TYPE,
     AsciiSource,
     BinarySource,
-    Source,
+    ByteSource,
     damaged,
 )
 
@@ -61,7 +61,7 @@ def read_r_objects(data: bytes) -> dict[str, RValue]:
     if not (start := _START.match(data)):
         raise InputError("It is not a file that R's saveRDS or save wrote. Check its extension.")
     with parsing("R data"):
-        source: Source = (
+        source: ByteSource = (
             AsciiSource(data, start.end())
             if start[2] == b"A"
             else BinarySource(data, start.end(), ">" if start[2] == b"X" else "<")
@@ -87,7 +87,7 @@ def _completed(steps: Steps) -> RValue:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self._source = source
         self._referable: list[RValue] = []
         self._objects = self._expanded_bytes = 0

@@ -26,7 +26,7 @@ def damaged(sign: str) -> InputError:
     return InputError(f"It is cut short or damaged: {sign}. Save or copy it again.")
 
 
-class Source(Protocol):
+class ByteSource(Protocol):
     """Reads onwards. No method reserves memory for more than the remaining bytes can hold."""
 
     def integer(self) -> int: ...

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError
 
 Record = Sequence[str]
@@ -27,16 +27,18 @@ _ROWS_WORTH_THREADS = 50_000
 
 
 @dataclass(frozen=True)
-class Text:
+class DecodedText:
     """UTF-8 text from byte `offset` on, which is the start of line number `line`."""
 
     data: bytes
     offset: int = 0
     line: int = 1
 
-    def from_line(self, line: int) -> "Text":
+    def from_line(self, line: int) -> "DecodedText":
         passed = islice(re.compile(rb".*\n?").finditer(self.data, self.offset), line - self.line)
-        return Text(self.data, max((found.end() for found in passed), default=self.offset), line)
+        return DecodedText(
+            self.data, max((found.end() for found in passed), default=self.offset), line
+        )
 
     def lines(self) -> Iterator[str]:
         stream = io.BytesIO(self.data)
@@ -44,13 +46,15 @@ class Text:
         return io.TextIOWrapper(stream, "utf-8", newline="\n")
 
 
-def as_text(data: bytes, encoding: str, argument: str) -> Text:
+def as_text(data: bytes, encoding: str, argument: str) -> DecodedText:
     """Decode a file in the encoding that `argument` gave, with one kind of line ending."""
     try:
         if not (encoding in ("utf-8", "utf-8-sig") and data.isascii()):
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, TypeError):
-        raise refusal(argument, 'one that Python knows, such as "cp1252"', encoding) from None
+        raise argument_error(
+            argument, 'one that Python knows, such as "cp1252"', encoding
+        ) from None
     except UnicodeError as error:
         raise InputError(
             f"It is not {encoding.removesuffix('-sig')} text (byte {getattr(error, 'start', 0)} "
@@ -63,10 +67,12 @@ def as_text(data: bytes, encoding: str, argument: str) -> Text:
             f"It has a NUL byte on line {line}, so it is binary, damaged, or text that needs "
             f"`{argument}` set, for example to utf-16-le."
         )
-    return Text(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data)
+    return DecodedText(
+        data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    )
 
 
-def split_regular(body: Text, sep: str, width: int) -> list[pa.ChunkedArray] | None:
+def split_regular(body: DecodedText, sep: str, width: int) -> list[pa.ChunkedArray] | None:
     """Split rows of `width` cells whose quotes enclose whole cells. Otherwise return None."""
     names, quoted = list(map(str, range(width))), body.data.find(b'"', body.offset) >= 0
     if quoted and not _quotes_enclose_cells(body, sep):
@@ -84,7 +90,7 @@ def split_regular(body: Text, sep: str, width: int) -> list[pa.ChunkedArray] | N
         return None
 
 
-def _quotes_enclose_cells(body: Text, sep: str) -> bool:
+def _quotes_enclose_cells(body: DecodedText, sep: str) -> bool:
     data, is_open = np.frombuffer(body.data, np.uint8, offset=body.offset), 0
     for start in range(0, len(data), _CACHED_BYTES):
         quotes = start + np.flatnonzero(data[start : start + _CACHED_BYTES] == ord('"'))

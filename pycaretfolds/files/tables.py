@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, one_of, public, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, flag, one_of, public, whole_number
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_frame, column_named, merged
 from pycaretfolds.files.dates import ORDERS
@@ -15,7 +15,7 @@ from pycaretfolds.files.options import Options, is_separator, words
 from pycaretfolds.files.parquet import read_parquet
 from pycaretfolds.files.r_tables import read_r_table
 from pycaretfolds.files.workbooks import split_workbook
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 R_EXTENSIONS = (".rds", ".rdata", ".rda")
 
@@ -88,10 +88,10 @@ def read_table(
     ((506, 14), [24.0, 21.6, 34.7])
     """
     if used is not None and not callable(used):
-        raise refusal("used", "a function of a column's name", used)
+        raise argument_error("used", "a function of a column's name", used)
     sep = "\t" if sep in ("\\t", "tab") else sep  # a tab is hard to type in a shell
     if sep is not None and not is_separator(sep):
-        raise refusal("sep", 'one character, such as "," or ";", or "tab"', sep)
+        raise argument_error("sep", 'one character, such as "," or ";", or "tab"', sep)
     options = Options(
         sep=sep,
         decimal=None if decimal is None else one_of("decimal", decimal, (".", ",")),

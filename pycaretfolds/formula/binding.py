@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pycaretfolds.formula.calls import Call, Function
+from pycaretfolds.formula.calls import FormulaCall, Function
 from pycaretfolds.formula.polynomials import basis
 from pycaretfolds.formula.values import Value
 
 
-def _cbind(call: Call) -> Value:
+def _cbind(call: FormulaCall) -> Value:
     """A column has the name of its argument or bare variable. If none has, they are numbered."""
     parts = call.all_numbers(times=True)
     if not any(part.per_row for part in parts):

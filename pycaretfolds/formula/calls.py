@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import Basis, Numbers, Text, Value, described, is_per_row
 from pycaretfolds.rbase.factor import Factor
@@ -52,7 +52,7 @@ class Function:
     `names_dots`, every argument is one of the dots, whatever name it has.
     """
 
-    apply: Callable[["Call"], Value]
+    apply: Callable[["FormulaCall"], Value]
     parameters: str = "x"
     package: str = "base"
     names_dots: bool = False
@@ -94,7 +94,7 @@ def aligned(node: Node, *values: Numbers | Text | Factor) -> bool:
     return per_row
 
 
-class Call:
+class FormulaCall:
     """One call's arguments, each evaluated only when it is asked for."""
 
     def __init__(self, node: Node, function: Function, scope: Scope, outermost: bool) -> None:
@@ -115,7 +115,7 @@ class Call:
                 continue
             starts = [word] if word in parameters else [p for p in leading if p.startswith(word)]
             if len(starts) != 1:
-                hint = suggestion(word, parameters) or f" It takes {listing(parameters)}."
+                hint = suggestion(word, parameters) or f" It takes {quote_list(parameters)}."
                 raise self.error(f"has no supported argument {word!r}.{hint}")
             if self.arguments.setdefault(starts[0], argument) is not argument:
                 raise self.error(f"is given `{starts[0]}` twice.")
@@ -124,7 +124,7 @@ class Call:
         self.arguments.update(zip(vacant, unnamed, strict=False))
         self.dots = unnamed[len(vacant) :]
         if self.dots and "..." not in parameters:
-            raise self.error(f"has too many arguments. It takes {listing(parameters)}.")
+            raise self.error(f"has too many arguments. It takes {quote_list(parameters)}.")
 
     def error(self, complaint: str) -> InputError:
         """Build an error that points at this call."""

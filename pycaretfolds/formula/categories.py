@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import listing
+from pycaretfolds.core.errors import quote_list
 from pycaretfolds.core.tables import as_floats
-from pycaretfolds.formula.calls import Call, Function, numeric, wrong_kind
+from pycaretfolds.formula.calls import FormulaCall, Function, numeric, wrong_kind
 from pycaretfolds.formula.durations import in_unit
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import booleans
@@ -29,18 +29,18 @@ from pycaretfolds.rbase.times import SECONDS_IN
 _MOST_LABEL_DIGITS = 22
 
 
-def _as_factor(call: Call) -> Factor:
+def _as_factor(call: FormulaCall) -> Factor:
     return to_factor(call.column(), call.node.label)
 
 
-def _words(call: Call, name: str) -> list[str]:
+def _words(call: FormulaCall, name: str) -> list[str]:
     words = to_text(call.vector(name), call.node.label)
     if words.per_row or missing_in(words).any():
         raise call.error(f"needs constants for `{name}`, with none missing.")
     return words.values.tolist()
 
 
-def _factor(call: Call, always_ordered: bool = False) -> Value:
+def _factor(call: FormulaCall, always_ordered: bool = False) -> Value:
     x = call.column()
     if call.has("levels"):
         levels = tuple(_words(call, "levels"))
@@ -60,7 +60,7 @@ def _factor(call: Call, always_ordered: bool = False) -> Value:
     return replace(result, ordered=always_ordered or call.flag("ordered", was_ordered))
 
 
-def _relabelled(call: Call, factor: Factor, labels: list[str]) -> Factor:
+def _relabelled(call: FormulaCall, factor: Factor, labels: list[str]) -> Factor:
     """Rename the levels. Those given the same label merge."""
     if len(labels) != len(factor.levels):
         raise call.error(f"has {len(labels)} `labels` for {len(factor.levels)} levels.")
@@ -69,7 +69,7 @@ def _relabelled(call: Call, factor: Factor, labels: list[str]) -> Factor:
     return recoded(replace(factor, levels=tuple(labels)), merged)
 
 
-def _relevel(call: Call) -> Value:
+def _relevel(call: FormulaCall) -> Value:
     x = call.vector()
     if not isinstance(x, Factor) or x.ordered:
         raise call.error('needs an unordered factor, as in relevel(factor(x), ref = "b").')
@@ -81,18 +81,18 @@ def _relevel(call: Call) -> Value:
     if 0 <= first < len(x.levels):
         return x.with_levels([first, *(at for at in range(len(x.levels)) if at != first)])
     if call.scope.learning:
-        raise call.error(f"needs one level as `ref`. The levels are {listing(x.levels)}.")
+        raise call.error(f"needs one level as `ref`. The levels are {quote_list(x.levels)}.")
     return x  # new rows may lack the level; they are matched by label anyway
 
 
-def _droplevels(call: Call) -> Value:
+def _droplevels(call: FormulaCall) -> Value:
     x = call.vector()
     if not isinstance(x, Factor):
         raise wrong_kind(call.node, x, "a factor")
     return x.without_unused()
 
 
-def _cut(call: Call) -> Value:
+def _cut(call: FormulaCall) -> Value:
     x = numeric(call.node, call.column())
     breaks = np.sort(call.constants("breaks"))
     if len(breaks) == 1:
@@ -113,7 +113,7 @@ def _cut(call: Call) -> Value:
     return replace(bins, ordered=call.flag("ordered_result"))
 
 
-def _even_breaks(call: Call) -> FloatArray:
+def _even_breaks(call: FormulaCall) -> FloatArray:
     """Split the range evenly, then widen it by a thousandth so that both ends fall inside."""
     count, values = call.whole("breaks", 2), call.finite_columns()[0]
     if count > MOST_LEVELS or np.isnan(values).all():
@@ -131,16 +131,16 @@ def _codes(factor: Factor) -> Numbers:
     return Numbers(np.where(factor.codes < 0, np.nan, factor.codes + 1.0))
 
 
-def _in_given_unit(call: Call) -> Numbers:
+def _in_given_unit(call: FormulaCall) -> Numbers:
     x, units = call.vector(), _words(call, "units")
     if not isinstance(x, Numbers) or x.unit is None:
         raise call.error("takes `units` only for a duration, and R would ignore them here.")
     if len(units) != 1 or units[0] not in SECONDS_IN:
-        raise call.error(f"needs one of {listing(SECONDS_IN)} as `units`.")
+        raise call.error(f"needs one of {quote_list(SECONDS_IN)} as `units`.")
     return in_unit(x, units[0])
 
 
-def _as_numeric(call: Call) -> Numbers:
+def _as_numeric(call: FormulaCall) -> Numbers:
     x = _in_given_unit(call) if call.has("units") else call.vector()
     if isinstance(x, Numbers):
         return Numbers(x.values, per_row=x.per_row)
@@ -156,22 +156,22 @@ def _as_numeric(call: Call) -> Numbers:
     return Numbers(as_floats(read)[labels.codes], per_row=x.per_row)
 
 
-def _as_integer(call: Call) -> Value:
+def _as_integer(call: FormulaCall) -> Value:
     x = _as_numeric(call)
     whole = np.where(np.abs(x.values) < 2**31, np.trunc(x.values), np.nan)
     return replace(x, values=whole, integer=True)
 
 
-def _as_logical(call: Call) -> Value:
+def _as_logical(call: FormulaCall) -> Value:
     x = call.numbers()
     return booleans(x.values != 0, np.isnan(x.values), x.per_row)
 
 
-def _as_character(call: Call) -> Value:
+def _as_character(call: FormulaCall) -> Value:
     return to_text(call.vector(), call.node.label)
 
 
-def _as_ordered(call: Call) -> Value:
+def _as_ordered(call: FormulaCall) -> Value:
     x = call.column()
     is_ordered = isinstance(x, Factor) and x.ordered
     return (

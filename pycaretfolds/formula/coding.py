@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.formula.limits import (
     MOST_BYTES,
@@ -109,7 +109,7 @@ def _is_plain(value: Predictor, terms: Terms, position: int) -> bool:
 
 def _check_levels(factor: Factor, label: str, contrasted: bool) -> None:
     if len(factor.levels) < 2:
-        found = f"only {listing(factor.levels)}" if factor.levels else "none"
+        found = f"only {quote_list(factor.levels)}" if factor.levels else "none"
         raise InputError(
             f"A factor must have at least two levels, but among the complete rows {label} has "
             f"{found}: {leave_out(label)}."

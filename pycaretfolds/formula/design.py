@@ -15,7 +15,7 @@ from pycaretfolds.formula.coding import Layout, Predictor
 from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
-from pycaretfolds.formula.plain import plain_columns
+from pycaretfolds.formula.numeric_columns import plain_columns
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
 from pycaretfolds.formula.values import Numbers, Value, to_column
 from pycaretfolds.rbase.factor import Factor, without_rows

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, public, refusal
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.arguments import argument_error, flag, public
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.formula import coding
@@ -101,7 +101,7 @@ def dummyVars(
     1      0.0      1.0    6.0
     """
     if sep is not None and not isinstance(sep, str):
-        raise refusal("sep", "text or None", sep)
+        raise argument_error("sep", "text or None", sep)
     levelsOnly, fullRank = flag("levelsOnly", levelsOnly), flag("fullRank", fullRank)
     table = as_frame(data, "data")
     terms, scope = terms_of_formula(formula, table), Interpreter(table)
@@ -149,7 +149,7 @@ def _reject_shared_levels(levels: Mapping[str, tuple[str, ...]]) -> None:
     counts = collections.Counter(level for found in levels.values() for level in found)
     if shared := [level for level, count in counts.items() if count > 1]:
         raise InputError(
-            f"`levelsOnly` needs levels that belong to one factor each, but {listing(shared)} "
+            f"`levelsOnly` needs levels that belong to one factor each, but {quote_list(shared)} "
             "belong to several. Use levelsOnly=False."
         )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pycaretfolds.core.errors import listing
+from pycaretfolds.core.errors import quote_list
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import Numbers
 from pycaretfolds.rbase.times import SECONDS_IN
@@ -42,7 +42,7 @@ def shared_unit(node: Node, values: Sequence[Numbers]) -> str | None:
     """Return the unit of values that a function pools, which must not have several."""
     if len(units := sorted({value.unit for value in values if value.unit})) > 1:
         raise node.span.error(
-            f"`formula` mixes durations in {listing(units)} here. "
+            f"`formula` mixes durations in {quote_list(units)} here. "
             'Give them one unit, as in as.numeric(x, units = "days").'
         )
     return values[0].unit

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.formula import binding, categories, maths, polynomials, splines
-from pycaretfolds.formula.calls import Call, Function, Memory, numeric, single
+from pycaretfolds.formula.calls import FormulaCall, Function, Memory, numeric, single
 from pycaretfolds.formula.durations import in_unit
 from pycaretfolds.formula.limits import reject_oversized
+from pycaretfolds.formula.numeric_columns import NumberArrays
 from pycaretfolds.formula.operators import combined, prefixed
-from pycaretfolds.formula.plain import NumberArrays
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import (
     SECONDS_PER_DAY,
@@ -118,7 +118,7 @@ class Interpreter:
             return self.data[node.name]
         except KeyError:
             hint = _from_python(node.name) or suggestion(node.name, self.data.columns)
-            hint = hint or f" Its columns are {listing(self.data.columns)}."
+            hint = hint or f" Its columns are {quote_list(self.data.columns)}."
             table = "the data" if self.learning else "the new data"
             message = f"The model needs a column {node.name!r}, but {table} has none.{hint}"
             raise node.span.error(message) from None
@@ -140,7 +140,7 @@ class Interpreter:
 
     def _call(self, node: Node, outermost: bool) -> Value:
         function = _function(node)
-        return function.apply(Call(node, function, self, outermost))
+        return function.apply(FormulaCall(node, function, self, outermost))
 
 
 def _function(node: Node) -> Function:

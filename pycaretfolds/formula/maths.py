@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.formula.calls import Call, Function, aligned, wrong_kind
+from pycaretfolds.formula.calls import FormulaCall, Function, aligned, wrong_kind
 from pycaretfolds.formula.durations import shared_unit
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.operators import sequence
@@ -52,19 +52,19 @@ _KEEP_UNITS = ("abs", "sign", "floor", "ceiling", "trunc", "round")
 _DISTRIBUTIONS = {"plogis": "expit", "qlogis": "logit", "pnorm": "ndtr", "qnorm": "ndtri"}
 
 
-def _elementwise(transform: _Transform, call: Call) -> Value:
+def _elementwise(transform: _Transform, call: FormulaCall) -> Value:
     x = call.numbers()
     unit = x.unit if call.node.name.removeprefix("base::") in _KEEP_UNITS else None
     return Numbers(transform(x.values), per_row=x.per_row, unit=unit)
 
 
-def _log(call: Call) -> Value:
+def _log(call: FormulaCall) -> Value:
     base = call.number("base", math.e)
     exact = {math.e: np.log, 2.0: np.log2, 10.0: np.log10}.get(base)
     return _elementwise(exact or (lambda values: np.log(values) / np.log(base)), call)
 
 
-def _round(call: Call) -> Value:
+def _round(call: FormulaCall) -> Value:
     unit = np.power(10.0, max(np.floor(call.number("digits", 0) + 0.5), -sys.float_info.max_10_exp))
 
     def rounded(values: FloatArray) -> FloatArray:
@@ -78,7 +78,7 @@ def _round(call: Call) -> Value:
     return _elementwise(rounded, call)
 
 
-def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: Call) -> Value:
+def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: FormulaCall) -> Value:
     operands = call.all_numbers()
     if len(operands) == 1:
         return operands[0]
@@ -88,7 +88,7 @@ def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: Call) -> Value:
     return Numbers(picked, per_row=per_row, unit=shared_unit(call.node, operands))
 
 
-def _ifelse(call: Call) -> Value:
+def _ifelse(call: FormulaCall) -> Value:
     test, yes, no = call.numbers("test"), call.vector("yes"), call.vector("no")
     if aligned(call.node, test, yes, no) != test.per_row:
         raise call.error("needs a `test` that varies by row, or R would use the first row only.")
@@ -107,19 +107,19 @@ def _ifelse(call: Call) -> Value:
     return Text(labels.mask(np.broadcast_to(missing, len(labels))), test.per_row)
 
 
-def _is_na(call: Call) -> Value:
+def _is_na(call: FormulaCall) -> Value:
     x = call.vector()
     return Numbers(missing_in(x).astype(np.float64), "booleans", is_per_row(x))
 
 
-def _offset(call: Call) -> Value:
+def _offset(call: FormulaCall) -> Value:
     if call.node.name != "offset":
         raise call.error("would be an ordinary predictor in R. Write offset() with no prefix.")
     x = call.numbers("object")
     return Numbers(x.values, per_row=x.per_row)
 
 
-def _concatenate(call: Call) -> Value:
+def _concatenate(call: FormulaCall) -> Value:
     parts, length = [], 0
     for node in call.dots:
         part = call.scope.evaluate(node)
@@ -141,7 +141,7 @@ def _concatenate(call: Call) -> Value:
     return Numbers(joined, meaning, False, integer, shared_unit(call.node, numbers))
 
 
-def _seq(call: Call) -> Value:
+def _seq(call: FormulaCall) -> Value:
     start, stop = call.number("from", 1), call.number("to")
     if not call.has("length.out"):
         return sequence(call.node, start, stop, call.number("by") if call.has("by") else None)
@@ -151,7 +151,7 @@ def _seq(call: Call) -> Value:
     return Numbers(np.linspace(start, stop, length), per_row=False)
 
 
-def _summary(summarise: _Summary, call: Call, least: int = 1) -> Value:
+def _summary(summarise: _Summary, call: FormulaCall, least: int = 1) -> Value:
     parts = call.all_numbers(times=True)
 
     def learn() -> FloatArray:
@@ -169,14 +169,14 @@ def _summary(summarise: _Summary, call: Call, least: int = 1) -> Value:
     return Numbers(result, parts[0].meaning if is_time else "numbers", False, unit=unit)
 
 
-def _quantile(call: Call) -> Value:
+def _quantile(call: FormulaCall) -> Value:
     probabilities = call.constants("probs") if call.has("probs") else np.linspace(0, 1, 5)
     if ((probabilities < 0) | (probabilities > 1)).any():
         raise call.error("needs `probs` from 0 to 1.")
     return _summary(lambda values: quantile(values, probabilities), call)
 
 
-def _as_date(call: Call) -> Value:
+def _as_date(call: FormulaCall) -> Value:
     x = call.vector()
     if isinstance(x, Numbers):
         if x.meaning == "date-times":
@@ -201,7 +201,7 @@ FUNCTIONS = {
         name: Function(functools.partial(_elementwise, _special(special)), package="stats")
         for name, special in _DISTRIBUTIONS.items()
     },
-    "I": Function(Call.value),
+    "I": Function(FormulaCall.value),
     "log": Function(_log, "x base"),
     "round": Function(_round, "x digits"),
     "pmin": Function(functools.partial(_parallel, np.minimum, np.fmin), "... na.rm"),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray
-from pycaretfolds.core.errors import listing
+from pycaretfolds.core.errors import quote_list
 from pycaretfolds.formula.calls import aligned, numeric, wrong_kind
 from pycaretfolds.formula.durations import beside, unit_of_result
 from pycaretfolds.formula.limits import MOST_LEVELS
@@ -138,7 +138,7 @@ def _comparable(node: Node, left: _Vector, right: _Vector, by_order: bool) -> tu
         raise wrong_kind(node, unordered, "numbers or an ordered factor")
     if unknown := [level for level in first.levels + second.levels if level not in scale.levels]:
         raise node.span.error(
-            f"`formula` compares with {listing(unknown)}, "
-            f"but the levels are {listing(scale.levels)}."
+            f"`formula` compares with {quote_list(unknown)}, "
+            f"but the levels are {quote_list(scale.levels)}."
         )
     return recoded(first, scale).codes, recoded(second, scale).codes

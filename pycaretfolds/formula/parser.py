@@ -7,7 +7,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.formula.limits import MOST_CHARACTERS, MOST_DEPTH
 from pycaretfolds.formula.syntax import CONSTANTS, Node, Span, name_node, quoted, spelt_name
 from pycaretfolds.formula.tokens import Token, tokens
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SPECIAL, _COLON, _SIGN, _POWER = range(1, 11)
 _INFIX = {

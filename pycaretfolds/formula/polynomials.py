@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.formula.calls import Call, Function
+from pycaretfolds.formula.calls import FormulaCall, Function
 from pycaretfolds.formula.limits import MOST_COLUMNS
 from pycaretfolds.formula.values import Basis, Numbers, Value, is_per_row
 from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE
@@ -57,7 +57,7 @@ def basis(suffixes: Iterable[object], make: Callable[[], Iterable[FloatArray]]) 
     return Numbers(bundle.columns[0]) if len(bundle.suffixes) == 1 else bundle
 
 
-def _poly(call: Call) -> Value:
+def _poly(call: FormulaCall) -> Value:
     if len(call.dots) == 1 and not is_per_row(call.scope.evaluate(call.dots[0])):
         call.arguments["degree"] = call.dots.pop()
     if len(call.dots) >= _MOST_VARIABLES:
@@ -92,7 +92,7 @@ def _exponents(count: int, degree: int) -> list[tuple[int, ...]]:
     return mixes
 
 
-def _recurrence(call: Call, x: FloatArray, degree: int) -> Recurrence:
+def _recurrence(call: FormulaCall, x: FloatArray, degree: int) -> Recurrence:
     if np.isnan(x).any():
         raise call.error("cannot take missing values. Drop those rows first, or add raw = TRUE.")
     found = Recurrence.over(x, degree)
@@ -107,7 +107,7 @@ def _recurrence(call: Call, x: FloatArray, degree: int) -> Recurrence:
     return found
 
 
-def _scale(call: Call) -> Value:
+def _scale(call: FormulaCall) -> Value:
     x = call.finite_columns()[0]
 
     def setting(name: str) -> float | None:

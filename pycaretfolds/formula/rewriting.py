@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.syntax import Node, spelt_name
 from pycaretfolds.formula.terms import Terms, terms_without_table
@@ -20,7 +20,7 @@ def without_dot(formula: str, columns: Sequence[str]) -> str:
 def updated(formula: str, change: object) -> str:
     """Apply a change such as ". ~ . - x" to a formula that has no dot, and list the terms left."""
     if not isinstance(change, str):
-        raise refusal("formula", 'text such as ". ~ . - x"', change)
+        raise argument_error("formula", 'text such as ". ~ . - x"', change)
     (old_left, old_right), (left, right) = parse(formula), parse(change)
     response = _label(old_left)
     if left is not None:

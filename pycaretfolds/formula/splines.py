@@ -6,7 +6,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import warn
-from pycaretfolds.formula.calls import Call, Function
+from pycaretfolds.formula.calls import FormulaCall, Function
 from pycaretfolds.formula.polynomials import basis
 from pycaretfolds.formula.values import Value
 from pycaretfolds.rbase.bins import quantile
@@ -14,7 +14,7 @@ from pycaretfolds.rbase.bins import quantile
 _MOST_DEGREE = 20
 
 
-def _bs(call: Call) -> Value:
+def _bs(call: FormulaCall) -> Value:
     x, degree, intercept = (
         call.finite_columns()[0],
         call.whole("degree", 1, 3),
@@ -41,7 +41,7 @@ def _bs(call: Call) -> Value:
     return basis(range(1, width + 1), columns)
 
 
-def _ns(call: Call) -> Value:
+def _ns(call: FormulaCall) -> Value:
     x, intercept = call.finite_columns()[0], call.flag("intercept")
     knots = call.kept(lambda: _knots(call, x, 1 + intercept))
     if knots[0] == knots[1]:
@@ -69,7 +69,7 @@ def _spline(knots: FloatArray, degree: int, coefficients: FloatArray) -> Any:
     return BSpline(np.pad(knots, degree, "edge"), coefficients, degree)
 
 
-def _knots(call: Call, x: FloatArray, least_df: int) -> FloatArray:
+def _knots(call: FormulaCall, x: FloatArray, least_df: int) -> FloatArray:
     """Return the knots in order, the boundary ones included."""
     present = x[~np.isnan(x)]
     ends = call.constants("Boundary.knots") if call.has("Boundary.knots") else present
@@ -93,7 +93,7 @@ def _knots(call: Call, x: FloatArray, least_df: int) -> FloatArray:
     return np.concatenate([[low], inner, [high]])
 
 
-def _quantile_knots(call: Call, values: FloatArray, count: int) -> FloatArray:
+def _quantile_knots(call: FormulaCall, values: FloatArray, count: int) -> FloatArray:
     if count <= 0:
         return np.zeros(0)
     if not len(values):
@@ -102,7 +102,7 @@ def _quantile_knots(call: Call, values: FloatArray, count: int) -> FloatArray:
     return quantile(values, np.linspace(0, 1, count + 2)[1:-1])
 
 
-def _moved_inside(call: Call, inner: FloatArray, low: float, high: float) -> FloatArray:
+def _moved_inside(call: FormulaCall, inner: FloatArray, low: float, high: float) -> FloatArray:
     """Move knots that ties have put on a boundary an eighth of the way to the next knot."""
     for edge in (low, high):
         on_edge = inner == edge

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import column_names
 from pycaretfolds.formula.limits import MOST_STEPS, MOST_TERMS
@@ -66,7 +66,7 @@ class Terms:
 def terms_of_formula(formula: str, data: pd.DataFrame) -> Terms:
     """Expand a formula; `.` stands for the table's other columns."""
     if not isinstance(formula, str):
-        raise refusal("formula", 'text such as "y ~ x"', formula)
+        raise argument_error("formula", 'text such as "y ~ x"', formula)
     return _terms(formula, None, tuple(column_names(data)))
 
 

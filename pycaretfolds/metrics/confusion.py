@@ -7,16 +7,16 @@ from typing import Any, Protocol, overload
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, number, one_of, public
 from pycaretfolds.core.arrays import Array, FloatArray
-from pycaretfolds.core.errors import InputError, listing, suggestion, warn
+from pycaretfolds.core.errors import InputError, quote_list, suggestion, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.metrics import confusion_text
 from pycaretfolds.metrics.confusion_statistics import class_statistics, overall_statistics
 from pycaretfolds.metrics.confusion_table import counts_from_table, counts_from_vectors
 from pycaretfolds.metrics.labels import as_levels, named_numbers
 from pycaretfolds.rbase.factor import Factor
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 _DEFAULT_DNN = ("Prediction", "Reference")
 
@@ -154,7 +154,7 @@ def confusionMatrix(
 def _titles(dnn: Any) -> tuple[str, str]:
     if isinstance(dnn, list | tuple) and [isinstance(title, str) for title in dnn] == [True, True]:
         return dnn[0], dnn[1]
-    raise refusal("dnn", "two titles, for the predictions and for the reference", dnn)
+    raise argument_error("dnn", "two titles, for the predictions and for the reference", dnn)
 
 
 def _labelled(counts: Array, classes: Sequence[Any], titles: tuple[str, str]) -> pd.DataFrame:
@@ -207,8 +207,8 @@ def _position_of(positive: Any, classes: Factor) -> int:
             return classes.levels.index(as_character(positive))
         if not pd.isna(positive) and positive in classes.values:
             return classes.values.index(positive)
-    rule = f"one of the classes {listing(classes.levels)}"
-    raise refusal("positive", rule, positive, suggestion(positive, classes.levels))
+    rule = f"one of the classes {quote_list(classes.levels)}"
+    raise argument_error("positive", rule, positive, suggestion(positive, classes.levels))
 
 
 def _prevalences(prevalence: Any, classes: Factor) -> FloatArray | None:
@@ -221,4 +221,6 @@ def _prevalences(prevalence: Any, classes: Factor) -> FloatArray | None:
         shares = dict(zip(as_levels(list(given), "prevalence").levels, given.values(), strict=True))
         if shares.keys() == set(classes.levels):
             return np.array([number("prevalence", shares[name], 0, 1) for name in classes.levels])
-    raise refusal("prevalence", f"a dict with a share for {listing(classes.levels)}", prevalence)
+    raise argument_error(
+        "prevalence", f"a dict with a share for {quote_list(classes.levels)}", prevalence
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import Array
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.metrics.labels import (
     as_classes,
     as_levels,
@@ -73,7 +73,7 @@ def _classes_of(table: Any, size: int) -> Factor:
     if rows.levels != columns.levels:
         raise InputError(
             "`data` must have the same classes in the same order on both sides, but its rows are "
-            f"{listing(rows.levels)} and its columns {listing(columns.levels)}. Reindex it."
+            f"{quote_list(rows.levels)} and its columns {quote_list(columns.levels)}. Reindex it."
         )
     return columns
 
@@ -90,7 +90,7 @@ def _checked(counts: Array, classes: Factor) -> Array:
     if len(counts) < 2:
         raise InputError(
             f"A confusion matrix needs at least 2 classes, but there is only "
-            f"{listing(classes.levels) or 'missing data'}. Declare them all with "
+            f"{quote_list(classes.levels) or 'missing data'}. Declare them all with "
             "pd.Categorical(reference, categories=[...])."
         )
     if not counts.any():

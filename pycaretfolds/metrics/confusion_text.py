@@ -6,7 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.rbase.spelling import as_character, format_numbers, format_p_values, format_table
+from pycaretfolds.rbase.formatting import (
+    as_character,
+    format_numbers,
+    format_p_values,
+    format_table,
+)
 
 HIDDEN_BY_MODE = {
     "sens_spec": ("Precision", "Recall", "F1"),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.tables import (
     as_column,
     as_floats,
@@ -71,7 +71,8 @@ def as_classes(pred: pd.Series, obs: pd.Series, names: Names) -> tuple[Factor, F
     if _unrelated(predicted, observed):
         raise InputError(
             f"`{names[0]}` and `{names[1]}` must use the same labels, but one has "
-            f"{listing(predicted.levels)} and the other {listing(observed.levels)}. Recode one."
+            f"{quote_list(predicted.levels)} and the other {quote_list(observed.levels)}. "
+            "Recode one."
         )
     if kind_of(obs, names[1]) == "factor":
         return on_levels_of(predicted, observed, names), observed
@@ -142,8 +143,8 @@ def on_levels_of(factor: Factor, target: Factor, names: Names) -> Factor:
     strangers = [level for level in factor.without_unused().levels if level not in known]
     if strangers:
         raise InputError(
-            f"`{names[0]}` must hold only levels of `{names[1]}` ({listing(target.levels)}), but "
-            f"it also holds {listing(strangers)}. Give both the same categories."
+            f"`{names[0]}` must hold only levels of `{names[1]}` ({quote_list(target.levels)}), "
+            f"but it also holds {quote_list(strangers)}. Give both the same categories."
         )
     return Factor(recoded(factor, target).codes.astype(np.intp), target.levels, target.values)
 
@@ -152,5 +153,5 @@ def as_levels(levels: Any, name: str) -> Factor:
     """Return a list of distinct labels as a factor with the levels in that order."""
     named = labels_as_found(as_column(levels, name), name)
     if len(named.levels) < len(named.codes):
-        raise InputError(f"`{name}` must name each class once, but it is {listing(levels)}.")
+        raise InputError(f"`{name}` must name each class once, but it is {quote_list(levels)}.")
     return named

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.metrics import classification, summaries
 from pycaretfolds.metrics.classification import area_under_roc
 from pycaretfolds.metrics.regression import regression_scores
@@ -91,7 +91,8 @@ def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatA
             if metrics.keys() != scores.keys():
                 raise InputError(
                     "`summaryFunction` must return the same metrics every time, but it returned "
-                    f"{listing(scores)} and then {listing(metrics)}. Use NaN for an undefined one."
+                    f"{quote_list(scores)} and then {quote_list(metrics)}. "
+                    "Use NaN for an undefined one."
                 )
             for name, value in metrics.items():
                 scores[name][candidate, resample] = value
@@ -126,7 +127,7 @@ def _checked_metrics(result: object) -> dict[str, float]:
         are_numbers = all(isinstance(value, numbers.Real) for value in metrics.values())
         if are_numbers and 0 < len(metrics) == len(result):
             return metrics
-    raise refusal(
+    raise argument_error(
         "summaryFunction(data, lev, model)",
         "a dict or Series of numbers with distinct names",
         result,

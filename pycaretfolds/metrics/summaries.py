@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.metrics import classification
 from pycaretfolds.metrics.labels import (
@@ -215,7 +215,7 @@ def reject_other_than_two(levels: Sequence[str]) -> None:
     if len(levels) != 2:
         raise InputError(
             f"twoClassSummary needs two classes, but the outcome has {len(levels)}: "
-            f"{listing(levels)}. Drop unused categories, or use defaultSummary or mnLogLoss."
+            f"{quote_list(levels)}. Drop unused categories, or use defaultSummary or mnLogLoss."
         )
 
 
@@ -258,8 +258,8 @@ def _traditional_on_unequal_rows(pred: FloatArray, obs: FloatArray) -> float:
 def _predictions(frame: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     if absent := [name for name in _NAMES if name not in frame.columns]:
         raise InputError(
-            f"`data` must have the columns 'pred' and 'obs', but it lacks {listing(absent)}. "
-            f"Its columns are {listing(frame.columns)}."
+            f"`data` must have the columns 'pred' and 'obs', but it lacks {quote_list(absent)}. "
+            f"Its columns are {quote_list(frame.columns)}."
         )
     return frame["pred"], frame["obs"]
 
@@ -286,7 +286,7 @@ def _probabilities(frame: pd.DataFrame, obs: Factor, n_classes: int) -> FloatArr
         if label not in frame.columns:
             raise InputError(
                 f"`data` must have a column of probabilities named {level!r}, but its columns are "
-                f"{listing(frame.columns)}. In trainControl, set classProbs=True."
+                f"{quote_list(frame.columns)}. In trainControl, set classProbs=True."
             )
         columns.append(as_numbers(frame[label], label)[obs.codes >= 0])
     return np.array(columns).T[None]

@@ -55,7 +55,7 @@ class _Estimator(Model):
     estimator: Any
     labels: tuple[Any, ...]
 
-    takes = "frame"
+    input_kind = "frame"
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]

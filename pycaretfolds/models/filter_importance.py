@@ -13,7 +13,7 @@ from pycaretfolds.metrics.classification import area_under_roc
 from pycaretfolds.models import loess
 from pycaretfolds.models.compact import centred
 from pycaretfolds.models.protocol import Sample
-from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.rbase.formatting import format_numbers
 
 _Smoother = Callable[[FloatArray, FloatArray], FloatArray]
 
@@ -112,7 +112,7 @@ def _syntactic(labels: tuple[str, ...]) -> list[str]:
     names = []
     for label in labels:
         name = label if re.match(r"[^\W\d_]|\.(?!\d)", label) else f"X{label}"
-        names.append(re.sub(r"[^\w.]", ".", name) + "." * bool(_RESERVED.fullmatch(name)))
+        names.append(re.sub(r"[^\w.]", ".", name) + ("." if _RESERVED.fullmatch(name) else ""))
     taken, claimed = set(names), set()
     for position in sorted(range(len(names)), key=lambda i: names[i] != labels[i]):
         if (name := names[position]) in claimed:

@@ -5,7 +5,7 @@ import math
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, number, refusal
+from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.models.protocol import Model
@@ -19,7 +19,7 @@ def check_range(
     name = f'tuneGrid["{parameter}"]'
     for value in grid[parameter].tolist():
         if number(name, value, low, high) == low and above:
-            raise refusal(name, f"above {low:g}", value)
+            raise argument_error(name, f"above {low:g}", value)
 
 
 def check_counts(grid: pd.DataFrame, parameter: str) -> None:

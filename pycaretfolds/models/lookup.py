@@ -3,8 +3,8 @@
 import pandas as pd
 
 from pycaretfolds.core.arguments import one_of, public
-from pycaretfolds.core.lacking import unknown_method
 from pycaretfolds.core.r_names import CARET_METHODS
+from pycaretfolds.core.unsupported import unknown_method
 from pycaretfolds.models.registry import METHODS, model_class
 
 

@@ -55,8 +55,8 @@ class Sample:
     `x` is a finite float64 matrix with no intercept column; never write to it. Only `grid`,
     `prepared` and a model that `fits_gaps` may meet NaN. `y` holds floats for regression, or codes
     into `classes`, of which a resample may lack some. `factors` gives the levels of any column
-    that holds the codes of an unordered factor, and `ordered` likewise (see `Model.takes`). Only
-    the final fit's sample has its rows' `labels` and its `source`.
+    that holds the codes of an unordered factor, and `ordered` likewise (see `input_kind`).
+    Only the final fit's sample has its rows' `labels` and its `source`.
     """
 
     x: Any
@@ -173,7 +173,7 @@ class Model(ABC):
     shared_axis: ClassVar[str | None] = None
     #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes
     #: listed in `Sample.factors`, or nothing new (`Sample.x` is then the caller's DataFrame).
-    takes: ClassVar[Literal["numbers", "dummies", "codes", "frame"]] = "numbers"
+    input_kind: ClassVar[Literal["numbers", "dummies", "codes", "frame"]] = "numbers"
 
     @abstractmethod
     def fit(

@@ -7,24 +7,24 @@ if TYPE_CHECKING:  # the names alone should not load numpy
     from pycaretfolds.models.protocol import Model
 
 METHODS = {
-    "lm": "linear.LinearRegression",
-    "glm": "glm.GeneralizedLinear",
-    "glmnet": "glmnet.ElasticNet",
-    "knn": "knn.NearestNeighbours",
-    "pls": "components.PartialLeastSquares",
-    "pcr": "components.PrincipalComponents",
-    "lda": "discriminant.LinearDiscriminant",
-    "qda": "discriminant.QuadraticDiscriminant",
-    "rpart": "rpart.Tree",
-    "svmLinear": "svm.LinearSupportVectors",
-    "svmRadial": "svm.RadialSupportVectors",
-    "rf": "forest.RandomForest",
-    "gbm": "boosting.GradientBoosting",
+    "lm": "linear.lm.LinearRegression",
+    "glm": "linear.glm.GeneralizedLinear",
+    "glmnet": "glmnet.model.ElasticNet",
+    "knn": "knn.model.NearestNeighbours",
+    "pls": "components.model.PartialLeastSquares",
+    "pcr": "components.model.PrincipalComponents",
+    "lda": "discriminant.lda.LinearDiscriminant",
+    "qda": "discriminant.qda.QuadraticDiscriminant",
+    "rpart": "rpart.model.Tree",
+    "svmLinear": "svm.model.LinearSupportVectors",
+    "svmRadial": "svm.model.RadialSupportVectors",
+    "rf": "forest.model.RandomForest",
+    "gbm": "boosting.model.GradientBoosting",
 }
 
 
 def model_class(method: str) -> "type[Model]":
     """Return the class behind one of `METHODS`."""
-    module, name = METHODS[method].split(".")
+    module, name = METHODS[method].rsplit(".", 1)
     found: type[Model] = getattr(importlib.import_module(f"pycaretfolds.models.{module}"), name)
     return found

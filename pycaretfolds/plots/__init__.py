@@ -5,8 +5,8 @@ from pycaretfolds.plots.canvas import offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import plot_confusion
 from pycaretfolds.plots.diagnostics import plot_diagnostics
+from pycaretfolds.plots.dispatch import picture_format, plot, save_plot
 from pycaretfolds.plots.importance import plot_importance
-from pycaretfolds.plots.natural import picture_format, plot, save_plot
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
 from pycaretfolds.plots.tuning import plot_tuning

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_infinite, reject_missing
@@ -73,7 +73,7 @@ def _groups(folds: object, n_rows: int, side: str) -> tuple[Groups, str]:
     folds = folds.test if isinstance(folds, TimeSlices) else folds
     if not isinstance(folds, Folds | Rows) or folds.n_rows is None:
         advice = " Make folds of plain lists with Folds.from_rows."
-        raise refusal("folds", "the result of a splitter such as createFolds", folds, advice)
+        raise argument_error("folds", "the result of a splitter such as createFolds", folds, advice)
     if folds.n_rows != n_rows:
         raise InputError(
             f"`y` must have one value per row that `folds` was made for, but it has {n_rows} "
@@ -86,10 +86,10 @@ def _groups(folds: object, n_rows: int, side: str) -> tuple[Groups, str]:
     shown = marks.evenly(len(folds), marks.MOST_RESAMPLES).tolist()
     groups = [(folds.names[position], sets[position]) for position in shown]
     fewest, most = min(len(rows) for _, rows in groups), max(len(rows) for _, rows in groups)
-    sizes = f"{fewest:,} to " * (fewest < most) + counted(most, "row")
+    sizes = (f"{fewest:,} to " if fewest < most else "") + counted(most, "row")
     which = marks.resamples_title(len(folds)) or counted(len(folds), "resample")
     verb = "holding out" if side == "test" else "training on"
-    return groups, f"{which}, {'each ' * (len(folds) > 1)}{verb} {sizes}"
+    return groups, f"{which}, {'each ' if len(folds) > 1 else ''}{verb} {sizes}"
 
 
 def _has_two_values(values: FloatArray) -> bool:

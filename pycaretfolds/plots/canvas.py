@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from typing import TYPE_CHECKING, Any, cast
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import import_extra
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ def canvas(ax: Axes | None, width: float, height: float, grid: str = "") -> Axes
         pyplot = matplotlib("pyplot")
         ax = cast("Axes", pyplot.figure(figsize=(width, height), layout=_LAYOUT).add_subplot())
     elif not isinstance(ax, matplotlib("axes").Axes):
-        raise refusal("ax", "one matplotlib Axes", ax, " Make it with fig, ax = plt.subplots().")
+        raise argument_error(
+            "ax", "one matplotlib Axes", ax, " Make it with fig, ax = plt.subplots()."
+        )
     elif ax in _unsized:
         _unsized.discard(ax)
         figure: Any = ax.figure

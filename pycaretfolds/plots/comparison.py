@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import TALLEST, WIDTH, canvas, height_for
 from pycaretfolds.plots.labels import caption, counted, legend, name_rows, shortened
@@ -44,7 +44,7 @@ def plot_resamples(x: Resamples, *, metric: str | None = None, ax: Axes | None =
     ['y ~ 1', 'y ~ x']
     """
     if not isinstance(x, Resamples):
-        raise refusal("x", "a result of resamples", x)
+        raise argument_error("x", "a result of resamples", x)
     metric = _metric(metric, x.metrics)
     reject_undefined(x.scores(metric), metric)
     summary = x.summary(metric).statistics[metric]
@@ -96,7 +96,7 @@ def plot_differences(
     'Difference in RMSE'
     """
     if not isinstance(x, Differences):
-        raise refusal("x", "a result of resamples(...).diff()", x)
+        raise argument_error("x", "a result of resamples(...).diff()", x)
     metric = _metric(metric, list(x.difs))
     tests = x.statistics[x.statistics["metric"] == metric]
     reject_undefined(tests["estimate"], metric)
@@ -126,7 +126,7 @@ def plot_differences(
     short = dict(zip(x.models, shortened(x.models, 20), strict=True))
     name_rows(ax, [f"{short[first]} − {short[second]}" for first, second in pairs], 48)
     is_adjusted = x.adjustment != "none" and len(tests) > 1
-    adjusted = f" ({x.adjustment.capitalize()}, {len(tests)} pairs)" * is_adjusted
+    adjusted = f" ({x.adjustment.capitalize()}, {len(tests)} pairs)" if is_adjusted else ""
     caption(ax, f"Difference in {metric}", title=f"{x.confLevel * 100:.5g}% intervals{adjusted}")
     legend(ax, entries)
     return ax

@@ -18,7 +18,7 @@ from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import canvas, matplotlib
 from pycaretfolds.plots.labels import caption, counted, inches_for
 from pycaretfolds.plots.results import chosen_predictions
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.train.result import Train
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pycaretfolds.core.arguments import public, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, public, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
@@ -60,7 +60,7 @@ def plot_diagnostics(
     listed: Any = which if isinstance(which, Sequence) else [which]
     numbers = sorted({whole_number("which", number, 1, 5) for number in listed})
     if not numbers:
-        raise refusal("which", "one or more numbers from 1 to 5", which)
+        raise argument_error("which", "one or more numbers from 1 to 5", which)
     pictures = _Pictures(as_fitted_model(x, "x"), whole_number("id_n", id_n, 0, _MOST_NAMED))
     columns = min(len(numbers), 2)
     ax = canvas(ax, 0.6 + 4.2 * columns, 0.4 + 3.4 * math.ceil(len(numbers) / columns))

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pycaretfolds.core.arguments import public, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, public, whole_number
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import TALLEST, WIDTH, canvas, height_for
 from pycaretfolds.plots.labels import caption, counted, legend, name_rows
-from pycaretfolds.rbase.spelling import as_character
-from pycaretfolds.training.importance import VarImp
+from pycaretfolds.rbase.formatting import as_character
+from pycaretfolds.training.train.importance import VarImp
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ def plot_importance(x: VarImp, top: int | None = 20, *, ax: Axes | None = None) 
     'lm: top 1 of 2 predictors'
     """
     if not isinstance(x, VarImp):
-        raise refusal("x", "a result of varImp", x, " Call plot_importance(varImp(model)).")
+        raise argument_error("x", "a result of varImp", x, " Call plot_importance(varImp(model)).")
     table = x.ranked().iloc[: None if top is None else whole_number("top", top)]
     values = table.to_numpy()
     if not np.isfinite(values).any():
@@ -73,6 +73,6 @@ def plot_importance(x: VarImp, top: int | None = 20, *, ax: Axes | None = None) 
             legend(ax, entries)
         name_rows(ax, names)
         caption(ax, x="Importance")
-    which = f"top {len(names):,} of " * (len(names) < len(x.importance))
+    which = f"top {len(names):,} of " if len(names) < len(x.importance) else ""
     caption(ax, title=f"{x.model}: {which}{counted(len(x.importance), 'predictor')}")
     return ax

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pycaretfolds.plots.canvas import matplotlib
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -152,4 +152,4 @@ def inches_for(names: Sequence[object]) -> float:
 
 def counted(count: int, noun: str) -> str:
     """Write "1 row" or "1,000 rows"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'s' if count != 1 else ''}"

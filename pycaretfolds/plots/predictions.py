@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pycaretfolds.core.arguments import public, refusal
+from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_floats, kind_of
@@ -16,8 +16,8 @@ from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import canvas, matplotlib
 from pycaretfolds.plots.labels import caption, counted
 from pycaretfolds.plots.results import chosen_predictions
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,7 +76,7 @@ def _pairs(pred: object, obs: object) -> tuple[FloatArray, FloatArray]:
         table = pred.pred if isinstance(pred, KFoldLM) else chosen_predictions(pred)
         pred, obs = table["pred"], table["obs"]
     elif obs is None:
-        raise refusal("pred", "a result of kfoldLM or train, unless `obs` is given", pred)
+        raise argument_error("pred", "a result of kfoldLM or train, unless `obs` is given", pred)
     columns = dict(zip(("pred", "obs"), paired(pred, obs, ("pred", "obs")), strict=True))
     for name, column in columns.items():
         if kind_of(column, name) not in ("number", "logical"):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.train.result import Train
 
 
 def chosen_predictions(model: Train) -> pd.DataFrame:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import WIDTH, canvas, height_for
 from pycaretfolds.plots.labels import caption, legend, name_rows
 from pycaretfolds.plots.results import reject_undefined
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ def plot_rsquared(fit: KFoldLM, *, metric: str = "Rsquared", ax: Axes | None = N
     'R² (held out: squared correlation)'
     """
     if not isinstance(fit, KFoldLM):
-        raise refusal("fit", "a result of kfoldLM", fit)
+        raise argument_error("fit", "a result of kfoldLM", fit)
     meaning = _MEANINGS[one_of("metric", metric, _MEANINGS)]
     reject_undefined(fit.resample[["TrainRsquared", metric]], "R²")
     ax, shown = _resample_rows(ax, fit.resample)
@@ -91,7 +91,7 @@ def plot_scores(
     if isinstance(model, KFoldLM):
         table, metric = model.resample, one_of("metric", metric or "RMSE", model.HELD_OUT)
     elif not isinstance(model, Train):
-        raise refusal("model", "a result of train or kfoldLM", model)
+        raise argument_error("model", "a result of train or kfoldLM", model)
     elif model.resample is None:
         raise InputError(
             '`model` has no scores per resample: LOOCV, method="none" and returnResamp="none" '

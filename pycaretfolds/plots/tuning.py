@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
@@ -16,7 +16,7 @@ from pycaretfolds.plots.canvas import canvas, matplotlib, panels
 from pycaretfolds.plots.labels import caption, inches_for, legend, shortened
 from pycaretfolds.plots.parameters import Parameter
 from pycaretfolds.plots.results import reject_undefined
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.train.result import Train
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,7 +68,7 @@ def plot_tuning(
     'log'
     """
     if not isinstance(model, Train):
-        raise refusal("model", "a result of train", model)
+        raise argument_error("model", "a result of train", model)
     if len(model.results) < 2:
         raise InputError(
             "`model` must have tried several candidates, but it tried one. Raise `tuneLength`, "

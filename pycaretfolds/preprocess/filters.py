@@ -10,8 +10,12 @@ from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import Kind, as_floats, as_frame, kind_of
 from pycaretfolds.preprocess.columns import as_matrix, numeric_names
+from pycaretfolds.preprocess.near_zero_variance import (
+    ValueCounts,
+    variety_of_counts,
+    variety_of_numbers,
+)
 from pycaretfolds.preprocess.redundancy import redundant
-from pycaretfolds.preprocess.variety import Variety, variety_of_counts, variety_of_numbers
 from pycaretfolds.resampling.rows import Rows
 
 # R's `all.equal` overlooks gaps of about this size.
@@ -124,7 +128,7 @@ def findCorrelation(
 
 def _variety(
     column: pd.Series, kind: Kind, beside_text: bool, cuts: tuple[float, float]
-) -> Variety:
+) -> ValueCounts:
     # Whole numbers are counted as labels, since floats would blur those of over 15 digits.
     if kind != "number" or column.dtype.kind in "iu":
         return variety_of_counts(np.bincount(pd.factorize(column)[0] + 1)[1:], len(column))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.kd_tree import nearest_in_tree
 from pycaretfolds.rbase import extended
@@ -32,7 +32,7 @@ class MedianImpute:
         if (empty := np.isnan(median)).any():
             warn(
                 "These predictors have no values, so caret fills them with 0: "
-                f'{listing(columns.flagged(names, empty))}. The step "zv" removes them.'
+                f'{quote_list(columns.flagged(names, empty))}. The step "zv" removes them.'
             )
         return cls(np.where(empty, 0.0, median))
 

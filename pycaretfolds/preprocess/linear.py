@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
 from pycaretfolds.rbase import extended
@@ -36,7 +36,7 @@ class Standardise:
         if scale and not std.min() > 0:
             warn(
                 f"These predictors have no variance, so they are not scaled: "
-                f'{listing(flagged(names, ~(std > 0)))}. The step "zv" removes them.'
+                f'{quote_list(flagged(names, ~(std > 0)))}. The step "zv" removes them.'
             )
             std = np.where(std > 0, std, 1.0)
         return cls(mean if center else None, std if scale else None)
@@ -65,7 +65,7 @@ class Rescale:
         if constant.any():
             warn(
                 f"These predictors are constant, so they are not rescaled: "
-                f'{listing(flagged(names, constant))}. The step "zv" removes them.'
+                f'{quote_list(flagged(names, constant))}. The step "zv" removes them.'
             )
         return cls(ranges, constant, bounds)
 
@@ -100,7 +100,7 @@ class Rotate:
         if not std.all():
             raise InputError(
                 f'"pca" cannot scale predictors that are constant on the complete rows: '
-                f'{listing(flagged(names, std == 0))}. Add the step "zv", or drop them.'
+                f'{quote_list(flagged(names, std == 0))}. Add the step "zv", or drop them.'
             )
         _, singular, axes = np.linalg.svd(_condensed(complete, mean, std), full_matrices=False)
         explained = np.cumsum(singular**2) / (singular @ singular)

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.arguments import argument_error
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import column_named
 from pycaretfolds.preprocess.pipeline import (
     FILTERS,
@@ -17,7 +17,7 @@ from pycaretfolds.preprocess.pipeline import (
     reject_beside_range,
 )
 
-Listed = dict[str, tuple[str, ...]]
+PackedRowSets = dict[str, tuple[str, ...]]
 
 
 def listed_steps(
@@ -35,10 +35,12 @@ def listed_steps(
 
 def _listed_columns(
     method: Mapping[Any, Any], argument: str, frame: pd.DataFrame, numeric: Sequence[str]
-) -> Listed:
+) -> PackedRowSets:
     """Check the steps and their columns, and leave out the columns that are not numbers."""
     if not method:
-        raise refusal(argument, 'steps with their columns, such as {"range": ["age"]}', method)
+        raise argument_error(
+            argument, 'steps with their columns, such as {"range": ["age"]}', method
+        )
     listed, is_numeric = {}, set(numeric).__contains__
     for step, given in method.items():
         checked_step(step, argument, "ignore", "remove")
@@ -48,19 +50,19 @@ def _listed_columns(
             if not is_numeric(name):
                 column_named(frame, name, f"{argument}[{step!r}]")
         if step != "ignore" and (others := [name for name in names if not is_numeric(name)]):
-            warn(f'"{step}" skips {listing(others)}, as caret acts on numeric columns only.')
+            warn(f'"{step}" skips {quote_list(others)}, as caret acts on numeric columns only.')
         if usable := tuple(filter(is_numeric, names)):
             listed[step] = usable
     reject_beside_range(listed)
     if both := [n for n in listed.get("knnImpute", ()) if n in listed.get("medianImpute", ())]:
         raise InputError(
-            f"`{argument}` gives {listing(both)} to both 'knnImpute' and 'medianImpute'. "
+            f"`{argument}` gives {quote_list(both)} to both 'knnImpute' and 'medianImpute'. "
             "Choose one."
         )
     return listed
 
 
-def _columns_by_step(listed: Listed, numeric: tuple[str, ...]) -> Listed:
+def _columns_by_step(listed: PackedRowSets, numeric: tuple[str, ...]) -> PackedRowSets:
     """Return the columns that caret gives each step, which may be more than are listed."""
     ignored = set(listed.get("ignore", ()))
     filtered = tuple(name for name in numeric if name not in ignored)
@@ -83,10 +85,10 @@ def warn_of_unlisted(fitted: FittedSteps) -> None:
     if removed := [name for name in method.get("remove", ()) if name not in doomed]:
         warn(
             f"As in caret, the filters look at every numeric column, and removed "
-            f'{listing(removed)}. To keep a column, list it under "ignore".'
+            f'{quote_list(removed)}. To keep a column, list it under "ignore".'
         )
     rescaling = ("center", "scale", "range")
     asked = {name for step in (*rescaling, "knnImpute", "pca") for name in listed.get(step, ())}
     rescaled = dict.fromkeys(name for step in rescaling for name in method.get(step, ()))
     if others := [name for name in rescaled if name not in asked]:
-        warn(f'As in caret, "knnImpute" rescales every numeric column, {listing(others)} too.')
+        warn(f'As in caret, "knnImpute" rescales every numeric column, {quote_list(others)} too.')

@@ -11,19 +11,19 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from pycaretfolds.core import arguments
-from pycaretfolds.core.arguments import number, one_of, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, number, one_of, whole_number
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
-from pycaretfolds.core.lacking import reject_lacking_choice
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import reject_infinite, reject_missing
+from pycaretfolds.core.unsupported import reject_unsupported_choice
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged
 from pycaretfolds.preprocess.correlations import Correlations
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
+from pycaretfolds.preprocess.near_zero_variance import variety_of_numbers
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
 from pycaretfolds.preprocess.redundancy import redundant
-from pycaretfolds.preprocess.variety import variety_of_numbers
 
 FILTERS = ("zv", "nzv", "corr")
 LABELS = {
@@ -191,7 +191,7 @@ class Steps:
         if huge and not {"scale", "corr"}.isdisjoint(self.methods):
             raise InputError(
                 f"Values must be within {columns.LARGEST:g} of 0 for their variance to be "
-                f"computed, but those of {listing(huge)} are not. Rescale them first."
+                f"computed, but those of {quote_list(huge)} are not. Rescale them first."
             )
 
     def _filter(self, x: FloatArray, names: tuple[str, ...]) -> tuple[IntArray, tuple[str, ...]]:
@@ -310,12 +310,12 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
 def reject_beside_range(methods: Collection[str]) -> None:
     """Refuse the steps that caret does not combine with "range"."""
     if "range" in methods and (clash := [s for s in methods if s in ("center", "scale", "BoxCox")]):
-        raise InputError(f"The steps cannot combine 'range' with {listing(clash)}. Choose one.")
+        raise InputError(f"The steps cannot combine 'range' with {quote_list(clash)}. Choose one.")
 
 
 def checked_step(step: object, name: str, *others: str) -> str:
     """Check the name of one step."""
-    reject_lacking_choice("preprocessing step", step, (*LABELS, *FILTERS))
+    reject_unsupported_choice("preprocessing step", step, (*LABELS, *FILTERS))
     return str(one_of(name, step, (*LABELS, *FILTERS, *others)))
 
 
@@ -323,7 +323,7 @@ def _checked_methods(method: Any, name: str) -> tuple[str, ...]:
     asked = [method] if isinstance(method, str) else method
     is_list = isinstance(asked, Sequence | set | frozenset) or getattr(asked, "ndim", 0) == 1
     if not is_list or len(asked) == 0:
-        raise refusal(name, 'a step or a list of steps, such as ["center", "scale"]', method)
+        raise argument_error(name, 'a step or a list of steps, such as ["center", "scale"]', method)
     methods = [checked_step(step, name) for step in asked]
     reject_beside_range(methods)
     if "knnImpute" in methods and "medianImpute" in methods:
@@ -338,12 +338,12 @@ def _bounds(name: str, value: Any) -> tuple[float, float]:
         low, high = (number(name, bound) for bound in value)
         if low < high:
             return low, high
-    raise refusal(name, "two ascending numbers, such as (0, 1)", value)
+    raise argument_error(name, "two ascending numbers, such as (0, 1)", value)
 
 
 def _function(name: str, value: Any) -> Any:
     if not callable(value):
-        raise refusal(name, "a function of the neighbours' values, such as np.median", value)
+        raise argument_error(name, "a function of the neighbours' values, such as np.median", value)
     return value
 
 

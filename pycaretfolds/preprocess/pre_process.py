@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, public
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, snapshot
 from pycaretfolds.core.unnamed import as_new_frame, stand_in_names
@@ -20,7 +20,7 @@ from pycaretfolds.preprocess.listed_columns import listed_steps, warn_of_unliste
 from pycaretfolds.preprocess.pipeline import FittedSteps, steps_from
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
 from pycaretfolds.rbase.bins import quantile
-from pycaretfolds.rbase.spelling import as_character, format_numbers
+from pycaretfolds.rbase.formatting import as_character, format_numbers
 
 _MOST_LAMBDAS_LISTED = 10
 
@@ -128,7 +128,7 @@ def preProcess(
     result = PreProcess(fitted, ignored, stand_in_names(x, frame))
     if narrate:
         for step, acted_on in result.method.items():
-            print(f"{step}: {listing(acted_on) or 'none'}")
+            print(f"{step}: {quote_list(acted_on) or 'none'}")
     return result
 
 
@@ -181,7 +181,7 @@ class PreProcess(Printable):
             if taken := {*order, *self.fitted.names[: -len(components)]}.intersection(components):
                 raise InputError(
                     f"`newdata` must not have columns named as the components, but it has "
-                    f"{listing(sorted(taken))}. Rename them."
+                    f"{quote_list(sorted(taken))}. Rename them."
                 )
             order, touched = [*order, *components], (touched - gone).union(components)
         if len(touched) == len(order) and tuple(order) == self.fitted.names:
@@ -201,11 +201,13 @@ class PreProcess(Printable):
             blank = [] if absent else [name for name in unusable if frame[name].isna().all()]
             if blank != unusable:
                 fault = (
-                    f"lacks {listing(absent)}" if absent else f"has others in {listing(unusable)}"
+                    f"lacks {quote_list(absent)}"
+                    if absent
+                    else f"has others in {quote_list(unusable)}"
                 )
                 raise InputError(
                     f"`newdata` must have numbers in the columns that preProcess transforms, but "
-                    f"it {fault}. Its columns are {listing(frame.columns)}."
+                    f"it {fault}. Its columns are {quote_list(frame.columns)}."
                 )
         if not numeric.issuperset(names):
             frame = frame[[name for name in names if name in numeric]].reindex(columns=names)
@@ -298,7 +300,7 @@ class PreProcess(Printable):
                 lines.append(f"Lambda estimates for {labels[step]}:")
                 lines += _lambda_lines(lambdas[step].dropna().to_numpy())
         if self.numComp:
-            count = f"{self.numComp} component{'s' * (self.numComp > 1)}"
+            count = f"{self.numComp} component{'s' if self.numComp > 1 else ''}"
             share = f"to capture {100 * steps.thresh:.7g} percent of the variance"
             lines.append(
                 f"PCA used {count} as specified" if steps.pcaComp else f"PCA needed {count} {share}"

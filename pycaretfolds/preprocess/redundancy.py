@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.preprocess.columns import flagged
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 # From this many columns, caret uses its quick rule by default.
 _MANY_COLUMNS = 100
@@ -138,6 +138,6 @@ def _short(value: FloatArray) -> str:
 
 def _undefined(gaps: IntArray, names: tuple[str, ...]) -> InputError:
     return InputError(
-        f"Some correlations of {listing(flagged(names, gaps == gaps.max()))} are missing, as "
+        f"Some correlations of {quote_list(flagged(names, gaps == gaps.max()))} are missing, as "
         'happens with constant or incomplete predictors. Drop those first, or add the step "zv".'
     )

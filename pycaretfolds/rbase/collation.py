@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pycaretfolds.core.arguments import public, refusal
+from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.errors import MissingExtraError
 from pycaretfolds.rbase.unicode_tables import LatinOrder
 
@@ -92,7 +92,9 @@ def _icu_key(name: str) -> Callable[[str], Any]:
     locale = icu.Locale("root" if name == "ICU" else name.partition(".")[0])
     # ICU would quietly use the root order for a misspelt locale.
     if name != "ICU" and locale.getLanguage() not in icu.Locale.getISOLanguages():
-        raise refusal("collation", '"ICU", "C", a locale such as "sv_SE", or a sort key', name)
+        raise argument_error(
+            "collation", '"ICU", "C", a locale such as "sv_SE", or a sort key', name
+        )
     key: Callable[[str], Any] = icu.Collator.createInstance(locale).getSortKey
     return key
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, IntArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.tables import as_categorical, kind_of
 from pycaretfolds.rbase.collation import text_order
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,8 @@ def _spelt(codes: IntArray, values: list[Any], ordered: bool, name: str) -> Fact
     if len(set(levels)) < len(levels):
         clashes = pd.Index(levels)[pd.Index(levels).duplicated()]
         raise InputError(
-            f"`{name}` has different labels that R spells alike: {listing(clashes)}. Rename them."
+            f"`{name}` has different labels that R spells alike: {quote_list(clashes)}. "
+            "Rename them."
         )
     return Factor(codes, levels, tuple(values), ordered)
 
@@ -96,8 +97,8 @@ def matched(found: Factor, known: Factor, label: str, rows: BoolArray | None = N
     if is_new.any():
         unseen = [found.levels[code] for code in np.unique(found.codes[is_new])]
         raise InputError(
-            f"{label} has new levels, which the model has never seen: {listing(unseen)}. "
-            f"It knows {listing(known.levels)}. Drop or relabel those rows."
+            f"{label} has new levels, which the model has never seen: {quote_list(unseen)}. "
+            f"It knows {quote_list(known.levels)}. Drop or relabel those rows."
         )
     return result
 

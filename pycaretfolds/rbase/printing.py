@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from pycaretfolds.rbase.spelling import format_numbers, format_p_values
+from pycaretfolds.rbase.formatting import format_numbers, format_p_values
 
 _CONSOLE = 80
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, number, one_of, public, refusal
+from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, number, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase import twister
@@ -142,7 +142,9 @@ def stream_for(seed: Seed) -> Stream:
     if isinstance(seed, Stream):
         return seed
     if isinstance(seed, np.random.Generator | np.random.RandomState):
-        raise refusal("seed", "an integer or a Stream", seed, " numpy's generators are not R's.")
+        raise argument_error(
+            "seed", "an integer or a Stream", seed, " numpy's generators are not R's."
+        )
     return Stream(seed)
 
 

@@ -6,9 +6,9 @@ from typing import Literal, TypedDict, overload
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, public, refusal
+from pycaretfolds.core.arguments import argument_error, flag, public
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import (
     as_column,
     as_frame,
@@ -18,7 +18,7 @@ from pycaretfolds.core.tables import (
 )
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
-from pycaretfolds.resampling.row_sets import Listed
+from pycaretfolds.resampling.row_sets import PackedRowSets
 
 Balancer = Callable[[IntArray, tuple[str, ...], Stream], IntArray]
 
@@ -91,22 +91,22 @@ def downSample(
 
 def up_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:
     """Return, class by class, its rows and then the copies that fill it up."""
-    classes = Listed.grouped(codes, len(levels)).without_empty()
+    classes = PackedRowSets.grouped(codes, len(levels)).without_empty()
     largest = int(classes.sizes().max())
     parts: list[IntArray] = []
     for rows in classes:
         parts += [rows, rows[stream.indices(len(rows), largest - len(rows), replace=True)]]
-    return Listed.of(parts).rows
+    return PackedRowSets.of(parts).rows
 
 
 def down_sampled_rows(codes: IntArray, levels: tuple[str, ...], stream: Stream) -> IntArray:
     """Return, class by class, a sample as large as the smallest class."""
-    classes = Listed.grouped(codes, len(levels))
+    classes = PackedRowSets.grouped(codes, len(levels))
     counts = classes.sizes()
     if not counts.all():
         raise InputError(
-            f"Class {listing(np.array(levels)[counts == 0])} has no rows, so down-sampling would "
-            "keep none. Drop it first: y.cat.remove_unused_categories()."
+            f"Class {quote_list(np.array(levels)[counts == 0])} has no rows, so down-sampling "
+            "would keep none. Drop it first: y.cat.remove_unused_categories()."
         )
     sizes = np.full(len(counts), counts.min())
     picks: IntArray = np.repeat(classes.offsets[:-1], sizes) + stream.samples(counts, sizes)
@@ -118,7 +118,7 @@ def _balanced(
 ) -> pd.DataFrame | Balanced:
     apart = flag("list", apart, " To name the column of classes, use yname=.")
     if not isinstance(yname, str):
-        raise refusal("yname", "the name of a column", yname)
+        raise argument_error("yname", "the name of a column", yname)
     is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
     table = as_column(x, "x").to_frame("x") if is_vector else as_frame(x, "x")
     column = paired_column(y, "y", x if is_vector else table, "x")

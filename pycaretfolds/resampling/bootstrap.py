@@ -10,7 +10,7 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, repeat_count
 from pycaretfolds.resampling.partition import equal_resamples
-from pycaretfolds.resampling.row_sets import Listed, offsets_of
+from pycaretfolds.resampling.row_sets import PackedRowSets, offsets_of
 from pycaretfolds.resampling.rows import Rows
 
 
@@ -46,5 +46,5 @@ def createResample(
     with drawing_from(seed) as stream:
         rows = stream.samples([n_rows] * times, [n_rows] * times, replace=True)
     rows.reshape(times, n_rows).sort()
-    sets = Listed(rows, offsets_of(np.full(times, n_rows)), may_repeat=True)
+    sets = PackedRowSets(rows, offsets_of(np.full(times, n_rows)), may_repeat=True)
     return equal_resamples(sets, n_rows, as_list, Provenance(stream.sample_kind))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pycaretfolds.core.arguments import flag, number, public, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, flag, number, public, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.tables import (
@@ -44,7 +44,7 @@ def runif(
     reject_other_order(max, "max", min, "min")
     low, high = _recycled("min", min, n), _recycled("max", max, n)
     if np.count_nonzero(high < low):
-        raise refusal("max", "at least `min`", max)
+        raise argument_error("max", "at least `min`", max)
     return _stretched(stream_for(seed).uniforms, n, high - low, low)
 
 
@@ -67,7 +67,7 @@ def rnorm(
     reject_other_order(sd, "sd", mean, "mean")
     centre, spread = _recycled("mean", mean, n), _recycled("sd", sd, n)
     if np.count_nonzero(spread < 0):
-        raise refusal("sd", "at least 0", sd)
+        raise argument_error("sd", "at least 0", sd)
     return _stretched(stream_for(seed).normals, n, spread, centre)
 
 
@@ -84,7 +84,7 @@ def _recycled(name: str, value: Any, n: int) -> float | FloatArray:
         return number(name, value)
     column = as_column(value, name)
     if kind_of(column, name) not in ("number", "logical"):
-        raise refusal(name, "a number or a vector of numbers", value)
+        raise argument_error(name, "a number or a vector of numbers", value)
     values = as_floats(column)
     reject_infinite(values, name)
     return np.resize(values, n)
@@ -174,7 +174,9 @@ def sample(
         or not hasattr(x, "__len__")
         or isinstance(x, dict)
     ):
-        raise refusal("x", "a count or a vector", x, " For rows, use df.iloc[sample(len(df))].")
+        raise argument_error(
+            "x", "a count or a vector", x, " For rows, use df.iloc[sample(len(df))]."
+        )
     count = whole_number("x", x) if is_count else len(x)
     size = count if size is None else whole_number("size", number("size", size, 0) // 1, low=0)
     if size > count and not (flag("replace", replace) and count):
@@ -183,7 +185,7 @@ def sample(
             "Use replace=True to repeat values."
         )
     if isinstance(x, range) and max(abs(x.start), abs(x.stop)) > _LARGEST_IN_RANGE:
-        raise refusal("x", "a range within 2**53 of 0", x, " Pass list(x).")
+        raise argument_error("x", "a range within 2**53 of 0", x, " Pass list(x).")
     picks = stream_for(seed).indices(count, size, flag("replace", replace))
     return as_rows(picks, count, axis=None) if is_count else _elements(x, picks)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, one_of, public, whole_number
 from pycaretfolds.core.arrays import Array
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.files.fold_files import StoredFolds, StoredSets, read_fold_file, write_fold_file
@@ -53,7 +53,7 @@ def write_folds(folds: Folds | TimeSlices, path: FilePath) -> None:
     if isinstance(folds, TimeSlices):
         sides = [folds.train, folds.test]
     elif not isinstance(folds, Folds):
-        raise refusal("folds", "Folds or TimeSlices", folds, " Folds.from_rows builds them.")
+        raise argument_error("folds", "Folds or TimeSlices", folds, " Folds.from_rows builds them.")
     elif _says_it_all(folds):
         sides = [folds]
     else:
@@ -146,7 +146,7 @@ def _settled(given: Mapping[str, object], **stated: object) -> dict[str, Any]:
     """Combine what the file states with what the caller gave."""
     for name, value in stated.items():
         if None not in (value, given[name]) and value != given[name]:
-            raise refusal(name, f"{value!r}, as the file states, or left out", given[name])
+            raise argument_error(name, f"{value!r}, as the file states, or left out", given[name])
     facts = {name: given[name] if value is None else value for name, value in stated.items()}
     if lacking := [_MEANINGS[name] for name, value in facts.items() if value is None]:
         raise InputError(f"It does not say all that its numbers mean. Set {'; '.join(lacking)}.")

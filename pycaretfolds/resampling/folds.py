@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arguments import one_of, public, whole_number
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.printable import Printable
+from pycaretfolds.rbase.formatting import format_table
 from pycaretfolds.rbase.provenance import Provenance
-from pycaretfolds.rbase.spelling import format_table
-from pycaretfolds.resampling.row_sets import Listed, RowSets, complements
+from pycaretfolds.resampling.row_sets import PackedRowSets, RowSets, complements
 from pycaretfolds.resampling.rows import Rows, as_rows, checked_positions
 
 Side = Literal["train", "test"]
@@ -99,7 +99,7 @@ class Folds(Printable, Mapping[str, Rows]):
         if repeating and side == "test":
             raise InputError(f"Fold {repeating[0]!r} holds out a row twice. List each row once.")
         build = cls.holding_out if side == "test" else cls.training_on
-        return build(names, Listed.of(sets, bool(repeating)), n_rows, Provenance())
+        return build(names, PackedRowSets.of(sets, bool(repeating)), n_rows, Provenance())
 
     @property
     def sets(self) -> RowSets:
@@ -137,7 +137,7 @@ class Folds(Printable, Mapping[str, Rows]):
             )
 
     def to_frame(self) -> pd.DataFrame:
-        """Return one line per fold and row: ``Resample`` and the 0-based ``row``."""
+        """Return each fold's rows, end to end: ``Resample`` and the 0-based ``row``."""
         listed = self.sets.listed()
         names = np.repeat(np.array(self.names, object), listed.sizes())
         return pd.DataFrame({"Resample": names, "row": listed.rows.astype(np.intp)})
@@ -153,7 +153,7 @@ class Folds(Printable, Mapping[str, Rows]):
     def __getitem__(self, key: str | int) -> Rows:
         if isinstance(key, str):
             if key not in self._positions:
-                raise KeyError(f"There is no fold {key!r}. They are {listing(self.names, 3)}.")
+                raise KeyError(f"There is no fold {key!r}. They are {quote_list(self.names, 3)}.")
             key = self._positions[key]
         elif isinstance(key, tuple):
             self._refuse_as_rows()
@@ -223,12 +223,12 @@ class Folds(Printable, Mapping[str, Rows]):
         starts = [f"{side} rows, from 0", *(_start(self.sets[position]) for position in shown)]
         lines = [f"{line}  {start}" for line, start in zip(sizes.split("\n"), starts, strict=False)]
         more = [f"and {len(self) - len(shown)} more"] if len(self) > len(shown) else []
-        count = f"{len(self)} resample{'s' * (len(self) > 1)}"
+        count = f"{len(self)} resample{'s' if len(self) > 1 else ''}"
         return "\n".join([f"{count} of {self.n_rows} rows", *lines, *more])
 
 
 def _start(rows: IntArray) -> str:
-    return " ".join(map(str, rows[:_SHOWN_ROWS])) + " ..." * (len(rows) > _SHOWN_ROWS)
+    return " ".join(map(str, rows[:_SHOWN_ROWS])) + (" ..." if len(rows) > _SHOWN_ROWS else "")
 
 
 def has_repeats(rows: IntArray) -> bool:

@@ -13,7 +13,7 @@ from pycaretfolds.core.tables import as_column, kind_of, reject_missing
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
-from pycaretfolds.resampling.row_sets import Listed, offsets_of
+from pycaretfolds.resampling.row_sets import PackedRowSets, offsets_of
 from pycaretfolds.resampling.strata import Strata, classes_of, in_text_order, quantile_bins
 
 
@@ -106,7 +106,7 @@ def repeated_folds(
         for fold in numbered("Fold", len(sets))
     ]
     sizes = np.concatenate([sets.sizes() for sets in repeats])
-    held_out = Listed(np.concatenate([sets.rows for sets in repeats]), offsets_of(sizes))
+    held_out = PackedRowSets(np.concatenate([sets.rows for sets in repeats]), offsets_of(sizes))
     return Folds.holding_out(names, held_out, len(y), Provenance(stream.sample_kind))
 
 
@@ -195,8 +195,8 @@ def _deal(
         starts[code] += 1
 
 
-def _held_out_sets(numbers: IntArray, k: int) -> Listed:
-    sets = Listed.grouped(numbers, min(k, len(numbers))).without_empty()
+def _held_out_sets(numbers: IntArray, k: int) -> PackedRowSets:
+    sets = PackedRowSets.grouped(numbers, min(k, len(numbers))).without_empty()
     if len(sets) == 1:
         raise InputError(
             "Every row fell in one fold, which leaves none to train on. "

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import flag, number, public
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_column, kind_of
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
-from pycaretfolds.resampling.row_sets import Listed, offsets_of
+from pycaretfolds.resampling.row_sets import PackedRowSets, offsets_of
 from pycaretfolds.resampling.rows import Rows, as_rows
 from pycaretfolds.resampling.strata import quantile_bins
 
@@ -119,12 +119,12 @@ def createDataPartition(
             chosen[lone_rows] = True
             chosen[strata.rows[starts + stream.samples(counts, draws)]] = True
             partitions.append(np.flatnonzero(chosen))
-    sets = Listed(np.concatenate(partitions), offsets_of(np.full(times, size)))
+    sets = PackedRowSets(np.concatenate(partitions), offsets_of(np.full(times, size)))
     return equal_resamples(sets, n_rows, as_list, Provenance(stream.sample_kind))
 
 
 def equal_resamples(
-    sets: Listed, n_rows: int, as_list: bool, provenance: Provenance
+    sets: PackedRowSets, n_rows: int, as_list: bool, provenance: Provenance
 ) -> Folds | Rows:
     """Return training sets of one size in the form that caret's `list` argument asks for."""
     if as_list:
@@ -132,7 +132,7 @@ def equal_resamples(
     return as_rows(sets.rows if len(sets) == 1 else sets.rows.reshape(len(sets), -1).T, n_rows)
 
 
-def _strata(y: pd.Series, break_count: int, p: float) -> Listed:
+def _strata(y: pd.Series, break_count: int, p: float) -> PackedRowSets:
     kind = kind_of(y, "y")
     if kind == "time":
         raise InputError(
@@ -141,20 +141,20 @@ def _strata(y: pd.Series, break_count: int, p: float) -> Listed:
         )
     if kind == "number":
         bins = quantile_bins(y, break_count, "y")
-        return Listed.grouped(bins.codes, len(bins.levels))
+        return PackedRowSets.grouped(bins.codes, len(bins.levels))
     classes = as_factor(y, "y")
     counts, levels = classes.counts(), np.array(classes.levels, object)
     untested = (counts > 0) & ((counts == 1) | (np.ceil(counts * p) == counts))
     if untested.any():
-        warn(f"Small classes get no test rows, as in caret: {listing(levels[untested])}.")
+        warn(f"Small classes get no test rows, as in caret: {quote_list(levels[untested])}.")
     if (counts == 0).any():
         warn(
-            f"`y` has unused levels ({listing(levels[counts == 0])}), so caret ignores its level "
-            "order and sorts the classes as text."
+            f"`y` has unused levels ({quote_list(levels[counts == 0])}), so caret ignores its "
+            "level order and sorts the classes as text."
         )
         classes = classes.with_levels(text_order(classes.levels))
     codes, missing = classes.codes, len(y) - counts.sum()
     if missing:
         warn(f"`y` has {missing} missing values, which caret samples as a class of their own.")
         codes = np.where(codes < 0, np.int32(len(levels)), codes)
-    return Listed.grouped(codes, len(levels) + 1)
+    return PackedRowSets.grouped(codes, len(levels) + 1)

@@ -27,17 +27,17 @@ class RowSets(ABC):
     def __iter__(self) -> Iterator[IntArray]:
         return (self[position] for position in range(len(self)))
 
-    def listed(self) -> "Listed":
+    def listed(self) -> "PackedRowSets":
         """Return all the sets end to end."""
         return self.between(0, len(self))
 
-    def between(self, start: int, stop: int) -> "Listed":
+    def between(self, start: int, stop: int) -> "PackedRowSets":
         """Return the sets from `start` up to `stop`, end to end."""
-        return Listed.of([self[position] for position in range(start, stop)])
+        return PackedRowSets.of([self[position] for position in range(start, stop)])
 
 
 @dataclass(frozen=True, eq=False)
-class Listed(RowSets):
+class PackedRowSets(RowSets):
     """Sets laid end to end: set `i` is `rows[offsets[i]:offsets[i + 1]]`."""
 
     rows: IntArray
@@ -45,16 +45,16 @@ class Listed(RowSets):
     may_repeat: bool = False
 
     @classmethod
-    def of(cls, sets: Sequence[IntArray], may_repeat: bool = False) -> "Listed":
+    def of(cls, sets: Sequence[IntArray], may_repeat: bool = False) -> "PackedRowSets":
         return cls(np.concatenate(sets), offsets_of([len(rows) for rows in sets]), may_repeat)
 
     @classmethod
-    def singles(cls, n_rows: int) -> "Listed":
+    def singles(cls, n_rows: int) -> "PackedRowSets":
         """Each row on its own."""
         return cls(np.arange(n_rows), np.arange(n_rows + 1))
 
     @classmethod
-    def grouped(cls, codes: IntArray, groups: int) -> "Listed":
+    def grouped(cls, codes: IntArray, groups: int) -> "PackedRowSets":
         """The rows of each code from 0 to `groups - 1`, ascending."""
         offsets = offsets_of(count_codes(codes, groups))
         rows = np.empty(len(codes), np.intp)
@@ -70,13 +70,15 @@ class Listed(RowSets):
     def sizes(self) -> IntArray:
         return self.offsets[1:] - self.offsets[:-1]
 
-    def between(self, start: int, stop: int) -> "Listed":
+    def between(self, start: int, stop: int) -> "PackedRowSets":
         offsets = self.offsets[start : stop + 1]
-        return Listed(self.rows[offsets[0] : offsets[-1]], offsets - offsets[0], self.may_repeat)
+        return PackedRowSets(
+            self.rows[offsets[0] : offsets[-1]], offsets - offsets[0], self.may_repeat
+        )
 
-    def without_empty(self) -> "Listed":
+    def without_empty(self) -> "PackedRowSets":
         offsets = self.offsets[np.concatenate(([True], self.sizes() > 0))]
-        return Listed(self.rows, offsets, self.may_repeat)
+        return PackedRowSets(self.rows, offsets, self.may_repeat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,7 @@ class Complements(RowSets):
         return other_rows(self.others[position], self.n_rows)
 
     def sizes(self) -> IntArray:
-        if isinstance(self.others, Listed) and self.others.may_repeat:
+        if isinstance(self.others, PackedRowSets) and self.others.may_repeat:
             return np.array([len(rows) for rows in self])
         return self.n_rows - self.others.sizes()
 
@@ -150,7 +152,7 @@ def _distribute(codes: IntArray, cursors: IntArray, out: IntArray) -> None:
         cursors[code] += 1
 
 
-def partition_bounds(sets: Listed, n_rows: int) -> IntArray | None:
+def partition_bounds(sets: PackedRowSets, n_rows: int) -> IntArray | None:
     """If the sets are one partition of the rows after another, return which set starts each."""
     repeats, extra = divmod(len(sets.rows), n_rows)
     if extra or not repeats:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import (
@@ -20,7 +20,7 @@ from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices, has_repeats, numbered
-from pycaretfolds.resampling.row_sets import Listed
+from pycaretfolds.resampling.row_sets import PackedRowSets
 from pycaretfolds.resampling.rows import Rows, checked_positions, other_rows
 
 _FORMS = "Folds, a scikit-learn splitter, one fold number per row, or (train, test) pairs"
@@ -52,7 +52,7 @@ def as_folds(
             return folds.caret_folds(table, y, groups, stream)  # type: ignore[no-any-return]
         return from_pairs(folds.split(table, y, groups), n_rows)
     if isinstance(folds, str) or not isinstance(folds, Iterable):
-        raise refusal(name, _FORMS, folds)
+        raise argument_error(name, _FORMS, folds)
     given = folds if hasattr(folds, "__len__") else list(folds)
     if isinstance(given, list | tuple) and not all(map(pd.api.types.is_scalar, given)):
         return from_pairs(given, n_rows)
@@ -61,7 +61,9 @@ def as_folds(
 
 def leave_one_out(n_rows: int) -> Folds:
     """Hold out each row in turn."""
-    return Folds.holding_out(numbered("Fold", n_rows), Listed.singles(n_rows), n_rows, Provenance())
+    return Folds.holding_out(
+        numbered("Fold", n_rows), PackedRowSets.singles(n_rows), n_rows, Provenance()
+    )
 
 
 def from_fold_numbers(numbers: pd.Series, name: str) -> Folds:
@@ -76,7 +78,7 @@ def from_fold_numbers(numbers: pd.Series, name: str) -> Folds:
             "To keep some rows in training, use scikit-learn's PredefinedSplit."
         )
     count = len(labels.levels)
-    held_out = Listed.grouped(labels.codes, count)
+    held_out = PackedRowSets.grouped(labels.codes, count)
     return Folds.holding_out(numbered("Fold", count), held_out, len(numbers), Provenance())
 
 
@@ -102,14 +104,16 @@ def from_pairs(pairs: Iterable[Any], n_rows: int, names: Sequence[str] | None = 
         tests.append(test)
     if not tests:
         raise InputError("There must be at least one split, but none was given.")
-    names, held_out = names or numbered("Fold", len(tests)), Listed.of(tests)
+    names, held_out = names or numbered("Fold", len(tests)), PackedRowSets.of(tests)
     if all(train is None for train in trains):
         return Folds.holding_out(names, held_out, n_rows, Provenance())
     stored = [
         other_rows(test, n_rows) if train is None else train
         for train, test in zip(trains, tests, strict=True)
     ]
-    return Folds(names, Listed.of(stored, may_repeat=True), held_out, "test", n_rows, Provenance())
+    return Folds(
+        names, PackedRowSets.of(stored, may_repeat=True), held_out, "test", n_rows, Provenance()
+    )
 
 
 def reject_empty_sides(folds: Folds) -> None:

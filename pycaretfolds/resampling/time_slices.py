@@ -6,8 +6,8 @@ from pycaretfolds.core.arguments import flag, public, whole_number
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_column
+from pycaretfolds.rbase.formatting import format_numbers
 from pycaretfolds.rbase.provenance import Provenance
-from pycaretfolds.rbase.spelling import format_numbers
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.row_sets import Ranges
 

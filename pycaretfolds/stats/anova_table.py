@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
-from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.rbase.formatting import format_numbers
 from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.printouts import rounded_statistics, where_known
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pycaretfolds.core.arguments import number, one_of, refusal
+from pycaretfolds.core.arguments import argument_error, number, one_of
 
 NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 
@@ -24,5 +24,5 @@ def confidence_level(level: object) -> float:
     """Check for a share strictly between 0 and 1."""
     share = number("level", level)
     if not 0 < share < 1:
-        raise refusal("level", "between 0 and 1, as in 0.95", level)
+        raise argument_error("level", "between 0 and 1, as in 0.95", level)
     return share

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import number, public
 from pycaretfolds.core.errors import warn
-from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.rbase.formatting import format_numbers
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
@@ -136,7 +136,7 @@ def vif(mod: FittedModel) -> "pd.Series[float] | pd.DataFrame":
     estimate, terms = as_fitted_model(mod, "mod").estimate, mod.origin.terms
     if estimate.aliased_names:
         raise InputError(
-            f"vif needs a model without aliased columns, but {listing(estimate.aliased_names)} "
+            f"vif needs a model without aliased columns, but {quote_list(estimate.aliased_names)} "
             "follows from the others. Remove that term."
         )
     if len(terms) < 2:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, gathering_warnings, listing, warn
+from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
 from pycaretfolds.rbase.least_squares import LeastSquares, least_squares
 from pycaretfolds.stats import likelihoods
 from pycaretfolds.stats.families import Family
@@ -21,7 +21,9 @@ from pycaretfolds.stats.reweighting import StoppingRule, reweighted_least_square
 def warn_aliased(terms: Sequence[str]) -> None:
     """Say which columns a fit dropped."""
     if terms:
-        warn(f"Dropped {listing(terms)}, which the other predictors already determine, as R does.")
+        warn(
+            f"Dropped {quote_list(terms)}, which the other predictors already determine, as R does."
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats import likelihoods
 from pycaretfolds.stats.links import LINKS, Curve, Link
@@ -190,8 +190,8 @@ def as_family(family: object) -> Family:
             return as_family(name)
         if type(family) is twin:
             return Family(name, _link_name(getattr(family, "link", None), families.links))
-    rule = f"one of {listing(DISTRIBUTIONS)}, or statsmodels' family of that kind"
-    raise refusal("family", rule, family)
+    rule = f"one of {quote_list(DISTRIBUTIONS)}, or statsmodels' family of that kind"
+    raise argument_error("family", rule, family)
 
 
 def _link_name(link: Any, links: Any) -> str:
@@ -205,5 +205,5 @@ def _link_name(link: Any, links: Any) -> str:
             return name
     raise InputError(
         f"`family` must have a link that R has, but it has {type(link).__name__}. Use one of "
-        f"statsmodels' {listing((known.statsmodels for known in LINKS.values()), len(LINKS))}."
+        f"statsmodels' {quote_list((known.statsmodels for known in LINKS.values()), len(LINKS))}."
     )

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public, refusal
+from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import as_column, as_floats, as_frame, snapshot
@@ -19,7 +19,7 @@ from pycaretfolds.stats.fitted import (
     as_fitted_model,
 )
 from pycaretfolds.stats.model_frame import rows_of_call
-from pycaretfolds.stats.origin import Call
+from pycaretfolds.stats.origin import ModelCall
 from pycaretfolds.stats.reweighting import StoppingRule
 
 M = TypeVar("M", bound=FittedModel)
@@ -148,7 +148,7 @@ def glm(
     return GeneralizedLinearModel.of(estimate, origin)
 
 
-def _call(function: str, formula: str, **arguments: object) -> Call:
+def _call(function: str, formula: str, **arguments: object) -> ModelCall:
     """Keep the arguments that are not at their defaults, as R keeps those that were typed."""
     arguments["data"] = snapshot(as_frame(arguments["data"], "data"))
     given = {
@@ -157,13 +157,13 @@ def _call(function: str, formula: str, **arguments: object) -> Call:
         if value is not None
         and not (isinstance(value, str | int | float) and value == _DEFAULTS.get(name))
     }
-    return Call(function, formula, given)
+    return ModelCall(function, formula, given)
 
 
 def _start(start: object, names: tuple[str, ...]) -> FloatArray:
     values = as_floats(as_column(start, "start"))
     if len(values) != len(names) or not np.isfinite(values).all():
-        raise refusal("start", f"{len(names)} numbers, one for each coefficient", start)
+        raise argument_error("start", f"{len(names)} numbers, one for each coefficient", start)
     return values
 
 
@@ -191,7 +191,7 @@ def update(object: M, formula_: str | None = None, **changes: Any) -> M:
     return refitted
 
 
-def refittable_call(model: object) -> Call:
+def refittable_call(model: object) -> ModelCall:
     """Return the call of a model that knows its table."""
     call = as_fitted_model(model).origin.call
     if call.data is None:

@@ -10,7 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import one_of, public, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
-from pycaretfolds.rbase.spelling import as_character, format_numbers
+from pycaretfolds.rbase.formatting import as_character, format_numbers
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.arguments import confidence_level
 from pycaretfolds.stats.estimates import GeneralizedEstimate

@@ -13,11 +13,11 @@ from pycaretfolds.stats.arguments import na_action_of
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.new_rows import FormulaReader
 from pycaretfolds.stats.observations import Observations
-from pycaretfolds.stats.origin import Call, Origin, terms_of
+from pycaretfolds.stats.origin import ModelCall, Origin, terms_of
 from pycaretfolds.stats.per_row import chosen_rows, numbers_per_row
 
 
-def rows_of_call(call: Call, family: Family | None) -> tuple[Observations, Origin]:
+def rows_of_call(call: ModelCall, family: Family | None) -> tuple[Observations, Origin]:
     """As in R, bases learn from the whole table, but levels from the rows that are fitted."""
     table, given = call.data, call.arguments
     assert table is not None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_frame
 from pycaretfolds.core.unnamed import are_stand_ins, stand_in_names
 from pycaretfolds.formula.design import Encoder
@@ -153,7 +153,7 @@ class RowCoder:
         if x.ndim != 2 or x.shape[1] not in (len(self.kept), len(self.names)):
             raise InputError(
                 f"An array without names must have a column for each of the {len(self.kept)} "
-                f"coefficients, {listing(self.names[at] for at in self.kept)}, but its shape is "
+                f"coefficients, {quote_list(self.names[at] for at in self.kept)}, but its shape is "
                 f"{x.shape}. Pass a table, whose columns are matched by name."
             )
         if self.intercept and not np.isin(x[:, 0], (0, 1)).all():
@@ -172,7 +172,7 @@ class RowCoder:
         if broken.any():
             names = np.delete(np.array(self.names, object), self.kept)[broken.any(axis=0)]
             warn(
-                f"In {np.count_nonzero(broken.any(axis=1))} of {len(x)} rows, {listing(names)} "
+                f"In {np.count_nonzero(broken.any(axis=1))} of {len(x)} rows, {quote_list(names)} "
                 "does not follow from the other predictors as it did in training. It has no "
                 "coefficient, so those predictions are R's, but arbitrary."
             )

@@ -18,7 +18,7 @@ from pycaretfolds.stats.families import Family, as_family
 from pycaretfolds.stats.new_rows import TableReader
 
 
-class Term(NamedTuple):
+class TermColumns(NamedTuple):
     """The labels of a term's variables, and its columns in the model matrix."""
 
     variables: tuple[str, ...]
@@ -29,28 +29,28 @@ class Term(NamedTuple):
         return ":".join(self.variables)
 
 
-def terms_of(design: Design) -> tuple[Term, ...]:
+def terms_of(design: Design) -> tuple[TermColumns, ...]:
     """List a design's terms. The intercept is not one, but it takes column 0."""
     return _terms(design.encoder, design.widths)
 
 
 @functools.lru_cache(maxsize=32)
-def _terms(encoder: Encoder, widths: tuple[int, ...]) -> tuple[Term, ...]:
+def _terms(encoder: Encoder, widths: tuple[int, ...]) -> tuple[TermColumns, ...]:
     variables, first, terms = encoder.terms.variables, int(encoder.terms.intercept), []
     for parts, width in zip(encoder.layout, widths, strict=True):
         labels = tuple(variables[part.position].label for part in parts)
-        terms.append(Term(labels, range(first, first + width)))
+        terms.append(TermColumns(labels, range(first, first + width)))
         first += width
     return tuple(terms)
 
 
-def columns_of(terms: Iterable[Term], intercept: bool) -> IntArray:
+def columns_of(terms: Iterable[TermColumns], intercept: bool) -> IntArray:
     """List the columns of any intercept and of these terms."""
     return np.array([*range(intercept), *(at for term in terms for at in term.columns)], np.intp)
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class ModelCall:
     """A call of "lm" or "glm". `arguments` holds those that were given, in R's order.
 
     `data` is None for a model that `train` fitted to columns of its own making.
@@ -109,9 +109,9 @@ class Origin:
     With `pads`, as under R's `na.exclude`, results per row keep a place for the others.
     """
 
-    call: Call
+    call: ModelCall
     response: str
-    terms: Sequence[Term]
+    terms: Sequence[TermColumns]
     reader: TableReader
     labels: pd.Index
     complete: BoolArray | None = None

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.formula.design import Design
 from pycaretfolds.formula.values import Basis, Numbers, to_factor
 from pycaretfolds.stats.families import Family
@@ -52,8 +52,8 @@ def _check_classes(classes: list[str], name: str) -> None:
         )
     if len(classes) > 2:
         warn(
-            f"`{name}` has {len(classes)} classes, so as in R this models {listing(classes[1:])} "
-            f"together against {classes[0]!r}."
+            f"`{name}` has {len(classes)} classes, so as in R this models "
+            f"{quote_list(classes[1:])} together against {classes[0]!r}."
         )
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.rbase import printing
+from pycaretfolds.rbase.formatting import format_numbers
 from pycaretfolds.rbase.printing import padded_numbers, significant
-from pycaretfolds.rbase.spelling import format_numbers
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.origin import Origin
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycaretfolds.core.arguments import number, refusal, reject_unknown, whole_number
+from pycaretfolds.core.arguments import argument_error, number, reject_unknown, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE, LeastSquares, least_squares
@@ -40,12 +40,12 @@ class StoppingRule:
         settings = {"epsilon": epsilon, "maxit": maxit, "trace": False}
         if control is not None:
             if not isinstance(control, Mapping):
-                raise refusal("control", 'a dict such as {"maxit": 50}', control)
+                raise argument_error("control", 'a dict such as {"maxit": 50}', control)
             reject_unknown("glm.control", control, settings)
             settings.update(control)
         change = number("epsilon", settings["epsilon"])
         if change <= 0:
-            raise refusal("epsilon", "above 0", change)
+            raise argument_error("epsilon", "above 0", change)
         return cls(change, whole_number("maxit", settings["maxit"], high=MOST_ITERATIONS))
 
 

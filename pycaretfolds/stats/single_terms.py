@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, gathering_warnings, listing, warn
+from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.rbase.least_squares import stacked_triangle
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
@@ -101,9 +101,9 @@ def with_each(
     labels = {term.label for term in origin.terms}
     if respelt := [term.label for term in model.origin.terms if term.label not in labels]:
         raise InputError(
-            f"R's step would silently leave {listing(respelt)} out of the models that it compares, "
-            "as the wider formula spells that term in another order. Start from a formula that "
-            "lists the main effect of each variable before any interaction."
+            f"R's step would silently leave {quote_list(respelt)} out of the models that it "
+            "compares, as the wider formula spells that term in another order. Start from a "
+            "formula that lists the main effect of each variable before any interaction."
         )
     present = {frozenset(term.variables) for term in model.origin.terms}
     column_sets = [
@@ -153,7 +153,7 @@ def _variants(
     if diverged := [
         ":".join(term) for term, fit in zip(terms, refits[1:], strict=True) if fit is None
     ]:
-        warn(f"The step {sign} {listing(diverged)} is not considered, as that glm diverged.")
+        warn(f"The step {sign} {quote_list(diverged)} is not considered, as that glm diverged.")
     terms = [term for term, fit in zip(terms, refits[1:], strict=True) if fit is not None]
     fits = [refits[0] or model, *filter(None, refits[1:])]
     deviances, ranks = (

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, public, refusal, reject_unknown, whole_number
-from pycaretfolds.core.errors import InputError, gathering_warnings, listing, warn
+from pycaretfolds.core.arguments import argument_error, number, public, reject_unknown, whole_number
+from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.formula.terms import terms_without_table
 from pycaretfolds.formula.wrapping import wrapped_formula
@@ -110,11 +110,11 @@ class _Bounds:
         own = [term.variables for term in model.origin.terms]
         if stray := _outside(lower, own):
             raise InputError(
-                f"The lower scope has {listing(map(':'.join, stray))}, which the model lacks."
+                f"The lower scope has {quote_list(map(':'.join, stray))}, which the model lacks."
             )
         if upper and (stray := _outside(own, upper)):
             raise InputError(
-                f"The upper scope lacks {listing(map(':'.join, stray))}, which the model has."
+                f"The upper scope lacks {quote_list(map(':'.join, stray))}, which the model has."
             )
         return cls(
             None if direction == "forward" else lower, None if direction == "backward" else upper
@@ -144,7 +144,9 @@ class _Bounds:
 def _terms(model: FittedModel, bound: object) -> list[Variables]:
     formula = bound.formula if isinstance(bound, FittedModel) else bound
     if not isinstance(formula, str):
-        raise refusal("scope", 'a formula, a model, or a dict with "lower" and "upper"', bound)
+        raise argument_error(
+            "scope", 'a formula, a model, or a dict with "lower" and "upper"', bound
+        )
     terms = terms_without_table(updated(model.formula, formula))
     return [tuple(terms.variables[at].label for at in term) for term in terms.terms]
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, public, refusal
+from pycaretfolds.core.arguments import argument_error, number, public
 from pycaretfolds.core.errors import warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
 from pycaretfolds.rbase.bins import quantile
+from pycaretfolds.rbase.formatting import format_numbers, format_p_values
 from pycaretfolds.rbase.printing import one_number, padded_numbers, significant
-from pycaretfolds.rbase.spelling import format_numbers, format_p_values
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.families import Family
@@ -208,7 +208,7 @@ def dispersion_of(estimate: Estimate, given: object) -> tuple[float, float]:
             estimate.df_residual if estimate.estimates_dispersion else math.inf,
         )
     if number("dispersion", given) <= 0:
-        raise refusal("dispersion", "above 0", given)
+        raise argument_error("dispersion", "above 0", given)
     return number("dispersion", given), math.inf
 
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, number, one_of, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.collation import text_order
-from pycaretfolds.rbase.spelling import format_numbers, format_p_values, format_table
+from pycaretfolds.rbase.formatting import format_numbers, format_p_values, format_table
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
 
@@ -69,8 +69,7 @@ class Differences(Printable):
 
     def __str__(self) -> str:
         parts = [
-            f"p-value adjustment: {self.adjustment}\n"
-            * (self.adjustment != "none")
+            (f"p-value adjustment: {self.adjustment}\n" if self.adjustment != "none" else "")
             + "Upper diagonal: estimates of the difference\n"
             "Lower diagonal: p-value for H0: difference = 0"
         ]
@@ -160,7 +159,7 @@ class Resamples(Printable):
         if models is None or (isinstance(models, str) and metric is None):
             return self.models, models or metric
         if isinstance(models, str) or len(set(models)) < 2:
-            raise refusal("models", "two or more names", models)
+            raise argument_error("models", "two or more names", models)
         chosen = {one_of("models", name, self.models) for name in models}
         return tuple(name for name in self.models if name in chosen), metric
 
@@ -212,12 +211,12 @@ def resamples(
     (2, 2)
     """
     if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
-        raise refusal("x", "a dict or list of two or more models", x)
+        raise argument_error("x", "a dict or list of two or more models", x)
     fits = list(x.values() if isinstance(x, Mapping) else x)
     default = x if isinstance(x, Mapping) else (f"Model{n + 1}" for n in range(len(fits)))
     names = tuple(map(str, default if modelNames is None else modelNames))
     if len(set(names)) != len(fits) or len(names) != len(fits):
-        raise refusal("modelNames", f"{len(fits)} distinct names", modelNames)
+        raise argument_error("modelNames", f"{len(fits)} distinct names", modelNames)
     folds, tables = zip(*map(_scores_of, names, fits), strict=True)
     for name, other in zip(names[1:], folds[1:], strict=True):
         if len(other) != len(folds[0]):
@@ -244,7 +243,7 @@ def _scores_of(name: str, fit: object) -> tuple[Folds, pd.DataFrame]:
     if isinstance(fit, KFoldLM):
         return fit.folds, fit.resample[list(fit.HELD_OUT)]
     if not isinstance(fit, Train):
-        raise refusal(f"x[{name!r}]", "a result of train or kfoldLM", fit)
+        raise argument_error(f"x[{name!r}]", "a result of train or kfoldLM", fit)
     if fit.resample is None:
         raise InputError(
             f'{name!r} has no scores per resample: LOOCV, method="none" and returnResamp="none" '

@@ -20,8 +20,8 @@ from pycaretfolds.rbase.stream import SAMPLE_KINDS, Stream
 from pycaretfolds.resampling.folds import Folds, Side, has_repeats
 from pycaretfolds.resampling.rows import checked_positions
 from pycaretfolds.resampling.supplied import from_fold_numbers
-from pycaretfolds.training.control import FOLD_SEEDS, TrainControl, trainControl
-from pycaretfolds.training.schemes import fold_stream, scheme_folds
+from pycaretfolds.training.train.control import FOLD_SEEDS, TrainControl, trainControl
+from pycaretfolds.training.train.schemes import fold_stream, scheme_folds
 
 # ICU that skips punctuation at first stands in for the C library's order, which R uses without ICU.
 _GENERAL_ORDERS = ("ICU", "C", "en@colAlternate=shifted")
@@ -197,7 +197,8 @@ def _diagnosis(
     if by_train:
         causes["fold seed"] = _SEED_CAUSES[control.foldSeed]
     if base is not None:
-        causes["index base"] = f"the rows given count from {base}" + ", as .to_r() does" * base
+        start_row = "1, as .to_r() does" if base else "0"
+        causes["index base"] = f"the rows given count from {start_row}"
     causes["side"] = f"the rows given are {'trained on' if side == 'train' else 'held out'}"
 
     y = 'y.astype("category")' if guess.as_classes else "y"
@@ -209,20 +210,21 @@ def _diagnosis(
         if by_train
         else _splitter_code(control, y, start, side)
     )
-    setting = f"with set_collation({guess.collation!r}): " * (guess.collation != "ICU")
+    setting = f"with set_collation({guess.collation!r}): " if guess.collation != "ICU" else ""
     return Diagnosis(f"{setting}folds = {code}", causes)
 
 
 def _splitter_code(control: TrainControl, y: str, start: str, side: Side) -> str:
     number = control.number
     if control.method == "cv":
-        return f"createFolds({y}, k={number}, {'returnTrain=True, ' * (side == 'train')}{start})"
+        option = "returnTrain=True, " if side == "train" else ""
+        return f"createFolds({y}, k={number}, {option}{start})"
     call = {
         "repeatedcv": f"createMultiFolds({y}, k={number}, times={control.repeats}",
         "boot": f"createResample({y}, times={number}",
         "LGOCV": f"createDataPartition({y}, times={number}, p={control.p}",
     }[control.method]
-    return f"{call}, {start})" + ".showing('test')" * (side == "test")
+    return f"{call}, {start})" + (".showing('test')" if side == "test" else "")
 
 
 def _train_code(control: TrainControl, y: str, start: str, side: Side) -> str:
@@ -230,6 +232,6 @@ def _train_code(control: TrainControl, y: str, start: str, side: Side) -> str:
     settings += {"repeatedcv": f", {control.repeats}", "LGOCV": f", p={control.p}"}.get(
         control.method, ""
     )
-    settings += f", foldSeed={control.foldSeed!r}" * (control.foldSeed != "derived")
+    settings += f", foldSeed={control.foldSeed!r}" if control.foldSeed != "derived" else ""
     index = "index" if side == "train" else "indexOut"
     return f"train(x, {y}, method, trControl=trainControl({settings}), {start}).control.{index}"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.stream import Stream
-from pycaretfolds.training.control import TrainControl, trainControl
+from pycaretfolds.training.train.control import TrainControl, trainControl
 
 _MOST_ITEMS = 6
 _brief = reprlib.Repr()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.tolerances import EXACT
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 
 
 @dataclass(frozen=True)

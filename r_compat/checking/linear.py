@@ -15,7 +15,7 @@ from r_compat.checking.check import compare_labels, compare_values
 from r_compat.checking.models import Findings, by_plain_name
 from r_compat.twins.linear_models import RModel
 
-Model = FittedModel | RModel
+AnyLinearModel = FittedModel | RModel
 
 _SUMMARY_NUMBERS = (
     *("sigma", "r_squared", "adj_r_squared"),
@@ -23,7 +23,7 @@ _SUMMARY_NUMBERS = (
 )
 
 
-def compare_models(ours: Model, theirs: Model) -> Findings:
+def compare_models(ours: AnyLinearModel, theirs: AnyLinearModel) -> Findings:
     tolerance = max(map(tolerance_of, (ours, theirs)))
     yield compare_labels("formula", [ours.formula], [theirs.formula])
     yield compare_values("coefficients", ours.coefficients, theirs.coefficients, tolerance)
@@ -42,12 +42,12 @@ def tolerance_of(model: object) -> float:
     return SEPARATED if np.minimum(means, 1 - means).min() < SEPARATED else EXACT
 
 
-def _summary(model: Model) -> Any:
+def _summary(model: AnyLinearModel) -> Any:
     with gathering_warnings():  # the caller did not ask for it
         return model.summarised if isinstance(model, RModel) else r_method("summary", model)()
 
 
-def _aic(model: Model) -> float:
+def _aic(model: AnyLinearModel) -> float:
     return model.aic if isinstance(model, RModel) else AIC(model)
 
 

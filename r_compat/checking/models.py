@@ -12,8 +12,8 @@ from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.core.tolerances import EXACT, SEPARATED, SOLVER, SOLVER_PREDICTION, YEO_JOHNSON
 from pycaretfolds.models.protocol import Parity
 from pycaretfolds.models.registry import METHODS, model_class
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 from r_compat.checking.check import (
     Check,
     compare_labels,

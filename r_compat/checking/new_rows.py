@@ -8,9 +8,9 @@ import pandas as pd
 from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.stats.dispatch import r_method
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel
-from pycaretfolds.training.final_fit import FinalFit
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.final_fit import FinalFit
+from pycaretfolds.training.train.result import Train
 from r_compat.checking import models
 from r_compat.checking.check import compare_values
 from r_compat.checking.models import Findings

@@ -27,7 +27,7 @@ class _Markup(str):
 def _tag(name: str, *content: str, style: str = "") -> _Markup:
     inner = "".join(part if isinstance(part, _Markup) else html.escape(part) for part in content)
     opening = f'{name} class="{style}"' if style else name
-    return _Markup(f"<{opening}>{inner}</{name}>" + "\n" * (name in ("tr", "section")))
+    return _Markup(f"<{opening}>{inner}</{name}>" + ("\n" if name in ("tr", "section") else ""))
 
 
 def _table(headers: Sequence[str], rows: Iterable[_Markup], style: str) -> _Markup:
@@ -55,9 +55,9 @@ def page(report: Report) -> str:
     body = _tag(
         "main",
         header,
-        *[_differences(report)] * bool(report.mismatches),
+        *([_differences(report)] if report.mismatches else []),
         _checks(report),
-        *[_section("Notes", notes)] * bool(report.notes),
+        *([_section("Notes", notes)] if report.notes else []),
         _results(report),
         _settings(report),
     )
@@ -101,8 +101,9 @@ def _results(report: Report) -> _Markup:
 
 def _printout(result: object) -> str:
     lines = ("No result." if result is None else str(result)).split("\n")
-    hidden = len(lines) - _MOST_LINES_SHOWN
-    return "\n".join(lines[:_MOST_LINES_SHOWN] + [f"... and {hidden:,} more lines"] * (hidden > 0))
+    if (hidden := len(lines) - _MOST_LINES_SHOWN) > 0:
+        lines[_MOST_LINES_SHOWN:] = [f"... and {hidden:,} more lines"]
+    return "\n".join(lines)
 
 
 def _settings(report: Report) -> _Markup:

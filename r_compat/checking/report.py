@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
-from pycaretfolds.rbase.spelling import format_table
+from pycaretfolds.rbase.formatting import format_table
 from r_compat.checking.check import Check
 
 _WIDTH = 96
@@ -108,7 +108,7 @@ class Report(Printable):
 
         extension = as_path(path).suffix.lower()
         if extension not in (".json", ".html"):
-            raise refusal("path", "a name that ends in .json or .html", str(path))
+            raise argument_error("path", "a name that ends in .json or .html", str(path))
         if extension == ".json":
             text = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
         else:
@@ -129,7 +129,9 @@ class Report(Printable):
         quantities = f"{count} quantit{'y' if count == 1 else 'ies'}"
         if self.mismatches:
             return f"Mismatch in {len(self.mismatches)} of {quantities}"
-        return f"Match in {'all ' * (count > 1)}{quantities}" if self else "Nothing was compared"
+        if not self:
+            return "Nothing was compared"
+        return f"Match in all {quantities}" if count > 1 else f"Match in {quantities}"
 
     def cells(self) -> dict[str, list[str]]:
         """Return the table of checks as text, column by column."""
@@ -147,7 +149,7 @@ class Report(Printable):
         blocks = [f"{self.verdict}: {self.subject}", table]
         for check in self.checks:
             if first := check.first:
-                place = f", at {first.where}" * bool(first.where)
+                place = f", at {first.where}" if first.where else ""
                 blocks.append(
                     f"First difference in {check.quantity}{place}\n"
                     f"  {labels[0]} {first.ours}\n  {labels[1]} {first.theirs}"
@@ -163,7 +165,7 @@ def _outcome(check: Check) -> str:
         return "same" if check.compared else "empty"
     if not check.compared:
         return "DIFFERENT"
-    return f"{check.differing:,} DIFFER{'S' * (check.differing == 1)}"
+    return f"{check.differing:,} DIFFER{'S' if check.differing == 1 else ''}"
 
 
 def _described(side: Side) -> str:

@@ -21,14 +21,14 @@ from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.prediction import Prediction
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
-from pycaretfolds.training.importance import VarImp
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.importance import VarImp
+from pycaretfolds.training.train.result import Train
 from r_compat.checking import linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.report import Report, Side
-from r_compat.checking.spread import compare_one_run
+from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
 from r_compat.twins.linear_models import RModel, RSummary
 
@@ -60,7 +60,8 @@ def findings(ours: Any, theirs: Any) -> Iterable[Check | str]:
         hint = ' Wrap R\'s rows: Folds.from_rows(rows, n, side="test", base=1).'
         raise InputError(
             f"`ours` and `theirs` must be results of one kind, but they are a "
-            f"{type(ours).__name__} and a {type(theirs).__name__}." + hint * isinstance(ours, Folds)
+            f"{type(ours).__name__} and a {type(theirs).__name__}."
+            + (hint if isinstance(ours, Folds) else "")
         )
     return kind(ours, theirs)
 

@@ -88,4 +88,4 @@ def compare_streams(ours: Stream, theirs: Stream, quantity: str = "random stream
 
 def _next_draw(draws: list[float], others: list[float]) -> str:
     lead = others.index(draws[0]) if draws[0] in others else 0
-    return f"{draws[0]!r}" + f" ({lead} draw{'s' * (lead > 1)} ahead)" * bool(lead)
+    return f"{draws[0]!r}" + (f" ({lead} draw{'s' if lead > 1 else ''} ahead)" if lead else "")

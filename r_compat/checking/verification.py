@@ -19,11 +19,11 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream, get_stream
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.fitting import refittable_call
-from pycaretfolds.training.control import trainControl
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.control import trainControl
+from pycaretfolds.training.train.result import Train
 from r_compat import session
-from r_compat.checking import models, new_rows, results, spread
+from r_compat.checking import models, new_rows, results, seed_variability
 from r_compat.checking.calls import described_call
 from r_compat.checking.check import Check, compare_values, mismatch
 from r_compat.checking.mirrored import twin_of
@@ -58,7 +58,7 @@ def verify(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report
     arguments = {name: list(v) if isinstance(v, Iterator) else v for name, v in kwargs.items()}
     with session.lock:
         in_r = provenance(False)  # a missing R is reported before anything is computed
-        call = _Call(function, twin, args, arguments, seed, get_stream().copy())
+        call = _TwinCall(function, twin, args, arguments, seed, get_stream().copy())
         ours, theirs = call.in_python(), call.in_r()
         found = list(_findings(name, call, ours, theirs, draws=parameter is not None))
     found += [f"R warned: {text}" for text in theirs.warnings[:_MOST_WARNINGS]]
@@ -67,7 +67,7 @@ def verify(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Answer:
     result: Any
     stream: Stream | None
     warnings: tuple[str, ...] = ()
@@ -75,7 +75,7 @@ class _Run:
 
 
 @dataclass(frozen=True)
-class _Call:
+class _TwinCall:
     function: Callable[..., Any]
     twin: Callable[..., Any]
     args: tuple[Any, ...]
@@ -90,24 +90,24 @@ class _Call:
     def argument(self, name: str) -> Any:
         return inspect.signature(self.twin).bind(*self.args, **self.kwargs).arguments.get(name)
 
-    def in_python(self) -> _Run:
+    def in_python(self) -> _Answer:
         args, kwargs = self.arguments("ours")
         stream = get_stream()
         if self.seed is not None:
             is_stream = isinstance(self.seed, Stream)
             stream = kwargs["seed"] = self.seed.copy() if is_stream else Stream(self.seed)
         with self._restoring_python():
-            return _Run(self.function(*args, **kwargs), stream.copy())
+            return _Answer(self.function(*args, **kwargs), stream.copy())
 
-    def in_r(self) -> _Run:
+    def in_r(self) -> _Answer:
         start = self.shared if self.seed is None else self.seed
         with self._restoring_python(), gathering_warnings() as warned:
             try:
                 args, kwargs = self.arguments("theirs")
                 with drawing_from(start.copy() if isinstance(start, Stream) else start):
-                    return _Run(self.twin(*args, **kwargs), r_stream(), tuple(warned))
+                    return _Answer(self.twin(*args, **kwargs), r_stream(), tuple(warned))
             except RError as error:
-                return _Run(None, None, tuple(warned), str(error))
+                return _Answer(None, None, tuple(warned), str(error))
 
     @contextlib.contextmanager
     def _restoring_python(self) -> Iterator[None]:
@@ -140,7 +140,7 @@ def _refitted_in_r(model: FittedModel) -> Any:
     return getattr(r_compat, call.function)(call.formula, **call.arguments)
 
 
-def _findings(name: str, call: _Call, ours: _Run, theirs: _Run, draws: bool) -> Findings:
+def _findings(name: str, call: _TwinCall, ours: _Answer, theirs: _Answer, draws: bool) -> Findings:
     left, right = ours.result, theirs.result
     try:
         if theirs.error is not None:
@@ -157,7 +157,7 @@ def _findings(name: str, call: _Call, ours: _Run, theirs: _Run, draws: bool) -> 
         yield from compare_streams(ours.stream, theirs.stream, "random stream afterwards")
 
 
-def _of_results(name: str, call: _Call, ours: Any, theirs: Any) -> Findings:
+def _of_results(name: str, call: _TwinCall, ours: Any, theirs: Any) -> Findings:
     """Compare the results, and what users go on to do with them."""
     if name in ("runif", "rnorm"):
         yield compare_values("values", ours, theirs, tolerance=0)
@@ -192,12 +192,14 @@ def _of_importance(model: Train, ours: Any, theirs: Any) -> Findings:
     return results.compare_importance(ours, theirs, models.tolerances_of(model)[1])
 
 
-def _over_seeds(call: _Call, ours: Train, theirs: Train) -> Findings:
+def _over_seeds(call: _TwinCall, ours: Train, theirs: Train) -> Findings:
     if ours.results.empty:
-        yield from spread.compare_one_run(ours, theirs)
+        yield from seed_variability.compare_one_run(ours, theirs)
         return
     left, right = [ours], [theirs]
-    for control in spread.other_seeds(call.kwargs.get("trControl") or trainControl(), ours.control):
+    for control in seed_variability.other_seeds(
+        call.kwargs.get("trControl") or trainControl(), ours.control
+    ):
         rerun = replace(call, kwargs={**call.kwargs, "trControl": control})
         with gathering_warnings():  # the first run gave them
             left.append(rerun.in_python().result)
@@ -205,10 +207,10 @@ def _over_seeds(call: _Call, ours: Train, theirs: Train) -> Findings:
         if again.error is not None:
             raise RError(again.error)
         right.append(again.result)
-    yield from spread.compare_runs(left, right)
+    yield from seed_variability.compare_runs(left, right)
 
 
-def _sides(ours: _Run, theirs: _Run, in_r: Provenance, draws: bool) -> tuple[Side, Side]:
+def _sides(ours: _Answer, theirs: _Answer, in_r: Provenance, draws: bool) -> tuple[Side, Side]:
     kinds = [run.stream.sample_kind if draws and run.stream else None for run in (ours, theirs)]
     python = (
         f"Python {platform.python_version()}, numpy {np.__version__}, pandas {version('pandas')}"

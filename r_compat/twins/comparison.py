@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, refusal
+from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 from r_compat.objects import RObject
 from r_compat.twins.inputs import matrix_table
 from r_compat.twins.settings import run
@@ -81,11 +81,11 @@ def resamples(
     Like caret's, it does not check that the models were fitted on the same rows.
     """
     if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
-        raise refusal("x", "two or more models, in a dict or list", x)
+        raise argument_error("x", "two or more models, in a dict or list", x)
     named = x if isinstance(x, Mapping) else {f"Model{n}": fit for n, fit in enumerate(x, 1)}
     names = tuple(map(str, modelNames or named))
     if not len(names) == len(set(names)) == len(named):
-        raise refusal("modelNames", "one distinct name per model", modelNames)
+        raise argument_error("modelNames", "one distinct name per model", modelNames)
     tables = [_chosen_scores(name, fit) for name, fit in zip(names, named.values(), strict=True)]
     if len(set(map(len, tables))) > 1:
         raise InputError("The models must have the same number of resamples, but they do not.")

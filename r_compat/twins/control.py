@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.stream import Stream, get_stream
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.control import TrainControl
+from pycaretfolds.training.train.control import TrainControl
 from r_compat.objects import Callback
 from r_compat.twins.inputs import Labels
 from r_compat.twins.preprocess import step_options
@@ -67,7 +67,9 @@ def _summarise(
     with _lending_r_stream():
         scores = summary(labels.predictions(data), classes, model[0])
     if not isinstance(scores, Mapping | pd.Series):
-        raise refusal("summaryFunction(data, lev, model)", "a dict or Series of numbers", scores)
+        raise argument_error(
+            "summaryFunction(data, lev, model)", "a dict or Series of numbers", scores
+        )
     return {name: np.nan if pd.isna(score) else float(score) for name, score in scores.items()}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pycaretfolds.core.arguments import public, refusal
+from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.rbase.stream import Seed, Stream
 from pycaretfolds.resampling.rows import Rows, as_rows
@@ -48,7 +48,7 @@ def sample(
 ) -> Any:
     """Sample in R: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``."""
     if not isinstance(x, numbers.Real) and not hasattr(x, "__len__"):
-        raise refusal("x", "a count or a vector", x)
+        raise argument_error("x", "a count or a vector", x)
     count = int(float(x)) if isinstance(x, numbers.Real) else len(x)
     wanted = count if size is None else size
     drawn = _drawn("sample.int", seed, n=count, size=wanted, replace=replace, prob=prob)

@@ -8,8 +8,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.stats.criteria import LogLik
-from pycaretfolds.training.kfold_result import KFoldLM
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.train.result import Train
 from r_compat import session
 from r_compat.errors import RUnavailableError
 from r_compat.twins.linear_models import RModel, RSummary, r_model

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError, suggestion
 from pycaretfolds.core.tables import mark_unlabelled, reject_other_order
 from r_compat import session
@@ -25,7 +25,7 @@ def table_of(data: Any, name: str) -> pd.DataFrame:
 def _table_of(data: Any, name: str) -> pd.DataFrame:
     data = from_polars(data) if hasattr(data, "to_pandas") else data
     if not isinstance(data, pd.DataFrame | pd.Series | Mapping | np.ndarray | list | tuple):
-        raise refusal(name, "a table", data)
+        raise argument_error(name, "a table", data)
     try:
         table = pd.DataFrame(_by_position(data, name) if isinstance(data, Mapping) else data)
     except ValueError as error:
@@ -58,7 +58,7 @@ def vector_of(values: Any, name: str) -> pd.Series:
         return vector_of(pd.DataFrame(values).iloc[:, 0], name)
     is_vector = pd.api.types.is_list_like(values, allow_sets=False) and dimensions == 1
     if not is_vector or isinstance(values, Mapping):
-        raise refusal(name, "a vector, or a table of one column", values)
+        raise argument_error(name, "a vector, or a table of one column", values)
     vector: pd.Series = pd.Series(values)
     return _as_factor(vector) if _is_dictionary(vector.dtype) else vector
 
@@ -80,7 +80,7 @@ def per_row(value: object, name: str, table: pd.DataFrame) -> pd.Series | None:
     if value is None:
         return None
     if isinstance(value, str) and value not in table:
-        raise refusal(name, "the name of a column", value, suggestion(value, table.columns))
+        raise argument_error(name, "the name of a column", value, suggestion(value, table.columns))
     vector = table[value] if isinstance(value, str) else vector_of(value, name)
     if len(vector) != len(table):  # R would recycle it
         raise InputError(f"`{name}` must have {len(table)} values, but it has {len(vector)}.")
@@ -91,7 +91,7 @@ def per_row(value: object, name: str, table: pd.DataFrame) -> pd.Series | None:
 def formula_text(formula: object) -> str:
     """Check for text. R checks the rest."""
     if not isinstance(formula, str):
-        raise refusal("formula", 'text such as "y ~ x"', formula)
+        raise argument_error("formula", 'text such as "y ~ x"', formula)
     return formula
 
 

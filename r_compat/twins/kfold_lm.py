@@ -14,7 +14,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.kfold_result import FoldModels, KFoldLM
+from pycaretfolds.training.kfold_lm.result import FoldModels, KFoldLM
 from r_compat.twins.inputs import formula_text, per_row, table_of
 from r_compat.twins.linear import lm
 from r_compat.twins.linear_models import RModel, RSummary

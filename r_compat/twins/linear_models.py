@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats.prediction import Prediction
 from r_compat.objects import RObject
@@ -119,7 +119,7 @@ _GLM_ORDER = ("type", "se_fit", "dispersion", "terms", "na_action")
 def r_model(model: object, name: str = "object") -> RModel:
     """Check for a model that was fitted in R."""
     if not isinstance(model, RModel):
-        raise refusal(name, "a model from r_compat.lm or r_compat.glm", type(model).__name__)
+        raise argument_error(name, "a model from r_compat.lm or r_compat.glm", type(model).__name__)
     return model
 
 

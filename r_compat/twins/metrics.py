@@ -10,7 +10,7 @@ from pycaretfolds.core.arguments import public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import reject_other_order
 from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMatrix
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.train.result import Train
 from r_compat.twins.inputs import Labels, matrix_table, table_of, vector_of
 from r_compat.twins.settings import run
 from r_compat.twins.trained import predictor_in_r

@@ -7,7 +7,7 @@ import numpy as np
 
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.resampling.folds import Folds, Side
-from pycaretfolds.resampling.row_sets import Complements, Listed, RowSets, offsets_of
+from pycaretfolds.resampling.row_sets import Complements, PackedRowSets, RowSets, offsets_of
 
 
 def packed(sets: RowSets, names: Sequence[str]) -> dict[str, Any]:
@@ -20,15 +20,15 @@ def packed(sets: RowSets, names: Sequence[str]) -> dict[str, Any]:
 def unpacked(found: Mapping[str, Any], n_rows: int) -> RowSets:
     """Read R's sets."""
     rows, inverted = found["rows"].astype(np.intp) - 1, bool(found["inverted"][0])
-    listed = Listed(rows, offsets_of(found["sizes"]), may_repeat=not inverted)
+    listed = PackedRowSets(rows, offsets_of(found["sizes"]), may_repeat=not inverted)
     return Complements(listed, n_rows) if inverted else listed
 
 
 def folds_from(found: Mapping[str, Any], n_rows: int, side: Side, made_by: Provenance) -> Folds:
     """Read R's list of one side's rows. The other side is the rest."""
     sets = unpacked(found, n_rows)
-    if side == "test" and isinstance(sets, Listed):
-        sets = Listed(sets.rows, sets.offsets)  # a row is held out once
+    if side == "test" and isinstance(sets, PackedRowSets):
+        sets = PackedRowSets(sets.rows, sets.offsets)  # a row is held out once
     build = Folds.holding_out if side == "test" else Folds.training_on
     return build(found["names"].tolist(), sets, n_rows, made_by)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public, refusal
+from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.stream import Seed
@@ -119,7 +119,7 @@ def _balanced(
     sampler: str, x: Any, y: object, apart: object, yname: str, seed: Seed
 ) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
     if not isinstance(apart, bool | np.bool_):
-        raise refusal("list", "True or False", apart)
+        raise argument_error("list", "True or False", apart)
     is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
     table = vector_of(x, "x").to_frame("x") if is_vector else table_of(x, "x")
     classes = vector_of(y, "y")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import refusal
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.resampling.folds import Folds, TimeSlices
-from pycaretfolds.resampling.row_sets import Listed
+from pycaretfolds.resampling.row_sets import PackedRowSets
 from pycaretfolds.resampling.rows import Rows
 from r_compat.twins import splitters
 from r_compat.twins.inputs import per_row
@@ -52,7 +52,9 @@ def given_folds(folds: Any, table: pd.DataFrame, y: pd.Series, groups: object, s
     elif hasattr(folds, "get_n_splits"):
         folds = folds.split(table, y, groups)
     if isinstance(folds, str | Mapping) or not isinstance(folds, Iterable):
-        raise refusal("folds", "Folds, a splitter, a fold number per row, or pairs of rows", folds)
+        raise argument_error(
+            "folds", "Folds, a splitter, a fold number per row, or pairs of rows", folds
+        )
     given: Any = folds if hasattr(folds, "__len__") else list(folds)
     if isinstance(given, list | tuple) and given and not pd.api.types.is_scalar(given[0]):
         train, test = (listed_rows(side, len(table)) for side in zip(*given, strict=True))
@@ -62,7 +64,7 @@ def given_folds(folds: Any, table: pd.DataFrame, y: pd.Series, groups: object, s
     return folds_from(found, len(table), "test", provenance(False))
 
 
-def listed_rows(sets: Iterable[Any], n_rows: int) -> Listed:
+def listed_rows(sets: Iterable[Any], n_rows: int) -> PackedRowSets:
     """Check the caller's positions: R would take one past the end as a row of NA."""
     checked: list[IntArray] = [np.asarray(Rows(rows, n_rows)) for rows in sets]
-    return Listed.of(checked, may_repeat=True)
+    return PackedRowSets.of(checked, may_repeat=True)

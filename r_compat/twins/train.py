@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, refusal, reject_unknown
-from pycaretfolds.core.errors import InputError, listing, suggestion
+from pycaretfolds.core.arguments import argument_error, one_of, reject_unknown
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.rbase.stream import Seed
-from pycaretfolds.training.control import TrainControl, trainControl
-from pycaretfolds.training.train_result import Train
+from pycaretfolds.training.train.control import TrainControl, trainControl
+from pycaretfolds.training.train.result import Train
 from r_compat import session
 from r_compat.errors import RUnavailableError
 from r_compat.twins.control import control_for_r, resamples_for_r
@@ -60,7 +60,7 @@ def train(
     """
     control = trainControl() if trControl is None else trControl
     if not isinstance(control, TrainControl):
-        raise refusal("trControl", "a result of trainControl", control)
+        raise argument_error("trControl", "a result of trainControl", control)
     formula, table, outcome = _inputs(x, y, form, data)
     if subset is not None and formula is None:
         raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
@@ -115,17 +115,17 @@ def _inputs(
 def _packages_of(method: object) -> tuple[str, ...]:
     """Check that R can run the method, before caret can offer to install anything."""
     if not isinstance(method, str):
-        raise refusal(
+        raise argument_error(
             "method", "the name of a method of caret's", method, " R cannot run Python's."
         )
     versions = session.call("method_packages", method)
     if versions is None:
         hint = suggestion(method, session.call("method_names"))
-        raise refusal("method", "a method of the installed caret", method, hint)
+        raise argument_error("method", "a method of the installed caret", method, hint)
     found = versions.to_dict() if len(versions) else {}
     if missing := [name for name, version in found.items() if not version]:
         raise RUnavailableError(
-            f"caret's {method} needs the R package {listing(missing)}. "
+            f"caret's {method} needs the R package {quote_list(missing)}. "
             f"Install it: {session.install_command(missing)}"
         )
     return tuple(found)
@@ -133,7 +133,7 @@ def _packages_of(method: object) -> tuple[str, ...]:
 
 def _grid_for_r(grid: object) -> object:
     if not isinstance(grid, Mapping | pd.DataFrame | None):
-        raise refusal("tuneGrid", "a DataFrame or a dict of values", grid)
+        raise argument_error("tuneGrid", "a DataFrame or a dict of values", grid)
     return grid
 
 

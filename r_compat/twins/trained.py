@@ -13,9 +13,9 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed
-from pycaretfolds.training.control import TrainControl, trainControl
-from pycaretfolds.training.importance import VarImp
-from pycaretfolds.training.train_result import Heading, Train
+from pycaretfolds.training.train.control import TrainControl, trainControl
+from pycaretfolds.training.train.importance import VarImp
+from pycaretfolds.training.train.result import Heading, Train
 from r_compat.objects import RObject
 from r_compat.twins.control import PLAIN_SETTINGS
 from r_compat.twins.inputs import Labels, matrix_table, table_of

@@ -4,7 +4,7 @@ import pytest
 
 from pycaretfolds import CaretWarning, InputError, Stream, train, trainControl, varImp
 from pycaretfolds.core.tolerances import MOST_SDS
-from pycaretfolds.models.forest import RandomForest
+from pycaretfolds.models.forest.model import RandomForest
 from pycaretfolds.models.protocol import Sample
 from support.train_parity import train_both
 from support.tree_cases import THREE_FOLDS, case, fit_once, lacking, x_and_y

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pycaretfolds.core.errors import CaretWarning
 from pycaretfolds.core.tolerances import EXACT, SOLVER
-from pycaretfolds.models.glmnet.options import Options
-from pycaretfolds.models.glmnet.solver import Solver
+from pycaretfolds.models.glmnet.options import PathOptions
+from pycaretfolds.models.glmnet.solver import PathSolver
 from pycaretfolds.models.protocol import Sample
 from support.checks import assert_close
 from support.datasets import dataset
@@ -52,7 +52,7 @@ def path_of(x, y, alpha, weights=None, **options):
     classes = tuple(y.cat.categories) if y.dtype == "category" else ()
     outcome = y.cat.codes.to_numpy(int) if classes else y.to_numpy(float)
     sample = Sample(x.to_numpy(), outcome, tuple(x.columns), classes, weights)
-    return Solver(sample, Options(**options)).path(alpha)
+    return PathSolver(sample, PathOptions(**options)).path(alpha)
 
 
 def assert_as_r(r, x, y, alpha, weights=None, **options):
@@ -161,7 +161,7 @@ def random_sample(seed, classes):
 
 @given(st.integers(0, 2**31), st.sampled_from([0, 2, 3]), st.floats(0, 1), st.floats(0, 1))
 def test_stopping_at_the_lambda_wanted_changes_nothing(seed, classes, alpha, wanted):
-    solver = Solver(random_sample(seed, classes), Options())
+    solver = PathSolver(random_sample(seed, classes), PathOptions())
     whole, part = solver.path(alpha), solver.path(alpha, enough=wanted)
     assert_close(part.at([wanted, 2 * wanted]), whole.at([wanted, 2 * wanted]))
 
@@ -169,7 +169,7 @@ def test_stopping_at_the_lambda_wanted_changes_nothing(seed, classes, alpha, wan
 @given(st.integers(0, 2**31), st.sampled_from([0, 2, 3]))
 def test_a_converged_lasso_meets_its_optimality_conditions(seed, classes):
     sample = random_sample(seed, classes)
-    path = Solver(sample, Options(thresh=1e-18, lambda_min_ratio=0.05, nlambda=5)).path(1.0)
+    path = PathSolver(sample, PathOptions(thresh=1e-18, lambda_min_ratio=0.05, nlambda=5)).path(1.0)
     slopes = path.coefficients[-1, :, 1:]
     scores = path.coefficients[-1, :, :1] + slopes @ sample.x.T
     if classes:

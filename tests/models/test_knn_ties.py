@@ -10,7 +10,8 @@ from hypothesis.extra.numpy import arrays
 
 from pycaretfolds import CaretWarning, InputError, Stream
 from pycaretfolds.core import compiled
-from pycaretfolds.models.knn import NearestNeighbours, search
+from pycaretfolds.models.knn import search
+from pycaretfolds.models.knn.model import NearestNeighbours
 from pycaretfolds.models.protocol import Sample
 from support.checks import assert_close
 

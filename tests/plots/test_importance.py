@@ -7,7 +7,7 @@ from plots.drawn import artist, assert_legible, column_names, legend_names, row_
 
 from pycaretfolds import InputError, train, trainControl, varImp
 from pycaretfolds.plots import plot_importance
-from pycaretfolds.training.importance import VarImp
+from pycaretfolds.training.train.importance import VarImp
 from support.checks import assert_close
 
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from pycaretfolds import confusionMatrix, createFolds, resamples, train, trainControl
 from pycaretfolds.plots import offscreen_axes, plot
 from pycaretfolds.plots.labels import shortened
-from pycaretfolds.training.importance import VarImp
+from pycaretfolds.training.train.importance import VarImp
 
 AWKWARD = ["_hidden", "$5 to $10", r"$\bad{$", r"a\$b"]
 

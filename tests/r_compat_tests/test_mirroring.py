@@ -14,7 +14,15 @@ from r_compat.checking.mirrored import MIRRORED, NOT_MIRRORED
 PACKAGE = Path(r_compat.__file__).parent
 SHARED = {
     # Errors, and the wording and argument checks behind them.
-    *("InputError", "warn", "listing", "suggestion", "refusal", "reject_unknown", "public"),
+    *(
+        "InputError",
+        "warn",
+        "quote_list",
+        "suggestion",
+        "argument_error",
+        "reject_unknown",
+        "public",
+    ),
     *("number", "one_of", "LARGEST_INTEGER", "as_path", "FilePath", "FloatArray", "IntArray"),
     *("reject_other_order", "mark_unlabelled"),
     # Settings.
@@ -22,7 +30,16 @@ SHARED = {
     *("as_family", "get_stream"),
     # Result containers.
     *("Printable", "Provenance", "Rows", "as_rows", "Folds", "Side", "TimeSlices"),
-    *("RowSets", "Listed", "Complements", "offsets_of", "KFoldLM", "Train", "Heading", "VarImp"),
+    *(
+        "RowSets",
+        "PackedRowSets",
+        "Complements",
+        "offsets_of",
+        "KFoldLM",
+        "Train",
+        "Heading",
+        "VarImp",
+    ),
     *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
     *("Differences", "__version__", "FoldModels", "LogLik", "Prediction"),
 }

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pycaretfolds.rbase.bins import cut, quantile
+from pycaretfolds.rbase.formatting import as_character, format_numbers, format_p_values
 from pycaretfolds.rbase.least_squares import least_squares
-from pycaretfolds.rbase.spelling import as_character, format_numbers, format_p_values
 from support.checks import assert_close
 
 

@@ -99,7 +99,7 @@ def draw_case(method, seed):
     # Most calls are ones that a user would keep; the rest try the refusals.
     sensible = random.random() < 0.9
     if sensible and not by_formula:
-        messes -= {"gap in outcome", *(LABELLED if model.takes == "numbers" else ())}
+        messes -= {"gap in outcome", *(LABELLED if model.input_kind == "numbers" else ())}
     classes = []
     if random.choice(model.tasks) == "classification":
         classes = ["yes", "no", "maybe"][: random.randint(2, needs.most_classes)]
@@ -171,7 +171,7 @@ def _preparation(random, model, messes, by_formula, sensible):
         steps = []
     arguments = {}
     if "gaps" in messes and sensible:
-        ways = ["impute", *["omit"] * by_formula, *["pass"] * (model.takes != "numbers")]
+        ways = ["impute", *["omit"] * by_formula, *["pass"] * (model.input_kind != "numbers")]
         way = "omit" if by_formula and "gap in outcome" in messes else random.choice(ways)
         if way == "impute":
             steps.append(random.choice(["medianImpute", "knnImpute"]))

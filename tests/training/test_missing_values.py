@@ -8,7 +8,7 @@ import pytest
 
 from pycaretfolds import CaretGroupKFold, CaretWarning, InputError, kfoldLM, train, trainControl
 from pycaretfolds.core.tolerances import EXACT
-from pycaretfolds.training.problem import formula_problem
+from pycaretfolds.training.data.rows import formula_data
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -259,7 +259,7 @@ def test_groups_may_be_a_vector_when_rows_are_omitted():
 
 
 def test_groups_follow_the_rows_that_are_kept():
-    problem = formula_problem("y ~ x", LEVEL_BESIDE_GAPS, None, "na.omit")
+    problem = formula_data("y ~ x", LEVEL_BESIDE_GAPS, None, "na.omit")
     kept = LEVEL_BESIDE_GAPS.dropna()["g"].tolist()
 
     assert list(problem.kept_groups(LEVEL_BESIDE_GAPS["g"].to_numpy())) == kept

@@ -18,7 +18,7 @@ from pycaretfolds import (
     trainControl,
     varImp,
 )
-from pycaretfolds.training.problem import xy_problem
+from pycaretfolds.training.data.rows import xy_data
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -238,7 +238,7 @@ def test_unnamed_columns_must_be_equally_many():
 def test_the_final_models_response_has_the_name_of_y():
     y = CARS["am"].astype("category")
 
-    assert xy_problem(CARS[["wt"]], y, None, None).response.name == "am"
+    assert xy_data(CARS[["wt"]], y, None, None).response.name == "am"
     assert "am ~" in str(train(CARS[["wt"]], y, "glm", trControl=CV3).finalModel)
 
 

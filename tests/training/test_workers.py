@@ -13,8 +13,8 @@ import threadpoolctl
 from distributed import Client, LocalCluster
 
 from pycaretfolds import CaretWarning, kfoldLM, train, trainControl
-from pycaretfolds.models.knn import NearestNeighbours
-from pycaretfolds.training import workers
+from pycaretfolds.models.knn.model import NearestNeighbours
+from pycaretfolds.training.engine import workers
 from support.datasets import dataset
 
 IRIS, CARS = dataset("iris"), dataset("mtcars")

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, one_of, refusal
+from pycaretfolds.core.arguments import argument_error, number, one_of
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.boosting.growth import (
+from pycaretfolds.models.boosting.kernel import (
     BERNOULLI,
     GAUSSIAN,
     LARGEST_EXPONENT,
     MULTINOMIAL,
-    Problem,
+    BoostingInput,
     boost,
 )
 from pycaretfolds.models.boosting.levels import LevelCoding
@@ -58,7 +58,7 @@ class GradientBoosting(Model):
     uses_weights = True
     breaks_ties = True
     shared_axis = "n_trees"
-    takes = "codes"
+    input_kind = "codes"
     fits_gaps = True
     misaligns_weights = True
     ignored_options = ("keep_data",)
@@ -68,7 +68,7 @@ class GradientBoosting(Model):
 
     def __post_init__(self) -> None:
         if number("bag_fraction", self.bag_fraction, 0, 1) == 0:
-            raise refusal("bag_fraction", "above 0", self.bag_fraction)
+            raise argument_error("bag_fraction", "above 0", self.bag_fraction)
         if self.distribution is not None:
             one_of("distribution", self.distribution, DISTRIBUTIONS)
 
@@ -108,7 +108,9 @@ class GradientBoosting(Model):
         if self.distribution not in (None, suitable):
             outcome = f"{len(sample.classes)} classes" if sample.classes else "a numeric outcome"
             advice = " Leave it out, or change the outcome's type."
-            raise refusal("distribution", f"{suitable!r} for {outcome}", self.distribution, advice)
+            raise argument_error(
+                "distribution", f"{suitable!r} for {outcome}", self.distribution, advice
+            )
         return suitable
 
     def _bag_size(self, rows: int, leaf_size: int) -> int:
@@ -149,7 +151,7 @@ class GradientBoosting(Model):
             distribution, counts, named, start, nodes, roots, modelled, classes, coding
         )
 
-    def _problem(self, sample: Sample, candidate: Candidate) -> tuple[Problem, IntArray]:
+    def _problem(self, sample: Sample, candidate: Candidate) -> tuple[BoostingInput, IntArray]:
         """Also return the classes that have a score, or [0] for a numeric outcome."""
         distribution, modelled = self._distribution(sample), np.zeros(1, np.intp)
         if distribution == "multinomial":
@@ -158,7 +160,7 @@ class GradientBoosting(Model):
             sample = sample.take(np.r_[firsts, np.delete(np.arange(len(sample.y)), firsts)])
         columns, weights = kernel_array(sample.x.T), row_weights(sample)
         leaf_size, splits = int(candidate["n_minobsinnode"]), int(candidate["interaction_depth"])
-        problem = Problem(
+        problem = BoostingInput(
             columns=columns,
             order=np.argsort(columns, kind="stable").astype(np.uint32),
             levels=level_counts(sample),
@@ -176,7 +178,7 @@ class GradientBoosting(Model):
         return problem, modelled
 
 
-def _starting_score(problem: Problem) -> float:
+def _starting_score(problem: BoostingInput) -> float:
     total = np.cumsum(problem.weights * problem.targets[0])[-1]
     weight = np.cumsum(problem.weights)[-1]
     if problem.distribution == BERNOULLI:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, one_of
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.components.extraction import Components, orthogonal_scores, principal
-from pycaretfolds.models.components.fit import ComponentFit
+from pycaretfolds.models.components.fitted import ComponentFit
 from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
@@ -91,8 +91,9 @@ class _ComponentModel(Model):
         counts = _given_up(
             counts,
             np.isin(counts, components.tied),
-            f"ncomp = {listing(components.tied)} gets no prediction: the next principal component "
-            "has the same variance, so in R rounding decides which is kept. Choose another ncomp.",
+            f"ncomp = {quote_list(components.tied)} gets no prediction: the next principal "
+            "component has the same variance, so in R rounding decides which is kept. "
+            "Choose another ncomp.",
         )
         gains = (components.y_loadings * components.sizes[:, None]) ** 2
         gains[0] -= squares - spread
@@ -180,7 +181,7 @@ def _feasible(counts: list[int], rows: int, columns: int) -> IntArray:
 def _standard_deviations(deviations: FloatArray, names: Sequence[str]) -> FloatArray:
     norms = column_norms(deviations)
     if not norms.all():
-        constant = listing(np.array(names)[norms == 0])
+        constant = quote_list(np.array(names)[norms == 0])
         raise InputError(
             f'`scale=True` cannot scale the constant {constant}. Add "zv" to `preProcess`.'
         )

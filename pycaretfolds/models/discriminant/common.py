@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, refusal
+from pycaretfolds.core.arguments import argument_error, number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import listing
+from pycaretfolds.core.errors import quote_list
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_column
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import FiniteFit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
-from pycaretfolds.rbase.spelling import as_character
+from pycaretfolds.rbase.formatting import as_character
 from pycaretfolds.rbase.stream import Stream
 
 _NEAR_TIE = 1e-5
@@ -49,11 +49,11 @@ def _checked_prior(prior: Any, classes: tuple[str, ...]) -> tuple[float, ...]:
     is_named = not isinstance(column.index, pd.RangeIndex)
     if len(column) != len(classes) or (is_named and labels != classes):
         # R ignores names, so names in another order would be silently wrong there.
-        rule = f"one probability for each class, in the order {listing(classes)}"
-        raise refusal("prior", rule, column.to_dict() if is_named else column.tolist())
+        rule = f"one probability for each class, in the order {quote_list(classes)}"
+        raise argument_error("prior", rule, column.to_dict() if is_named else column.tolist())
     values = tuple(number("prior", value, 0, 1) for value in column.tolist())
     if round(sum(values), 5) != 1:
-        raise refusal("prior", "probabilities that sum to 1", list(values))
+        raise argument_error("prior", "probabilities that sum to 1", list(values))
     return values
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.discriminant.common import Discriminant, DiscriminantFit, Groups
 from pycaretfolds.models.protocol import Candidate, Fit, Sample
@@ -40,7 +40,7 @@ class LinearDiscriminant(Discriminant):
         if len(seen) < 2:
             raise InputError("The training rows hold only one class.")
         if len(seen) < len(counts):
-            empty = listing(np.array(sample.classes)[counts == 0])
+            empty = quote_list(np.array(sample.classes)[counts == 0])
             warn(f"lda has no training rows of {empty}, which it cannot predict.")
         groups = [centred(sample.x.compress(sample.y == code, axis=0)) for code in seen]
         means = np.array([mean for _, mean in groups])
@@ -53,7 +53,7 @@ class LinearDiscriminant(Discriminant):
         kept = ratios > self.tol * ratios[0]
         if not kept.any():
             raise InputError("The classes' means are identical.")
-        return LinearFit(counts, priors, means, centre, sphering @ axes[kept].T, ratios[kept])
+        return LdaFit(counts, priors, means, centre, sphering @ axes[kept].T, ratios[kept])
 
     def _sphering(self, deviations: FloatArray, groups: int, names: Sequence[str]) -> FloatArray:
         """Return the map after which the covariance within classes is the identity."""
@@ -62,7 +62,7 @@ class LinearDiscriminant(Discriminant):
         if (flat := spread < self.tol).any():
             raise InputError(
                 f"lda needs predictors that vary within classes, but these vary by less than "
-                f"tol={self.tol:g}: {listing(np.array(names)[flat])}. Drop or rescale them."
+                f"tol={self.tol:g}: {quote_list(np.array(names)[flat])}. Drop or rescale them."
             )
         _, sizes, axes = np.linalg.svd(
             within / spread / (rows - groups) ** 0.5, full_matrices=False
@@ -77,7 +77,7 @@ class LinearDiscriminant(Discriminant):
 
 
 @dataclass(frozen=True, eq=False)
-class LinearFit(DiscriminantFit):
+class LdaFit(DiscriminantFit):
     """`(x - centre) @ scaling` are the discriminants."""
 
     centre: FloatArray
@@ -89,9 +89,9 @@ class LinearFit(DiscriminantFit):
         products: FloatArray = means @ ((x - self.centre) @ self.scaling).T
         return products - column_norms(means.T)[:, None] ** 2 / 2
 
-    def final_model(self, sample: Sample) -> "LinearSummary":
+    def final_model(self, sample: Sample) -> "LdaSummary":
         labels = [f"LD{position + 1}" for position in range(len(self.ratios))]
-        return LinearSummary(
+        return LdaSummary(
             **self._groups(sample),
             scaling=pd.DataFrame(self.scaling, list(sample.names), labels),
             svd=pd.Series(self.ratios, labels),
@@ -99,7 +99,7 @@ class LinearFit(DiscriminantFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearSummary(Groups):
+class LdaSummary(Groups):
     """An lda `finalModel`, under R's names. The sign of each column of `scaling` is arbitrary."""
 
     scaling: pd.DataFrame

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, listing
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.compact import centred, column_norms, compacted
 from pycaretfolds.models.discriminant.common import Discriminant, DiscriminantFit, Groups
 from pycaretfolds.models.protocol import Candidate, Fit, Sample
@@ -41,7 +41,7 @@ class QuadraticDiscriminant(Discriminant):
         means, roots = (np.array(part) for part in zip(*groups, strict=True))
         log_determinants = 2 * np.log(np.abs(roots.diagonal(axis1=1, axis2=2))).sum(axis=1)
         scaling = np.linalg.inv(roots)
-        return QuadraticFit(counts, self._priors(counts), means, scaling, log_determinants)
+        return QdaFit(counts, self._priors(counts), means, scaling, log_determinants)
 
 
 def _mean_and_root(sample: Sample, code: int) -> tuple[FloatArray, FloatArray]:
@@ -52,14 +52,14 @@ def _mean_and_root(sample: Sample, code: int) -> tuple[FloatArray, FloatArray]:
     if redundant.any():
         raise InputError(
             f"qda needs predictors that vary freely in each class, but in {sample.classes[code]!r} "
-            f"these are constant or collinear: {listing(np.array(sample.names)[redundant])}. "
+            f"these are constant or collinear: {quote_list(np.array(sample.names)[redundant])}. "
             "Drop them, or use lda."
         )
     return mean, root
 
 
 @dataclass(frozen=True, eq=False)
-class QuadraticFit(DiscriminantFit):
+class QdaFit(DiscriminantFit):
     """Within class `i`, `(x - means[i]) @ scaling[i]` has the identity as its covariance."""
 
     scaling: FloatArray
@@ -73,9 +73,9 @@ class QuadraticFit(DiscriminantFit):
         densities: FloatArray = -(np.square(distances) + self.log_determinants[:, None]) / 2
         return densities
 
-    def final_model(self, sample: Sample) -> "QuadraticSummary":
+    def final_model(self, sample: Sample) -> "QdaSummary":
         tables = [pd.DataFrame(scaling, list(sample.names)) for scaling in self.scaling]
-        return QuadraticSummary(
+        return QdaSummary(
             **self._groups(sample),
             scaling=dict(zip(sample.classes, tables, strict=True)),
             ldet=pd.Series(self.log_determinants, list(sample.classes)),
@@ -83,7 +83,7 @@ class QuadraticFit(DiscriminantFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QuadraticSummary(Groups):
+class QdaSummary(Groups):
     """A qda `finalModel`, under R's names. The sign of each column of `scaling` is arbitrary."""
 
     scaling: dict[str, pd.DataFrame]

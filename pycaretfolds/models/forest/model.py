@@ -9,9 +9,9 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import LARGEST_INTEGER, flag, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.forest.grown import GrownForest, grow_forest
+from pycaretfolds.models.forest.fitted import GrownForest, grow_forest
 from pycaretfolds.models.grids import check_range
 from pycaretfolds.models.protocol import Candidate, FiniteFit, Fit, Model, Parity, Sample
 from pycaretfolds.models.trees import level_counts, reject_many_levels
@@ -38,7 +38,7 @@ class RandomForest(Model):
     label = "Random Forest"
     parameters = ("mtry",)
     parity = Parity.STATISTICAL
-    takes = "codes"
+    input_kind = "codes"
     ignored_options = ("do_trace", "keep_inbag")
 
     ntree: int = 500
@@ -81,7 +81,7 @@ class RandomForest(Model):
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
         if sample.classes and len(absent := np.setdiff1d(range(len(sample.classes)), sample.y)):
-            names = listing(np.take(sample.classes, absent))
+            names = quote_list(np.take(sample.classes, absent))
             raise InputError(f"rf needs every class, but these training rows lack {names}.")
         asked, width = candidates[0]["mtry"], len(sample.names)
         mtry = min(max(round(float(asked)), 1), width)
@@ -90,11 +90,11 @@ class RandomForest(Model):
         nodesize = int(self.nodesize or (1 if sample.classes else 5))
         seed = int(streams[0].indices(LARGEST_INTEGER, 1)[0])
         forest = grow_forest(sample, int(self.ntree), mtry, nodesize, seed)
-        return Votes(forest, mtry, self.importance)
+        return ForestFit(forest, mtry, self.importance)
 
 
 @dataclass(frozen=True, eq=False)
-class Votes(FiniteFit):
+class ForestFit(FiniteFit):
     """A forest's mean or majority."""
 
     forest: GrownForest

@@ -11,9 +11,9 @@ import pandas as pd
 from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import warn
-from pycaretfolds.models.glmnet.options import Options
+from pycaretfolds.models.glmnet.options import PathOptions
 from pycaretfolds.models.glmnet.result import ElasticNetPath
-from pycaretfolds.models.glmnet.solver import Solver, check_sample
+from pycaretfolds.models.glmnet.solver import PathSolver, check_sample
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.stream import Stream
@@ -22,21 +22,21 @@ from pycaretfolds.rbase.stream import Stream
 _TIED_SCORES = 1e-12
 
 # Every alpha is fitted to one sample before the next sample comes, so one entry is enough.
-_latest_solver: weakref.WeakKeyDictionary[Sample, tuple[Options, Solver]] = (
+_latest_solver: weakref.WeakKeyDictionary[Sample, tuple[PathOptions, PathSolver]] = (
     weakref.WeakKeyDictionary()
 )
 
 
-def _solver_for(sample: Sample, options: Options) -> Solver:
+def _solver_for(sample: Sample, options: PathOptions) -> PathSolver:
     entry = _latest_solver.get(sample)
     if entry is None or entry[0] is not options:
         _latest_solver.clear()
-        entry = _latest_solver[sample] = options, Solver(sample, options)
+        entry = _latest_solver[sample] = options, PathSolver(sample, options)
     return entry[1]
 
 
 @dataclass(frozen=True)
-class ElasticNet(Options, Model):
+class ElasticNet(PathOptions, Model):
     """R's ``glmnet``: linear, logistic or multinomial regression with an elastic-net penalty.
 
     ``alpha`` runs from 0 (ridge) to 1 (lasso) and ``lambda`` is the penalty's strength. As in
@@ -67,7 +67,7 @@ class ElasticNet(Options, Model):
             alphas, shares = stream.uniforms(length), stream.uniforms(length)
             return pd.DataFrame({"alpha": alphas, "lambda": 2 ** (-10 + 13 * shares)})
         unweighted = Sample(sample.x, sample.y, sample.names, sample.classes)
-        lambdas = Solver(unweighted, Options(nlambda=length + 2)).path(0.5).lambdas[1:-1]
+        lambdas = PathSolver(unweighted, PathOptions(nlambda=length + 2)).path(0.5).lambdas[1:-1]
         alphas = np.linspace(0.1, 1, length)
         return pd.DataFrame(
             {"alpha": np.tile(alphas, len(lambdas)), "lambda": np.repeat(lambdas, length)}
@@ -101,7 +101,7 @@ class ElasticNet(Options, Model):
 class ElasticNetFit(Fit):
     """The coefficients for each candidate, shaped as a `Path` holds them."""
 
-    options: Options
+    options: PathOptions
     alpha: float
     first_lambda: float
     coefficients: FloatArray
@@ -144,7 +144,7 @@ class ElasticNetFit(Fit):
         return pd.DataFrame(sizes, index=list(sample.names), columns=list(columns))
 
     def final_model(self, sample: Sample) -> ElasticNetPath:
-        path = Solver(sample, self.options).path(self.alpha)
+        path = PathSolver(sample, self.options).path(self.alpha)
         return ElasticNetPath(path, self.alpha, self.first_lambda, sample.names, sample.classes)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pycaretfolds.core.arguments import flag, number, one_of, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, flag, number, one_of, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.protocol import Sample
@@ -14,7 +14,7 @@ MOST_LAMBDAS = 10_000
 
 
 @dataclass(frozen=True)
-class Options:
+class PathOptions:
     """Named and defaulted as in R."""
 
     family: str | None = None
@@ -38,11 +38,13 @@ class Options:
         for name in ("thresh", "lambda_min_ratio"):
             value = getattr(self, name)
             if (value is not None or name == "thresh") and not 0 < number(name, value) < 1:
-                raise refusal(name, "above 0 and below 1", value)
+                raise argument_error(name, "above 0 and below 1", value)
         if self.penalty_factor is not None:
             factors = _numbers("penalty_factor", self.penalty_factor, 0, np.inf)
             if not np.isfinite(factors[factors > 0]).any():
-                raise refusal("penalty_factor", "above 0 and finite somewhere", self.penalty_factor)
+                raise argument_error(
+                    "penalty_factor", "above 0 and finite somewhere", self.penalty_factor
+                )
         _numbers("lower_limits", self.lower_limits, -np.inf, 0)
         _numbers("upper_limits", self.upper_limits, 0, np.inf)
 
@@ -58,7 +60,7 @@ class Options:
         if one_of("family", self.family, ("gaussian", "binomial", "multinomial")) != suited:
             outcome = f"{classes} classes" if classes else "a numeric outcome"
             advice = " Leave it out." if classes else " To classify, make the outcome a factor."
-            raise refusal("family", f"{suited!r} for {outcome}", self.family, advice)
+            raise argument_error("family", f"{suited!r} for {outcome}", self.family, advice)
 
     def per_predictor(self, name: str, count: int, default: float = 1.0) -> FloatArray:
         """Return an option that holds one value for all predictors, or one for each."""
@@ -77,7 +79,7 @@ def _numbers(name: str, given: Any, low: float, high: float) -> FloatArray:
     try:
         values = np.atleast_1d(np.asarray(given, float))
     except (TypeError, ValueError) as error:
-        raise refusal(name, rule, given) from error
+        raise argument_error(name, rule, given) from error
     if values.ndim > 1 or not ((low <= values) & (values <= high)).all():
-        raise refusal(name, rule, given)
+        raise argument_error(name, rule, given)
     return values

@@ -10,7 +10,7 @@ from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.glmnet.solver import Path
-from pycaretfolds.rbase.spelling import format_numbers, format_table
+from pycaretfolds.rbase.formatting import format_numbers, format_table
 
 
 class ElasticNetPath(Printable):

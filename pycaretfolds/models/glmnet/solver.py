@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, listing, warn
-from pycaretfolds.models.glmnet import descent
-from pycaretfolds.models.glmnet.options import Options
-from pycaretfolds.models.glmnet.workspace import Classes, Plan, Problem, State, Trace
+from pycaretfolds.core.errors import InputError, quote_list, warn
+from pycaretfolds.models.glmnet import kernel
+from pycaretfolds.models.glmnet.options import PathOptions
+from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathSettings, State, Trace
 from pycaretfolds.models.protocol import Sample
 
 # From this many predictors on, glmnet screens those of a gaussian model by the strong rule.
@@ -41,10 +41,10 @@ class Path:
         return between
 
 
-class Solver:
+class PathSolver:
     """All the work on one sample that does not depend on alpha."""
 
-    def __init__(self, sample: Sample, options: Options) -> None:
+    def __init__(self, sample: Sample, options: PathOptions) -> None:
         check_sample(sample)
         rows, count = sample.x.shape
         self._options, self._count = options, count
@@ -70,7 +70,7 @@ class Solver:
         upper = options.per_predictor("upper_limits", count)
         # A limit of zero can hold the fit still for a while, which is then no reason to stop.
         self._least_gain = LEAST_GAIN if lower.all() and upper.all() else 0.0
-        self._problem = Problem(
+        self._problem = PathInput(
             columns,
             is_gram,
             (penalty * count / penalty.sum())[self._kept],
@@ -124,7 +124,7 @@ class Solver:
         if indicators.sum(axis=1).min() < FEW_IN_CLASS:
             warn(f"glmnet: a class has fewer than {FEW_IN_CLASS} training rows; fits are unstable.")
         shares = indicators @ self._weights
-        if shares.min() <= descent.LEAST_PROBABILITY:
+        if shares.min() <= kernel.LEAST_PROBABILITY:
             lightest = sample.classes[shares.argmin()]
             raise InputError(f"glmnet needs weight on every class, but {lightest!r} has none.")
         logs = np.log(shares if self._options.intercept else np.full(len(levels), 1 / len(levels)))
@@ -138,7 +138,7 @@ class Solver:
         options, problem, kept = self._options, self._problem, len(self._kept)
         width, depth = problem.columns.shape
         steps, levels = int(options.nlambda), len(self._indicators) if self._classifies else 1
-        plan = Plan(
+        settings = PathSettings(
             float(alpha),
             self._shrinkage,
             enough / self._y_scale,
@@ -161,12 +161,12 @@ class Solver:
         # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
         if self._classifies:
             trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
-            length = descent.logistic_path.compiled(problem, plan, state, trace, self._classes())
+            length = kernel.logistic_path.compiled(problem, settings, state, trace, self._classes())
         else:
-            length = descent.least_squares_path.compiled(problem, plan, state, trace)
+            length = kernel.least_squares_path.compiled(problem, settings, state, trace)
         passes = int(state.counts[1])
-        if passes > plan.most_passes:
-            _report_no_convergence(length, plan.most_passes)
+        if passes > settings.most_passes:
+            _report_no_convergence(length, settings.most_passes)
         return Path(
             trace.lambdas[:length] * self._y_scale,
             self._unstandardised(trace.coefficients[:length]),
@@ -200,7 +200,7 @@ def check_sample(sample: Sample) -> None:
     if sample.classes:
         counts = np.bincount(sample.y, minlength=len(sample.classes))
         if counts.min() < 2:
-            rare = listing(np.array(sample.classes, object)[counts < 2])
+            rare = quote_list(np.array(sample.classes, object)[counts < 2])
             raise InputError(
                 f"glmnet needs at least 2 training rows of each class, but has fewer of {rare}. "
                 "Merge or drop rare classes."

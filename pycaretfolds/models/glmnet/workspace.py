@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 
 
-class Plan(NamedTuple):
+class PathSettings(NamedTuple):
     """Which path to trace and when to stop."""
 
     alpha: float
@@ -19,7 +19,7 @@ class Plan(NamedTuple):
     uses_strong_rule: bool
 
 
-class Problem(NamedTuple):
+class PathInput(NamedTuple):
     """The standardised predictors, one per row, and any intercept after them as a row of ones.
 
     With `is_gram` the rows are their cross products instead, and residuals are gradients.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
@@ -52,11 +52,11 @@ class NearestNeighbours(Model):
         ks = np.array([int(candidate["k"]) for candidate in candidates])
         if ks.max() > len(sample.y):
             warn(f"k = {ks.max()} exceeds the training rows, so all of them count, as in R.")
-        return Neighbours(_measurable(sample.x), sample.y.copy(), sample.classes, ks)
+        return NeighbourFit(_measurable(sample.x), sample.y.copy(), sample.classes, ks)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Neighbours(FiniteFit, Printable):
+class NeighbourFit(FiniteFit, Printable):
     """The training rows `x`, their outcomes `y` (codes into any `classes`), and each `k`."""
 
     x: FloatArray
@@ -94,7 +94,7 @@ class Neighbours(FiniteFit, Printable):
         failed = np.isnan(means).any(axis=(1, 2))
         if failed.any():
             message = (
-                f"There are too many ties in knn for k = {listing(self.k[failed])}. As in R, k "
+                f"There are too many ties in knn for k = {quote_list(self.k[failed])}. As in R, k "
                 f"must be under 500 and at most {MOST_KEPT} rows may tie. Lower k or add columns."
             )
             if failed.all():

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, refusal, whole_number
+from pycaretfolds.core.arguments import argument_error, one_of, whole_number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.grids import check_range
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
-from pycaretfolds.models.rpart.grown import GrownTree, Rules, grow_tree
+from pycaretfolds.models.rpart.fitted import GrownTree, Rules, grow_tree
 from pycaretfolds.models.rpart.summary import TreeSummary, summarise
 from pycaretfolds.models.trees import level_counts, reject_many_levels
 from pycaretfolds.rbase.stream import Stream
@@ -45,7 +45,7 @@ class Tree(Model):
     uses_weights = True
     breaks_ties = True
     shared_axis = "cp"
-    takes = "codes"
+    input_kind = "codes"
     fits_gaps = True
     ignored_options = ("model",)
 
@@ -131,7 +131,7 @@ class PrunedTrees(Fit):
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         values = self.tree.nodes.value[self._answering(x)]
-        return values.astype(np.intp) if self.tree.ledger.totals.size else values
+        return values.astype(np.intp) if self.tree.records.totals.size else values
 
     def probabilities(self, x: FloatArray) -> FloatArray:
         return self.tree.shares[self._answering(x)]
@@ -141,7 +141,7 @@ class PrunedTrees(Fit):
 
     def importance(self, sample: Sample) -> pd.DataFrame:
         """Credit each split's improvement to its column, and likewise its nearest competitors."""
-        gains = self.tree.ledger.improvements[self.tree.nodes.child > 0]
+        gains = self.tree.records.improvements[self.tree.nodes.child > 0]
         places = np.argsort(-gains, axis=1, kind="stable").argsort(axis=1)
         totals = (gains * (places <= _COMPETITORS)).sum(axis=0)
         return pd.DataFrame({"Overall": totals}, index=list(sample.names))
@@ -154,7 +154,7 @@ def _settings(name: str, given: object, known: tuple[str, ...]) -> dict[str, Any
     if given is None:
         return {}
     if not isinstance(given, Mapping):
-        raise refusal(name, f"a dict with keys such as {known[0]!r}", given)
+        raise argument_error(name, f"a dict with keys such as {known[0]!r}", given)
     return {one_of(f"each key of {name}", key, known): value for key, value in given.items()}
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.protocol import Sample
-from pycaretfolds.models.rpart.grown import GrownTree
+from pycaretfolds.models.rpart.fitted import GrownTree
 from pycaretfolds.models.trees import HIGH, LOW
-from pycaretfolds.rbase.spelling import format_numbers
+from pycaretfolds.rbase.formatting import format_numbers
 
 _LEAF = "<leaf>"
 _MOST_CLASSES_IN_FULL = 4
@@ -37,7 +37,7 @@ class TreeSummary(Printable):
         rounded = _seven_digits(frame["dev"])
         lines = [
             f"{'  ' * (int(node).bit_length() - 1)}{number}) {split} {size} {risk} {outcome}"
-            + " *" * (column == _LEAF)
+            + (" *" if column == _LEAF else "")
             for node, number, split, size, risk, outcome, column in zip(
                 frame.index,
                 _padded([str(node) for node in frame.index]),
@@ -78,7 +78,7 @@ def summarise(tree: GrownTree, sample: Sample) -> TreeSummary:
             "split": rules,
             "var": np.where(tree.nodes.child[nodes], names[tree.nodes.column[nodes]], _LEAF),
             "n": tree.sizes[nodes],
-            "dev": tree.ledger.risk[nodes],
+            "dev": tree.records.risk[nodes],
             "yval": np.take(sample.classes, values.astype(int)) if sample.classes else values,
             "complexity": tree.complexity[nodes],
         },
@@ -93,7 +93,7 @@ def _walk(
 ) -> Iterator[tuple[int, int, str]]:
     yield node, number, rule
     if low := tree.nodes.child[node]:
-        for place, side in enumerate((HIGH, LOW) if tree.ledger.flipped[node] else (LOW, HIGH)):
+        for place, side in enumerate((HIGH, LOW) if tree.records.flipped[node] else (LOW, HIGH)):
             rule = _rule(tree, sample, node, side)
             yield from _walk(tree, sample, low + (side == HIGH), 2 * number + place, rule)
 

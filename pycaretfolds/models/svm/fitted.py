@@ -106,4 +106,4 @@ class SupportVectorFit(Fit, Printable):
         return (
             f"SV type: {kind}\n parameter : {cost}\n\n{kernel}\n\n"
             f"Number of Support Vectors : {self.nSV}"
-        ) + "\nProbability model included." * (self.sigmoids is not None)
+        ) + ("\nProbability model included." if self.sigmoids is not None else "")

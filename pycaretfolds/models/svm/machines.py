@@ -58,7 +58,7 @@ def decisions(
     return np.hstack(parts) + biases  # type: ignore[no-any-return]
 
 
-class Solver:
+class MachineSolver:
     """Fits machines on subsets of the rows of `x`."""
 
     def __init__(

@@ -9,11 +9,11 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import flag, number
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, listing, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.grids import check_range, remembering, uniform_between
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.svm.fitted import Scaling, SupportVectorFit
-from pycaretfolds.models.svm.machines import Solver
+from pycaretfolds.models.svm.machines import MachineSolver
 from pycaretfolds.models.svm.probabilities import calibrate
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.stream import Stream
@@ -53,7 +53,7 @@ class _SupportVectors(Model):
     ) -> Fit:
         x_scaling, y_scaling = self._scalings(sample)
         sigma = float(candidates[0]["sigma"]) if "sigma" in self.parameters else None
-        solver = Solver(x_scaling(sample.x), sigma, self.tol, np.ndim(x_scaling.spread) > 0)
+        solver = MachineSolver(x_scaling(sample.x), sigma, self.tol, np.ndim(x_scaling.spread) > 0)
         costs = np.array([candidate["C"] for candidate in candidates], float)
         groups, sigmoids = self._class_rows(sample), None
         pairs = list(itertools.combinations(groups, 2))
@@ -88,9 +88,9 @@ class _SupportVectors(Model):
     def _scalings(self, sample: Sample) -> tuple[Scaling, Scaling]:
         if not self.scaled:
             return Scaling(), Scaling()
-        if len(constant := _constant_columns(sample.x)):
+        if len(constant := np.take(sample.names, _constant_columns(sample.x))):
             warn(
-                f"No column is scaled, as in R, because {listing(np.take(sample.names, constant))} "
+                f"No column is scaled, as in R, because {quote_list(constant)} "
                 'does not vary in some training rows. Drop it, or use preProcess=["zv"].'
             )
             return Scaling(), Scaling()
@@ -105,7 +105,7 @@ class _SupportVectors(Model):
         needed = groups if self._calibrated else groups[: max(len(present), 2)]
         if absent := [sample.classes[code] for code, rows in enumerate(needed) if not len(rows)]:
             raise InputError(
-                f"These training rows lack {listing(absent)}, so R's SVM would fail or mislabel "
+                f"These training rows lack {quote_list(absent)}, so R's SVM would fail or mislabel "
                 "the other classes. Merge or drop rare classes."
             )
         return present

@@ -4,7 +4,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.models.svm.machines import Solver, decisions
+from pycaretfolds.models.svm.machines import MachineSolver, decisions
 from pycaretfolds.rbase.stream import Stream
 
 _FOLDS = 3
@@ -15,7 +15,7 @@ _SHORTEST_STEP = 1e-10
 
 
 def calibrate(
-    solver: Solver, first: IntArray, second: IntArray, cost: float, stream: Stream
+    solver: MachineSolver, first: IntArray, second: IntArray, cost: float, stream: Stream
 ) -> FloatArray:
     """Fit the sigmoid for two classes' rows, on decisions cross-validated in three random folds."""
     rows = np.concatenate([own[stream.indices(len(own), len(own))] for own in (first, second)])

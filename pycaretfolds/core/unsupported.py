@@ -1,0 +1,107 @@
+"""What R has and pycaretfolds lacks, so that asking for it gets that answer and a way out."""
+
+from collections.abc import Collection
+
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
+from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
+
+#: R's arguments that ours lack, by the name of our function.
+ARGUMENTS: dict[str, tuple[str, ...]] = {
+    "confint": ("test",),
+    "cooks_distance": ("infl", "res", "sd", "hat", "dispersion"),
+    "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
+    "hatvalues": ("infl",),
+    "lm": ("method", "singular_ok", "contrasts"),
+    "logLik": ("REML",),
+    "model_matrix": ("contrasts_arg", "xlev"),
+    "predict_lm": ("pred_var", "rankdeficient", "tol"),
+    "read_csv": (
+        *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
+        *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
+    ),
+    "rstandard": ("infl", "sd"),
+    "rstudent": ("infl", "res"),
+    "set_seed": ("kind", "normal_kind"),
+    "step": ("keep",),
+    "stepAIC": ("keep", "use_start"),
+    "summary_glm": ("correlation", "symbolic_cor"),
+    "summary_lm": ("correlation", "symbolic_cor"),
+    "diff": ("test",),
+    "train": ("contrasts",),
+    "vif": ("type",),
+}
+
+_CHOICES = {
+    "resampling scheme": (
+        *("oob", "optimism_boot", "boot_all", "adaptive_cv", "adaptive_boot", "adaptive_LGOCV"),
+    ),
+    "sampling": ("smote", "rose"),
+    "preprocessing step": (
+        *("expoTrans", "invHyperbolicSine", "bagImpute", "ica", "spatialSign", "conditionalX"),
+    ),
+}
+
+_OTHER_METHODS = (
+    "Run it in R with r_compat.train(..., method={!r}), or pass a scikit-learn estimator as "
+    "train's `method`."
+)
+_IN_TRAIN = {
+    **{"randomForest": "rf", "ksvm": "svmRadial", "knn3": "knn", "knnreg": "knn"},
+    **{"plsr": "pls", "plsda": "pls", "cv_glmnet": "glmnet", "C5_0": "C5.0", "party": "ctree"},
+}
+_INSTEAD = {
+    "nzv": "Use nearZeroVar.",
+    "getModelInfo": "modelLookup() lists the methods.",
+    "filterVarImp": "Use varImp(model, useModel=False).",
+    "getTrainPerf": "Use model.results.loc[model.bestTune.index].",
+    "compare_models": "Use resamples([first, second]).diff().",
+    "BoxCoxTrans": 'Use preProcess(x, "BoxCox").',
+    "diff": "Use resamples(...).diff().",
+    "readRDS": "Use read_table, read_folds or r_compat.read_train.",
+    "plot": "Use pycaretfolds.plots.plot.",
+    **dict.fromkeys(
+        ("sensitivity", "specificity", "posPredValue", "negPredValue", "precision", "recall"),
+        "confusionMatrix(...).byClass has it.",
+    ),
+    **dict.fromkeys(
+        ("caretEnsemble", "caretList", "caretStack", "mice", "SMOTE", "recipe", "recipes"),
+        "Pass a scikit-learn estimator or pipeline as train's `method`, or run single methods in R "
+        "with r_compat.train.",
+    ),
+}
+
+
+def reject_unsupported_choice(kind: str, value: object, ours: Collection[str]) -> None:
+    """Refuse a value that caret takes and we do not."""
+    if isinstance(value, str) and value in _CHOICES[kind]:
+        raise InputError(
+            f"caret's {kind} {value!r} is not supported. Choose from {quote_list(ours, most=20)}."
+        )
+
+
+def unknown_method(method: str, ours: Collection[str]) -> InputError:
+    """Explain a `method` that `train` does not have."""
+    if method in CARET_METHODS:
+        return InputError(
+            f"caret's method {method!r} is not supported. {_OTHER_METHODS.format(method)} "
+            "modelLookup() lists the built-in ones."
+        )
+    return InputError(
+        f"`method` must be one of {quote_list(ours, most=20)}, but it is {method!r}."
+        f"{suggestion(method, ours)} You can also pass a scikit-learn estimator, "
+        "or run any of caret's methods in R with r_compat.train."
+    )
+
+
+def pointer(name: str, our_methods: Collection[str]) -> str:
+    """Say what to use for an R name that the package lacks; nothing for any other name."""
+    method = _IN_TRAIN.get(name, name)
+    if name in _INSTEAD:
+        return _INSTEAD[name]
+    if method in our_methods:
+        return f"Use train(..., method={method!r})."
+    if method in CARET_METHODS:
+        return _OTHER_METHODS.format(method)
+    if name in OTHER_CARET_FUNCTIONS:
+        return "It is caret's, but has not been ported. Call it in R; write_folds shares the folds."
+    return ""

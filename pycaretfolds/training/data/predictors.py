@@ -1,0 +1,228 @@
+"""Predictors in the form a model takes, and the means to read new rows the same way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
+from pycaretfolds.core.tables import as_floats, kind_of, no_complete_row, reject_infinite
+from pycaretfolds.formula.design import Design, Encoder, design_of_columns
+from pycaretfolds.formula.syntax import name_node
+from pycaretfolds.models.protocol import Model, Sample
+from pycaretfolds.preprocess.columns import complete_rows
+from pycaretfolds.preprocess.pipeline import Steps
+from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
+from pycaretfolds.training.data.rows import KEEPING_GAPS, TrainingData, columns_used
+
+
+@dataclass(frozen=True, eq=False)
+class TermReader:
+    """Makes a formula's columns."""
+
+    encoder: Encoder
+
+    def read(
+        self, table: pd.DataFrame, keep_incomplete: bool = False
+    ) -> tuple[Any, BoolArray | None]:
+        design = self.encoder.encode(table, keep_incomplete=keep_incomplete)
+        return design.matrix(), design.complete
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnReader:
+    """Takes columns by name: as they are if `raw`, or as numbers, with codes for `factors`.
+
+    `times` turns dates into the numbers that a formula makes of them.
+    """
+
+    names: tuple[str, ...]
+    factors: Mapping[str, Factor]
+    times: Mapping[str, Encoder]
+    raw: bool = False
+
+    @classmethod
+    def learn(cls, table: pd.DataFrame) -> "ColumnReader":
+        factors = {name: without_rows(factor) for name, factor in _factors_in(table).items()}
+        times = {
+            name: design_of_columns(table[[name]], None).encoder
+            for name in _labelled(table)
+            if name not in factors
+        }
+        return cls(tuple(table.columns), factors, times)
+
+    def read(
+        self, table: pd.DataFrame, keep_incomplete: bool = False
+    ) -> tuple[Any, BoolArray | None]:
+        if absent := [name for name in self.names if name not in table.columns]:
+            hint = suggestion(absent[0], table.columns.difference(list(self.names)))
+            raise InputError(f"`newdata` lacks the predictor {quote_list(absent)}.{hint}")
+        if self.raw:
+            x: Any = table[list(self.names)]
+            complete = x.notna().all(axis=1).to_numpy()
+        else:
+            x = np.array([self._numbers(table[name], name) for name in self.names]).T
+            complete = complete_rows(x)
+        return x, None if keep_incomplete or complete.all() else complete
+
+    def _numbers(self, column: pd.Series, name: str) -> FloatArray:
+        if name in self.times:
+            return self.times[name].encode(column.to_frame(name)).columns[0]
+        if name not in self.factors:
+            if kind_of(column, name) not in ("number", "logical"):
+                raise InputError(f"Predictor {name!r} must hold numbers, as it did in training.")
+            values = as_floats(column)
+            reject_infinite(values, name)
+            return values
+        codes = matched(as_factor(column, name), self.factors[name], name).codes
+        return np.where(codes < 0, np.nan, codes)
+
+    def sample_of(self, table: pd.DataFrame, outcome: Sample) -> Sample:
+        """Put these predictors beside an outcome."""
+        levels = {self.names.index(name): factor.levels for name, factor in self.factors.items()}
+        return replace(outcome, x=self.read(table)[0], names=self.names, factors=levels or None)
+
+
+def _labelled(table: pd.DataFrame) -> list[str]:
+    return [
+        str(name)
+        for name, column in table.items()
+        if kind_of(column, str(name)) not in ("number", "logical")
+    ]
+
+
+def _factors_in(table: pd.DataFrame) -> dict[str, Factor]:
+    return {
+        name: as_factor(table[name], name)
+        for name in _labelled(table)
+        if kind_of(table[name], name) != "time"
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The training rows. `variables` are the table's columns behind `sample`."""
+
+    sample: Sample
+    reader: TermReader | ColumnReader
+    variables: Sequence[str]
+    #: Columns for the factors, booleans and dates of `train(x, y)`, which preprocessing skips.
+    passed: IntArray
+    dummy_factors: Mapping[str, Factor] = field(default_factory=dict)
+    #: The factors for which it matters if a held-out row has a level that the fit has not seen.
+    watched_factors: Mapping[str, Factor] = field(default_factory=dict)
+    has_gaps: bool = False
+
+
+def encode_predictors(data: TrainingData, model: Model, steps: Steps | None) -> Encoded:
+    """Build the training sample that `model` takes."""
+    classes = () if data.outcome is None else data.outcome.levels
+    outcome = Sample(None, data.y, (), classes, data.weights if model.uses_weights else None)
+    if data.design is None:
+        encoded = _from_columns(data.table, outcome, model, steps)
+    else:
+        if steps is not None and "YeoJohnson" in steps.methods:
+            raise InputError(
+                'caret silently skips "YeoJohnson" when it is given a formula. Remove the step to '
+                "get R's numbers, or use train(x, y), where caret applies it and so do we."
+            )
+        if not data.design.intercept and not model.through_origin:
+            raise InputError(
+                "caret's train silently ignores `0 +` and `- 1`, and fits an intercept anyway. "
+                'For lm without one, add tuneGrid={"intercept": False}; otherwise remove the term.'
+            )
+        encoded = _from_formula(data, outcome, model)
+    sample = encoded.sample
+    if model.input_kind == "frame":
+        x = pd.DataFrame(sample.x, columns=sample.names, copy=False)
+        return replace(encoded, sample=replace(sample, x=x))
+    gaps = np.isnan(sample.x.sum(axis=0))
+    advice = 'fill in numbers with preProcess="medianImpute"'
+    if steps is not None and (imputed := for_columns_of(sample, steps).imputed(sample.names)):
+        is_left = [name not in imputed for name in sample.names]
+        gaps = gaps & (is_left | np.isin(np.arange(len(gaps)), encoded.passed))
+        advice = "train with a formula, whose dummy columns can be imputed"
+    if gaps.any() and model.input_kind != "dummies" and not model.fits_gaps:
+        raise InputError(
+            f"{model.name} cannot use missing values, but there are some in "
+            f'{quote_list(np.array(sample.names)[gaps])}. Use na_action="na.omit", choose rpart or '
+            f"gbm, or {advice}."
+        )
+    if gaps.any() and not model.fits_gaps and not complete_rows(sample.x[:, gaps]).any():
+        raise no_complete_row(data.table, encoded.variables, KEEPING_GAPS)
+    return replace(encoded, has_gaps=bool(gaps.any()))
+
+
+def for_columns_of(sample: Sample, steps: Steps) -> Steps:
+    """Spell each step's own columns as `sample` does, which may have put them in backticks."""
+    if steps.step_columns is None or steps.listed is None:
+        return steps
+    present = set(sample.names)
+
+    def spelt(by_step: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        return {
+            step: tuple(name if name in present else name_node(name).label for name in names)
+            for step, names in by_step.items()
+        }
+
+    return replace(steps, step_columns=spelt(steps.step_columns), listed=spelt(steps.listed))
+
+
+def _from_formula(data: TrainingData, outcome: Sample, model: Model) -> Encoded:
+    design, rows = data.design, data.kept
+    assert design is not None
+    factors = {
+        name: factor if rows is None else replace(factor, codes=factor.codes[rows])
+        for name, factor in design.factors.items()
+        if model.input_kind == "dummies"
+    }
+    sample = replace(outcome, x=design.matrix(rows), names=design.names)
+    used = columns_used(design.encoder.terms.variables[1:])
+    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors, factors)
+
+
+def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
+    """Make the columns that R's lm does, with the levels of the rows that reach it."""
+    if steps is None or not (imputed := steps.imputed(tuple(table.columns))):
+        return design_of_columns(table, None)
+    as_if_imputed = table.copy(deep=False)
+    for name in imputed:
+        if kind_of(table[name], name) == "number":
+            as_if_imputed[name] = 0.0
+    return design_of_columns(as_if_imputed, None).encoder.encode(table)
+
+
+def _from_columns(
+    table: pd.DataFrame, outcome: Sample, model: Model, steps: Steps | None
+) -> Encoded:
+    names: tuple[str, ...] = tuple(table.columns)
+    if model.input_kind == "frame" and steps is None:
+        sample = replace(outcome, x=table, names=names)
+        return Encoded(sample, ColumnReader(names, {}, {}, raw=True), names, np.arange(0))
+    labelled = _labelled(table)
+    if labelled and model.input_kind == "dummies":
+        design = _dummies_of(table, steps)
+        numeric = {name_node(n).label for n in names if kind_of(table[n], n) == "number"}
+        passed = np.flatnonzero([name not in numeric for name in design.names])
+        sample = replace(outcome, x=design.matrix(), names=design.names)
+        terms = TermReader(design.encoder)
+        return Encoded(sample, terms, names, passed, design.factors, _factors_in(table))
+    if labelled and model.input_kind != "codes":
+        raise InputError(
+            f"{model.name} needs numbers in `x`, but {quote_list(labelled)} does not hold "
+            'them. Train with a formula, as in train("y ~ .", data), which makes dummy columns.'
+        )
+    reader = ColumnReader.learn(table)
+    # caret's preprocessing passes over booleans too.
+    numeric_kinds = ("number", "logical") if model.input_kind == "frame" else ("number",)
+    passed = np.flatnonzero([kind_of(table[name], name) not in numeric_kinds for name in names])
+    sample = reader.sample_of(table, outcome)
+    # R's trees cut an ordered factor as they cut a number.
+    levels = sample.factors or {}
+    ordered = {at: levels[at] for at in levels if reader.factors[names[at]].ordered}
+    unordered = {at: levels[at] for at in levels if at not in ordered}
+    sample = replace(sample, factors=unordered or None, ordered=ordered or None)
+    return Encoded(sample, reader, names, passed)

@@ -1,0 +1,176 @@
+"""The data of a `train` call: a formula and a table, or x and y, checked and made numeric."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import one_of
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, quote_list, warn
+from pycaretfolds.core.tables import (
+    as_column,
+    as_floats,
+    as_frame,
+    kind_of,
+    no_complete_row,
+    reject_infinite,
+    reject_missing,
+    reject_other_length,
+    reject_other_order,
+    snapshot,
+)
+from pycaretfolds.core.unnamed import stand_in_names
+from pycaretfolds.formula.design import Design, build_design
+from pycaretfolds.formula.syntax import Node
+from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.stats.per_row import chosen_rows
+from pycaretfolds.training.data.per_row import case_weights, column_or_vector
+
+NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
+KEEPING_GAPS = ', or use na_action="na.pass" with an imputing step, rpart or gbm'
+
+
+def na_rule(na_action: object) -> str:
+    """Read `na_action`, spelt as in R or with an underscore."""
+    spelt = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
+    return one_of("na_action", spelt, NA_ACTIONS).replace("exclude", "omit")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """The rows that are used. They are rows `kept` of `source`, all of which `design` covers."""
+
+    table: pd.DataFrame
+    response: pd.Series
+    y: Array
+    outcome: Factor | None
+    weights: FloatArray | None
+    design: Design | None
+    kept: IntArray | None
+    source: pd.DataFrame
+    #: The names that were made up for the columns of an `x` that had none.
+    stand_ins: tuple[str, ...] | None = None
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        return () if self.outcome is None else self.outcome.values
+
+    def kept_groups(self, groups: object) -> object:
+        """Cut `groups` down to the rows that are used, if it has a value for every given row."""
+        if self.kept is None or groups is None or isinstance(groups, str):
+            return groups
+        if len(as_column(groups, "groups")) == len(self.kept):
+            return groups
+        return column_or_vector(groups, "groups", self.source).iloc[self.kept]
+
+
+def formula_data(
+    formula: str, data: object, weights: object, na_action: str, subset: object = None
+) -> TrainingData:
+    """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
+    table = snapshot(as_frame(data, "data"))
+    offered = usable = None
+    if subset is not None:
+        offered, undecided = chosen_rows(subset, table)
+        if na_action != "na.omit":
+            reject_missing(undecided, "subset", 'Use na_action="na.omit" to drop those rows.')
+        usable = ~undecided & (np.bincount(offered, minlength=len(table)) > 0)
+    design = build_design(
+        formula,
+        table,
+        drop_unused_levels=False,
+        usable=usable,
+        keep_incomplete=na_action == "na.pass",
+    )
+    if design.response is None:
+        raise InputError('The formula must have a response on its left, as in "y ~ x".')
+    if design.offset is not None:
+        raise InputError("caret's train silently ignores offset(), so it is refused. Use kfoldLM.")
+    if not design.names:
+        raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
+    name = str(design.response_name)
+    return _problem(
+        table, design.response, name, weights, design, design.complete, na_action, offered
+    )
+
+
+def columns_used(variables: Iterable[Node]) -> list[str]:
+    """List the columns behind a formula's variables, once each."""
+    return list(dict.fromkeys(name for node in variables for name in node.columns()))
+
+
+def xy_data(x: object, y: object, weights: object, na_action: str | None) -> TrainingData:
+    """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
+    table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
+    reject_other_length(response, "y", len(table), "x")
+    reject_other_order(y, "y", x, "x")
+    complete = None
+    if na_action not in (None, "na.pass"):
+        complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
+    problem = _problem(table, response, "y", weights, None, complete, na_action or "na.pass")
+    return replace(problem, stand_ins=stand_in_names(x, table))
+
+
+def _problem(
+    table: pd.DataFrame,
+    response: pd.Series,
+    name: str,
+    weights: object,
+    design: Design | None,
+    complete: BoolArray | None,
+    na_action: str,
+    offered: IntArray | None = None,
+) -> TrainingData:
+    source, kept = table, offered
+    if complete is not None and offered is not None:
+        complete = complete[offered]
+    if complete is not None and na_action == "na.fail":
+        advice = (
+            'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step, '
+            "rpart or gbm."
+        )
+        reject_missing(~complete, "data", advice)
+    elif complete is not None and na_action == "na.omit":
+        kept = np.flatnonzero(complete) if offered is None else offered[complete]
+        if not len(kept):
+            used = table.columns if design is None else design.encoder.terms.columns
+            raise no_complete_row(table, used, KEEPING_GAPS)
+    case_weight = case_weights(weights, table, kept)
+    if kept is not None:
+        table, response = table.iloc[kept], response.iloc[kept]
+    y, outcome = _outcome(response, name)
+    labelled = response if outcome is None else pd.Series(outcome.to_pandas(), name=response.name)
+    return TrainingData(table, labelled, y, outcome, case_weight, design, kept, source)
+
+
+def _outcome(response: pd.Series, name: str) -> tuple[Array, Factor | None]:
+    kind = kind_of(response, name)
+    if kind in ("logical", "time"):
+        raise InputError(
+            f"The outcome must be numbers or classes, but `{name}` holds booleans or dates. "
+            'Convert it: .astype("category") for classes, .astype(float) for regression.'
+        )
+    if kind == "number":
+        y = np.array(as_floats(response))
+        reject_missing(np.isnan(y), name)
+        reject_infinite(y, name)
+        if y.min() < y.max() and ((y == y.min()) | (y == y.max())).all():
+            warn(
+                f"`{name}` holds two numbers, so this is regression, as in caret. "
+                'For classification, convert it with .astype("category").'
+            )
+        return y, None
+    outcome = as_factor(response, name)
+    reject_missing(outcome.codes < 0, name)
+    counts = outcome.counts()
+    if not counts.all():
+        raise InputError(
+            f"Class {quote_list(np.array(outcome.levels)[counts == 0])} of `{name}` has no rows. "
+            "Drop it first: .cat.remove_unused_categories()."
+        )
+    if len(counts) < 2:
+        raise InputError(f"`{name}` must have two or more classes, but it has one.")
+    return outcome.codes.astype(np.intp), outcome

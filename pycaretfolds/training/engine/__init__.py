@@ -1,0 +1,1 @@
+"""The resampling loop, its workers and its scores. It knows no model."""

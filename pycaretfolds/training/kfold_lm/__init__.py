@@ -1,0 +1,1 @@
+"""`kfoldLM` and its result."""

@@ -1,0 +1,269 @@
+"""k-fold cross-validation of one linear model."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import argument_error, one_of, public
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, gathering_warnings, warn
+from pycaretfolds.core.tables import (
+    EditWatch,
+    as_floats,
+    as_frame,
+    kind_of,
+    no_complete_row,
+    reject_missing,
+    snapshot,
+    watching_for_edits,
+)
+from pycaretfolds.formula.design import Design, build_design, design_of_columns
+from pycaretfolds.metrics.scoring import HeldOut, regression_scores
+from pycaretfolds.models.linear.blocks import LinearRows
+from pycaretfolds.models.linear.coefficients import linear_predictor
+from pycaretfolds.models.linear.shortcut import linear_shortcut
+from pycaretfolds.models.protocol import Shortcut
+from pycaretfolds.rbase.provenance import Provenance
+from pycaretfolds.rbase.stream import Seed, drawing_from
+from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
+from pycaretfolds.resampling.k_fold import repeated_folds
+from pycaretfolds.resampling.supplied import as_folds, reject_empty_sides, reject_stray_groups
+from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
+from pycaretfolds.stats.fitted import LinearModel
+from pycaretfolds.stats.new_rows import FormulaReader
+from pycaretfolds.stats.observations import Observations
+from pycaretfolds.stats.origin import ModelCall, Origin, terms_of
+from pycaretfolds.training.data.per_row import case_weights, column_or_vector
+from pycaretfolds.training.engine import loop
+from pycaretfolds.training.engine.predictions import prediction_table
+from pycaretfolds.training.kfold_lm.result import FoldModels, KFoldLM
+
+_NOTABLE_RSQUARED = 0.1
+
+
+@public
+def kfoldLM(
+    data: object,
+    k: int = 10,
+    formula: str | None = None,
+    *,
+    strata: object = None,
+    folds: object = None,
+    groups: object = None,
+    repeats: int = 1,
+    weights: object = None,
+    engine: str = "auto",
+    n_jobs: int | None = None,
+    seed: Seed = None,
+) -> KFoldLM:
+    """Cross-validate a linear model, as R's loop over ``createFolds``, ``lm`` and ``predict`` does.
+
+    ``Rsquared`` is measured on held-out rows. ``TrainRsquared``, which tutorials often report
+    instead, is measured on the rows each model was fitted to.
+
+    Parameters
+    ----------
+    data : table
+        Rows with a missing predictor keep their fold, but are not fitted. As in R, they are
+        scored only if what they miss has no coefficient.
+    k : int, default 10
+        Number of folds. The number of rows gives leave-one-out, which costs one fit.
+    formula : str, optional
+        An R formula. By default the first column is regressed on the rest, as in ``lm(data)``.
+    strata : str or array-like, optional
+        What the folds are balanced on; by default the response.
+    folds : optional
+        Your own splits, in place of ``k``: ``Folds``, a scikit-learn splitter, one fold number
+        per row, or ``(train, test)`` pairs.
+    groups : str or array-like, optional
+        Passed to a scikit-learn splitter in ``folds``.
+    repeats : int, default 1
+        Repeat the k folds, as ``createMultiFolds`` does.
+    weights : str or array-like, optional
+        Case weights for the fit. As in caret, held-out scores are not weighted.
+    engine : {"auto", "statsmodels"}
+        "auto" solves all folds from one pass over the data wherever that is sure to equal a refit
+        to 1e-9. "statsmodels" refits every fold.
+    n_jobs : int, optional
+        Workers for the refits, as in joblib. The results do not depend on it.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
+    Examples
+    --------
+    >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
+    >>> kfoldLM(data, 2, "y ~ x", seed=1).resample["Resample"].tolist()
+    ['Fold1', 'Fold2']
+    """
+    table = snapshot(as_frame(data, "data"))
+    if isinstance(k, str):
+        raise argument_error("k", "a number of folds", k, " Pass a formula third, or as formula=.")
+    design = _design(formula, table)
+    response = _response(design, table)
+    job = _LinearJob(
+        table,
+        design,
+        as_floats(response),
+        case_weights(weights, table),
+        one_of("engine", engine, ("auto", "statsmodels")),
+    )
+    repeats = repeat_count("repeats", repeats, len(table))
+    if folds is not None and (k != 10 or repeats != 1 or strata is not None):
+        raise InputError("`folds` replaces `k`, `repeats` and `strata`. Give it without them.")
+    reject_stray_groups(folds, groups)
+    with drawing_from(seed) as stream, watching_for_edits(table, "data") as watch:
+        if folds is None:
+            name = "strata" if strata is not None else str(design.response_name)
+            balanced = response if strata is None else column_or_vector(strata, name, table)
+            suffixes = numbered(".Rep", repeats) if repeats > 1 else [""]
+            splits = repeated_folds(balanced, k, suffixes, stream, name)
+        else:
+            splits = as_folds(folds, "folds", table, response, groups, stream)
+            reject_empty_sides(splits)
+        run = loop.resample(job, loop.Target(job.y), splits, _scores, keep=True, n_jobs=n_jobs)
+        for (position, _), why in run.failures.items():
+            raise InputError(f"{splits.names[position]} cannot be fitted. {why}")
+    return _result(job, splits.showing("test"), run, watch)
+
+
+def _design(formula: str | None, table: pd.DataFrame) -> Design:
+    if formula is None:
+        return design_of_columns(table, table.columns[0])
+    return build_design(formula, table)
+
+
+def _response(design: Design, table: pd.DataFrame) -> pd.Series:
+    name = str(design.response_name)
+    if design.response is None:
+        raise InputError('`formula` must have a response on its left, as in "y ~ x".')
+    if kind_of(design.response, name) not in ("number", "logical"):
+        raise InputError(
+            f"The response must be numbers, but `{name}` is not. Name a numeric column in "
+            '`formula`, or use train(..., method="glm") for classes.'
+        )
+    if design.complete is not None:
+        advice = f'Drop those rows first: data.dropna(subset=["{name}"]).'
+        reject_missing(design.response.isna().to_numpy(), name, advice)
+        if not design.complete.any():
+            raise no_complete_row(table, design.encoder.terms.columns)
+    return design.response
+
+
+def _scores(held: HeldOut) -> loop.Scores:
+    return regression_scores(held.pred, held.obs, held.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class _LinearJob:
+    table: pd.DataFrame
+    design: Design
+    y: FloatArray
+    weights: FloatArray | None
+    engine: str
+
+    part_count = 1
+
+    def shortcut(self, folds: Folds) -> Shortcut | None:
+        design = self.design
+        if self.engine != "auto" or design.learns_from_rows:
+            return None
+        y = self.y if design.offset is None else self.y - design.offset
+        rows = LinearRows(design.columns, y, design.intercept, self.weights, design.complete)
+        quick = linear_shortcut(rows, design.names, folds)
+        if quick is not None and design.offset is not None:
+            quick.pred[:] += design.offset[folds.test_sets.listed().rows]
+        if quick is not None and design.complete is not None:
+            quick.pred[:, ~design.complete[folds.test_sets.listed().rows]] = np.nan
+        return quick
+
+    def accepts(self, train: IntArray, test: IntArray) -> bool:
+        design = self.design
+        for lack in loop.unseen_levels(
+            design.factors, _usable(design, train), _usable(design, test)
+        ):
+            warn(f"{lack} {loop.STAND_IN}")
+        return True
+
+    def run(
+        self, resample: int, parts: range, train: IntArray, test: IntArray
+    ) -> loop.FoldPredictions:
+        outcome = loop.FoldPredictions(np.arange(1), np.full((1, len(test)), np.nan))
+        try:
+            design, estimate = self.fit(train)
+        except InputError as error:
+            outcome.failures[0] = str(error)
+            return outcome
+        warn_aliased(estimate.aliased_names)
+        self.accepts(train, test)
+        coefficients = estimate.solution.coefficients
+        if estimate.rank:
+            from pycaretfolds.stats.statsmodels_fits import statsmodels_coefficients
+
+            coefficients = statsmodels_coefficients(estimate)
+        outcome.train_rsquared = estimate.r_squared
+        with np.errstate(invalid="ignore"):  # an incomplete row may hold infinite values
+            outcome.pred[0] = linear_predictor(design.matrix(test), coefficients, design.intercept)
+        if design.offset is not None:
+            outcome.pred[0] += design.offset[test]
+        return outcome
+
+    def fit(self, train: IntArray) -> tuple[Design, LinearEstimate]:
+        """Return the design as learnt from these rows, and the fit to the complete ones."""
+        design = self.design.relearned(train)
+        rows = Observations.of_design(design, _usable(design, train), self.y, self.weights)
+        return design, LinearEstimate.of(rows)
+
+    def model(self, train: IntArray | None) -> LinearModel:
+        """Return the model of these rows, or of all, as `lm` would."""
+        table = self.table if train is None else self.table.iloc[train]
+        train = np.arange(len(self.y)) if train is None else train
+        with gathering_warnings():  # the loop has given them
+            design, estimate = self.fit(train)
+        weighted = {} if self.weights is None else {"weights": self.weights[train]}
+        origin = Origin(
+            ModelCall("lm", design.formula, {"data": table, **weighted}),
+            str(design.response_name),
+            terms_of(design),
+            FormulaReader(design.encoder),
+            table.index,
+            None if design.complete is None else design.complete[train],
+        )
+        return LinearModel.of(estimate, origin)
+
+
+def _usable(design: Design, rows: IntArray) -> IntArray:
+    return rows if design.complete is None else rows[design.complete[rows]]
+
+
+def _model(job: _LinearJob, watch: EditWatch, folds: Folds, position: int | None) -> LinearModel:
+    watch.reject_edits()
+    return job.model(None if position is None else folds.train_sets[position])
+
+
+def _result(job: _LinearJob, folds: Folds, run: loop.Resampled, watch: EditWatch) -> KFoldLM:
+    held, complete = run.held_out, job.design.complete
+    assert held is not None
+    by_fold = {"TrainRsquared": run.train_rsquared}
+    by_fold |= {name: run.scores[name][0] for name in KFoldLM.HELD_OUT}
+    pooled = loop.pooled_scores(held, _scores, folds.n_rows)
+    if (
+        pooled["Rsquared"][0] > _NOTABLE_RSQUARED > pooled["RsquaredTraditional"][0]
+        and loop.runs_backwards(held)[0]
+    ):
+        warn(f"{loop.BACKWARDS} Read RsquaredTraditional.")
+    means, sds = loop.mean_and_sd(np.array(list(by_fold.values())))
+    columns = [*by_fold, *(f"{name}SD" for name in by_fold)]
+    return KFoldLM(
+        formula=job.design.formula,
+        folds=folds,
+        resample=pd.DataFrame({"Resample": folds.names, **by_fold}, copy=False),
+        results=pd.DataFrame([np.concatenate([means, sds])], columns=columns),
+        pooled=pd.DataFrame({name: pooled[name] for name in KFoldLM.HELD_OUT}),
+        n_incomplete=0 if complete is None else int(np.count_nonzero(~complete)),
+        models=FoldModels(folds, functools.partial(_model, job, watch, folds)),
+        provenance=Provenance(folds.provenance.sample_kind),
+        predictions=functools.partial(prediction_table, held, folds.names),
+        fit_all_rows=functools.partial(_model, job, watch, folds, None),
+    )

@@ -1,0 +1,1 @@
+"""`train` in five stages: `prepare`, `plan`, `evaluate`, `select` and `finalise`."""

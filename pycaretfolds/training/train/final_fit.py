@@ -1,0 +1,171 @@
+"""The chosen candidate, fitted on all rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.tables import as_floats, kind_of, reject_missing
+from pycaretfolds.core.unnamed import as_new_frame
+from pycaretfolds.formula.coding import suffixes_of
+from pycaretfolds.formula.syntax import spelt_name
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Source
+from pycaretfolds.preprocess.columns import complete_rows
+from pycaretfolds.rbase.factor import Factor, without_rows
+from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
+from pycaretfolds.training.data.predictors import ColumnReader, Encoded, TermReader
+from pycaretfolds.training.data.rows import TrainingData, columns_used, na_rule
+from pycaretfolds.training.train.bounds import Limits
+from pycaretfolds.training.train.job import FitPipeline, Transform, predict_finite
+
+
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    """`sample` is what the model saw; `table` and `response` are the rows it came from."""
+
+    model: Model
+    fit: Fit
+    sample: Sample
+    transform: Transform | None
+    reader: TermReader | ColumnReader
+    classes: Factor | None
+    table: pd.DataFrame
+    response: Sample
+    by_formula: bool
+    limits: Limits | None
+    #: The table's own column behind a formula's response, and whether any rows were left out.
+    raw_response: pd.Series | None
+    omits_rows: bool
+    stand_ins: tuple[str, ...] | None
+
+    @classmethod
+    def of(
+        cls,
+        pipeline: FitPipeline,
+        encoded: Encoded,
+        data: TrainingData,
+        best: Candidate,
+        stream: Stream,
+        rows: IntArray | None,
+        limits: Limits | None,
+    ) -> "FinalFit":
+        """Fit on `rows`, by default all."""
+        labelled = replace(encoded.sample, labels=data.table.index)
+        sample, transform = pipeline.prepare(
+            labelled if rows is None else labelled.take(rows), stream
+        )
+        sample = replace(sample, source=_source(encoded, data, transform is not None))
+        return cls(
+            pipeline.model,
+            pipeline.model.fit_final(sample, best, stream),
+            sample,
+            transform,
+            encoded.reader,
+            None if data.outcome is None else without_rows(data.outcome),
+            data.table[list(encoded.variables)],
+            replace(encoded.sample, x=None),
+            by_formula=data.design is not None,
+            limits=limits,
+            raw_response=_raw_response(data),
+            omits_rows=data.kept is not None,
+            stand_ins=data.stand_ins,
+        )
+
+    def predict(self, newdata: object, type: str, na_action: str | None, seed: Seed) -> Any:
+        if type == "prob" and not self.model.has_probabilities:
+            raise InputError(f'{self.model.name} gives no probabilities. Use type="raw".')
+        table = self.table if newdata is None else as_new_frame(newdata, "newdata", self.stand_ins)
+        default = "na.omit" if self.by_formula and newdata is not None else "na.pass"
+        x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
+        with drawing_from(seed) as stream:
+            values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
+        if (np.isnan(values) if values.dtype.kind == "f" else values < 0).any():
+            self._warn_of_unusable_rows(x)
+        if self.limits is not None:
+            values = values.clip(*self.limits)
+        if self.classes is None:
+            return pd.Series(values, index, name="pred")
+        if type == "prob":
+            return pd.DataFrame(values, index, list(self.classes.values))
+        return pd.Series(self.classes.to_pandas(values), index, name="pred")
+
+    def _warn_of_unusable_rows(self, x: Any) -> None:
+        if isinstance(x, np.ndarray) and not (usable := self.fit.can_predict(x)).all():
+            warn(
+                f"{np.count_nonzero(~usable)} of {len(x)} rows get no prediction (first at "
+                f"position {usable.argmin()}): a predictor is missing, or undefined after "
+                "preprocessing. For gaps, train with an imputing step, rpart or gbm."
+            )
+
+    def _rows(self, table: pd.DataFrame, na_action: str, explicit: bool) -> tuple[Any, pd.Index]:
+        x, complete = self.reader.read(table, keep_incomplete=na_action == "na.pass")
+        index = table.index
+        if complete is not None:
+            advice = 'Use na_action="na.pass" to keep them, to be imputed or predicted as missing.'
+            if na_action == "na.fail" or not complete.any():
+                reject_missing(~complete, "newdata", advice)
+            if not explicit:
+                count = np.count_nonzero(~complete)
+                warn(f"{count} rows with missing predictors are left out, as in caret. {advice}")
+            x, index = x[complete], index[complete]
+        if self.model.input_kind == "frame" and isinstance(x, np.ndarray):
+            x = pd.DataFrame(x, columns=self.response.names)
+        return x if self.transform is None else self.transform.apply(x), index
+
+    def final_model(self) -> Any:
+        return self.fit.final_model(self.sample)
+
+    def pre_process(self) -> Any:
+        from pycaretfolds.preprocess.pre_process import PreProcess
+
+        if self.transform is None:
+            return None
+        ignored = [self.response.names[position] for position in self.transform.passed]
+        return PreProcess.from_fitted(self.transform.steps, ignored)
+
+    def importance(self, use_model: bool, nonpara: bool) -> tuple[pd.DataFrame, str]:
+        own = self.fit.importance(self.sample) if use_model else None
+        if own is not None:
+            return own, self.model.name
+        from pycaretfolds.training.train.model_free import model_free_importance
+
+        as_caret, outcome = self.model.parity is not Parity.NONE, self.response
+        if as_caret and self.raw_response is not None:
+            outcome = Sample(None, as_floats(self.raw_response), ())
+        raw = ColumnReader.learn(self.table).sample_of(self.table, outcome)
+        complete = complete_rows(raw.x)
+        if as_caret and (self.omits_rows or not complete.all()):
+            raise InputError(
+                "caret's model-free importance reads the whole table, with its incomplete rows and "
+                "those outside `subset`, which distorts it. Train on a table of just the complete "
+                "rows that you want, or use a method with its own importance."
+            )
+        return model_free_importance(raw.take(np.flatnonzero(complete)), nonpara, as_caret)
+
+
+def _raw_response(data: TrainingData) -> pd.Series | None:
+    """caret keeps the column of numbers inside a response such as log(y), not the response."""
+    if data.design is None:
+        return None
+    response = data.design.encoder.terms.variables[0]
+    names = [] if response.kind == "name" else columns_used([response])
+    if len(names) == 1 and kind_of(data.table[names[0]], names[0]) == "number":
+        return data.table[names[0]]
+    return None
+
+
+def _source(encoded: Encoded, data: TrainingData, is_preprocessed: bool) -> Source:
+    reader, variables = None if is_preprocessed else encoded.reader, tuple(encoded.variables)
+    if data.design is not None:
+        response = str(data.design.response_name)
+        return Source(data.design.formula, response, variables, reader, {})
+    response = "y" if data.response.name is None else str(data.response.name)
+    factor_of = {
+        label + suffix: label
+        for label, factor in encoded.dummy_factors.items()
+        for suffix in suffixes_of(factor, contrasted=True)
+    }
+    return Source(f"{spelt_name(response)} ~ .", response, variables, reader, factor_of)

@@ -1,0 +1,71 @@
+"""caret's `varImp`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arguments import argument_error, flag, public
+from pycaretfolds.core.errors import warn
+from pycaretfolds.core.printable import Printable
+from pycaretfolds.rbase.formatting import format_numbers, format_table
+from pycaretfolds.training.train.result import Train
+
+_SHOWN = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VarImp(Printable):
+    """``importance`` has a row per predictor, and a column ``Overall`` or one per class.
+
+    ``model`` names the method, or the measure if the model had no part in it.
+    """
+
+    importance: pd.DataFrame
+    model: str
+
+    def ranked(self) -> pd.DataFrame:
+        """Return ``importance``, most important first."""
+        return self.importance.iloc[
+            np.argsort(-self.importance.max(axis=1).to_numpy(), stable=True)
+        ]
+
+    def __str__(self) -> str:
+        top, count = self.ranked().head(_SHOWN), len(self.importance)
+        cells = {str(name): format_numbers(column, 4) for name, column in top.items()}
+        parts = [f"{self.model} variable importance"]
+        if count > _SHOWN:
+            parts.append(f"  only {_SHOWN} most important variables shown (out of {count})")
+        return "\n\n".join([*parts, format_table(cells, [str(name) for name in top.index])])
+
+
+@public
+def varImp(
+    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
+) -> VarImp:
+    """Rank a trained model's predictors, as caret does; ``scale`` maps them to 0 to 100.
+
+    With ``useModel=False``, or a model with no measure of its own, each predictor is ranked alone
+    against the outcome: by the area under the ROC curve, or for numbers by a smoother's R². With
+    ``nonpara=False``, the t statistic of a line takes the smoother's place.
+
+    Examples
+    --------
+    >>> from pycaretfolds import train, trainControl
+    >>> data = {"y": [1, 3, 2, 5, 4, 7], "x": range(6), "z": [1, 0, 0, 1, 1, 0]}
+    >>> model = train("y ~ .", data, method="lm", trControl=trainControl("none"))
+    >>> varImp(model).importance["Overall"].to_dict()
+    {'x': 100.0, 'z': 0.0}
+    """
+    if not isinstance(object, Train):
+        raise argument_error("object", "a result of train", object)
+    table, measure = object.predictor.importance(
+        flag("useModel", useModel), flag("nonpara", nonpara)
+    )
+    table = table.astype(float)
+    if flag("scale", scale):
+        table = table - table.min().min()
+        if not table.max().max() > 0:
+            warn("All importances are equal, so scaling gives NaN, as in caret. Use scale=False.")
+        table = table / table.max().max() * 100
+    return VarImp(table, measure)

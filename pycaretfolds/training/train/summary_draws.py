@@ -1,0 +1,101 @@
+"""The random stream as a user's own summary function finds it in caret."""
+
+import collections
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.metrics.scoring import HeldOut, Summary, needs_probabilities, score
+from pycaretfolds.metrics.summaries import defaultSummary
+from pycaretfolds.rbase.stream import Stream, get_stream
+from pycaretfolds.training.engine.loop import FoldPredictions, Scores
+from pycaretfolds.training.train.grid import ascending
+from pycaretfolds.training.train.job import TuningJob
+
+
+def may_draw(summary: Summary) -> bool:
+    """Say whether this is the user's own function. caret's draw nothing."""
+    return summary is not defaultSummary and not needs_probabilities(summary)
+
+
+def drawing_on(streams: Iterator[Stream], summary: Summary) -> Summary:
+    """Let each call of `summary` have the next of `streams` as the shared stream."""
+
+    def lent(*arguments: Any) -> Any:
+        stream, shared = next(streams), get_stream()
+        before = shared.copy()
+        shared.move_to(stream)
+        try:
+            return summary(*arguments)
+        finally:
+            stream.move_to(shared)
+            shared.move_to(before)
+
+    return lent
+
+
+class SummaryScorer:
+    """Scores a job's candidates, each on the stream that its fit left behind."""
+
+    def __init__(self, summary: Summary, job: TuningJob, grid: pd.DataFrame) -> None:
+        self._summary, self._job, self._grid = summary, job, grid
+        self._left: dict[int, dict[int, Stream]] = collections.defaultdict(dict)
+        self._n_scored = 0
+
+    def note(self, resample: int, outcome: FoldPredictions) -> None:
+        """Keep the streams of these fits until they are scored."""
+        if may_draw(self._summary):
+            self._left[resample].update(outcome.streams)
+
+    def score_next(self, held: HeldOut) -> Scores:
+        """Score the next batch of resamples."""
+        if not may_draw(self._summary):
+            return score(self._summary, held, self._job.pipeline.model.name)
+        resamples = range(self._n_scored, self._n_scored + len(held.offsets) - 1)
+        numbers, self._n_scored = self._job.seed_numbers, resamples.stop
+        order = _scoring_order(self._grid, self._job.pipeline.model.shared_axis)
+        streams = (self._stream(one, int(numbers[at])) for at in order for one in resamples)
+        scores = self._score(held, order, streams)
+        for resample in resamples:
+            if resample < len(self._job.seeds) - 1:  # `score_pooled` needs the last
+                del self._left[resample]
+        return scores
+
+    def score_pooled(self, held: HeldOut) -> Scores:
+        """Score after the loop, where the last fit left the stream."""
+        if not may_draw(self._summary):
+            return score(self._summary, held, self._job.pipeline.model.name)
+        last = self._stream(len(self._job.seeds) - 1, int(self._job.seed_numbers.max()))
+        return self._score(held, ascending(self._grid), itertools.repeat(last))
+
+    def _stream(self, resample: int, number: int) -> Stream:
+        left, job = self._left[resample], self._job
+        if number not in left:  # a shortcut stood in for this fit, which draws nothing
+            left[number] = Stream(int(job.seeds[resample, number]), job.sample_kind)
+        return left[number]
+
+    def _score(self, held: HeldOut, order: IntArray, streams: Iterator[Stream]) -> Scores:
+        prob = None if held.prob is None else held.prob[order]
+        # `score` calls the function for one candidate after another, on each resample in turn.
+        scores = score(
+            drawing_on(streams, self._summary),
+            replace(held, pred=held.pred[order], prob=prob),
+            self._job.pipeline.model.name,
+        )
+        return {name: values[np.argsort(order)] for name, values in scores.items()}
+
+
+def _scoring_order(grid: pd.DataFrame, axis: str | None) -> IntArray:
+    """Order the candidates that share a fit as caret scores them: first the one that it fitted."""
+    if axis not in ("cp", "ncomp", "lambda", "n_trees"):
+        return np.arange(len(grid))
+    values = grid[axis].to_numpy()
+    if axis in ("cp", "ncomp"):
+        return np.argsort(values if axis == "cp" else -values, stable=True)
+    others = [grid[name] for name in grid if name != axis]
+    return np.argsort(values < grid[axis].groupby(others).transform("max").to_numpy(), stable=True)
