@@ -13,33 +13,8 @@ from pycaretfolds.core.arguments import LARGEST_INTEGER
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import InputError, suggestion
 from pycaretfolds.models.estimator_weights import fit_weighted, takes_weights
-from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Sample
 from pycaretfolds.rbase.stream import Stream
-
-
-def estimator_model(estimator: Any, tuned: Sequence[str], labels: tuple[Any, ...]) -> Model:
-    """Wrap `estimator`, to tune the parameters `tuned` and fit on these class labels."""
-    known = estimator.get_params()
-    for name in tuned:
-        if name not in known:
-            raise InputError(
-                f"`tuneGrid` has a column {name!r}, which is not a parameter of "
-                f"{type(estimator).__name__}.{suggestion(name, known)}"
-            )
-    tasks = {
-        "regression": not is_classifier(estimator),
-        "classification": not is_regressor(estimator),
-    }
-    return remembering(
-        _Estimator(clone(estimator), labels),
-        name=type(estimator).__name__,
-        label=" ".join(repr(estimator).split()),
-        parameters=tuple(tuned),
-        tasks=tuple(task for task, able in tasks.items() if able),
-        has_probabilities=_has_probabilities(estimator),
-        uses_weights=takes_weights(estimator),
-    )
 
 
 def _has_probabilities(estimator: Any) -> bool:
@@ -50,12 +25,27 @@ def _has_probabilities(estimator: Any) -> bool:
     return hasattr(type(estimator) if is_default_stack else estimator, "predict_proba")
 
 
-@dataclass(frozen=True, eq=False)
-class _Estimator(Model):
-    estimator: Any
-    labels: tuple[Any, ...]
+class EstimatorModel(Model):
+    """An `estimator`, whose parameters `tuned` are tuned, to be fitted on these class `labels`."""
 
     input_kind = "frame"
+
+    def __init__(self, estimator: Any, tuned: Sequence[str], labels: tuple[Any, ...]) -> None:
+        self.name, known = type(estimator).__name__, estimator.get_params()
+        for name in tuned:
+            if name not in known:
+                raise InputError(
+                    f"`tuneGrid` has a column {name!r}, which is not a parameter of "
+                    f"{self.name}.{suggestion(name, known)}"
+                )
+        self.estimator, self.parameters, self.labels = clone(estimator), tuple(tuned), labels
+        self.label = " ".join(repr(estimator).split())
+        if is_classifier(estimator):
+            self.tasks = ("classification",)
+        elif is_regressor(estimator):
+            self.tasks = ("regression",)
+        self.has_probabilities = _has_probabilities(estimator)
+        self.uses_weights = takes_weights(estimator)
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]

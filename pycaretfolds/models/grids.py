@@ -1,14 +1,13 @@
 """What models share in making grids and checking them."""
 
-import copy
 import math
 
+import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, number
-from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import warn
-from pycaretfolds.models.protocol import Model
 from pycaretfolds.rbase.stream import Stream
 
 
@@ -35,8 +34,7 @@ def uniform_between(low: float, high: float, count: int, stream: Stream) -> Floa
     return low + (high - low) * stream.uniforms(count)
 
 
-def remembering(model: Model, **facts: object) -> Model:
-    """Return a copy of a frozen model that also has these attributes."""
-    twin = copy.copy(model)
-    vars(twin).update(facts)
-    return twin
+def largest_first(grid: pd.DataFrame, axis: str) -> IntArray:
+    """Put first the rows with the largest `axis` among those that agree on the other parameters."""
+    largest = grid[axis].groupby([grid[name] for name in grid if name != axis]).transform("max")
+    return np.argsort(grid[axis].to_numpy() < largest.to_numpy(), stable=True)

@@ -1,10 +1,11 @@
 """What `train` asks of a model: a `Model` that proposes and fits candidates, and its `Fit`."""
 
 import enum
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Literal, Protocol, cast
 
 import numpy as np
 import pandas as pd
@@ -81,14 +82,14 @@ class Sample:
 class Shortcut:
     """Held-out predictions for all resamples, end to end, found without refitting each.
 
-    `pred` is (candidates, rows). Resamples that are not `trusted` are refitted. `absent`
-    names, by resample, the columns that were dropped for being zero on all its training rows.
+    `pred` is (candidates, rows). `refit` flags the resamples that must be fitted after all.
+    `warnings` holds, by resample, those that a fit would give. A resample whose training rows lack
+    a level must be in one or the other.
     """
 
     pred: FloatArray
-    trusted: BoolArray
-    train_rsquared: FloatArray
-    absent: dict[int, list[str]] = field(default_factory=dict)
+    refit: BoolArray
+    warnings: dict[int, list[str]]
 
 
 class CandidateError(InputError):
@@ -100,8 +101,9 @@ class CandidateError(InputError):
 
 
 class Fit(ABC):
-    """One fit, which serves all the candidates it was fitted for. It must pickle.
+    """One fit, which serves all the candidates it was fitted for.
 
+    Make it a dataclass of arrays, numbers and names, with no reference to its `Model`.
     `streams[i]` is the random stream as R has it when it predicts for candidate `i`.
     """
 
@@ -137,6 +139,9 @@ class Fit(ABC):
         return self
 
 
+Fitter = Callable[[Sequence[Candidate], Sequence[Stream]], Fit]
+
+
 class FiniteFit(Fit):
     """A fit that has no prediction for a row with an infinite value either."""
 
@@ -152,21 +157,25 @@ def finite_rows(x: FloatArray) -> BoolArray:
 class Model(ABC):
     """A method for `train`. As a dataclass, its fields are the extra arguments `train` accepts."""
 
-    name: ClassVar[str]
-    label: ClassVar[str]
-    parameters: ClassVar[tuple[str, ...]] = ()
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    name: str
+    label: str
+    parameters: tuple[str, ...] = ()
+    tasks: tuple[Task, ...] = ("regression", "classification")
+    has_probabilities: bool = True
+    uses_weights: bool = False
     parity: ClassVar[Parity] = Parity.NONE
-    has_probabilities: ClassVar[bool] = True
-    uses_weights: ClassVar[bool] = False
+    #: What R needs, besides caret, to run it.
+    r_packages: ClassVar[tuple[str, ...]] = ()
     #: Arguments besides `verbose` and `trace` that only steer R's printing or memory.
     ignored_options: ClassVar[tuple[str, ...]] = ()
     #: Whether caret, after `sampling`, silently hands it the weights of other rows.
     misaligns_weights: ClassVar[bool] = False
     #: Whether `fit` takes rows with missing predictors.
     fits_gaps: ClassVar[bool] = False
-    #: Whether no candidate has an intercept, so that a formula may say `- 1`.
-    through_origin: ClassVar[bool] = False
+    #: Whether R too has no answer wherever a fit has none, so that caret averages the rest.
+    unanswered_in_r: ClassVar[bool] = False
+    #: Whether its coefficients wander, in R too, once a class is all but ruled out for some row.
+    can_separate: ClassVar[bool] = False
     #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
     breaks_ties: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.
@@ -175,11 +184,20 @@ class Model(ABC):
     #: listed in `Sample.factors`, or nothing new (`Sample.x` is then the caller's DataFrame).
     input_kind: ClassVar[Literal["numbers", "dummies", "codes", "frame"]] = "numbers"
 
+    @classmethod
+    def options(cls) -> list[str]:
+        """List the arguments that it takes from `train`: its fields, except private ones."""
+        return [one.name for one in fields(cast(Any, cls)) if not one.name.startswith("_")]
+
     @abstractmethod
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
         """Fit candidates that differ only along `shared_axis`. Raise to report a failed fit."""
+
+    def fitter(self, sample: Sample) -> Fitter:
+        """Return `fit` for these rows. Override it to share work among all the fits to them."""
+        return functools.partial(self.fit, sample)
 
     def fit_final(self, sample: Sample, candidate: Candidate, stream: Stream) -> Fit:
         """Fit the chosen candidate on all rows."""
@@ -209,3 +227,16 @@ class Model(ABC):
         caret draws one seed per fit, so this decides the random stream.
         """
         return np.arange(len(grid))
+
+    def scoring_order(self, grid: pd.DataFrame) -> IntArray:
+        """Order the rows as caret scores them, which a summary function that draws can tell."""
+        return np.arange(len(grid))
+
+    def omits_intercept(self, grid: pd.DataFrame | None) -> bool:
+        """Say whether no candidate has an intercept, so that a formula may say `- 1`."""
+        return False
+
+    @staticmethod
+    def verified_coefficients(final_model: Any) -> pd.Series | None:
+        """Return the coefficients that `verify` compares with R's, besides the predictions."""
+        return None

@@ -139,12 +139,12 @@ def _is_grid(along: Parameter, others: list[Parameter], candidates: int) -> bool
 
 
 def _is_pooled(model: Train) -> bool:
-    return model.control.pooled or model.control.method == "LOOCV"
+    return model.control.pooled or model.control.scheme.always_pools
 
 
 def _standard_errors(model: Train, metric: str) -> FloatArray | None:
     """Return the errors that `oneSE` uses, unless the score is not a plain mean."""
-    if _is_pooled(model) or model.control.method == "boot632" or len(model.control.index) < 2:
+    if _is_pooled(model) or model.control.scheme.blends_apparent or len(model.control.index) < 2:
         return None
     deviations: FloatArray = model.results[f"{metric}SD"].to_numpy(float)
     return deviations / math.sqrt(len(model.control.index))

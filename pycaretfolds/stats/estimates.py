@@ -18,12 +18,15 @@ from pycaretfolds.stats.observations import Observations, times_root
 from pycaretfolds.stats.reweighting import StoppingRule, reweighted_least_squares
 
 
-def warn_aliased(terms: Sequence[str]) -> None:
+def aliasing_message(terms: Sequence[str]) -> str:
     """Say which columns a fit dropped."""
+    return f"Dropped {quote_list(terms)}, which the other predictors already determine, as R does."
+
+
+def warn_aliased(terms: Sequence[str]) -> None:
+    """Warn if a fit dropped any columns."""
     if terms:
-        warn(
-            f"Dropped {quote_list(terms)}, which the other predictors already determine, as R does."
-        )
+        warn(aliasing_message(terms))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.new_rows import FormulaReader
 from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.origin import ModelCall, Origin, terms_of
-from pycaretfolds.stats.per_row import chosen_rows, numbers_per_row
+from pycaretfolds.stats.per_row import Subset, numbers_per_row
 
 
 def rows_of_call(call: ModelCall, family: Family | None) -> tuple[Observations, Origin]:
@@ -27,26 +27,23 @@ def rows_of_call(call: ModelCall, family: Family | None) -> tuple[Observations, 
         for name in ("weights", "offset")
     )
     unusable = [np.isnan(values) for values in (weights, offset) if values is not None]
-    offered = None
-    if "subset" in given:
-        offered, undecided = chosen_rows(given["subset"], table)
-        unusable += [undecided, np.bincount(offered, minlength=len(table)) == 0]
+    subset = Subset.of(given.get("subset"), table)
+    if subset.usable is not None:
+        unusable.append(~subset.usable)
     design = build_design(
         call.formula, table, usable=~np.any(unusable, axis=0) if unusable else None
     )
 
-    complete = design.complete
-    if complete is not None and offered is not None:
-        complete = complete[offered]
-    rows = offered
+    rows = subset.rows
+    complete = None if design.complete is None else subset.take(design.complete)
     if complete is None or complete.all():
         complete = None
     elif not complete.any():
         raise no_complete_row(table, design.encoder.terms.columns)
     elif na_action in ("na.fail", "na.pass"):
         reject_missing(~complete, "data", 'Use na_action="na.omit" to drop those rows.')
-    else:
-        rows = np.flatnonzero(complete) if offered is None else offered[complete]
+    elif design.complete is not None:
+        rows = subset.complete_rows(design.complete)
     if offset is not None:
         design = replace(design, offset=offset if design.offset is None else design.offset + offset)
     found = outcomes.observations(design, rows, weights, family)
@@ -60,7 +57,7 @@ def rows_of_call(call: ModelCall, family: Family | None) -> tuple[Observations, 
         FormulaReader(
             design.encoder, offset_text if isinstance(offset_text, str) else "offset" in given
         ),
-        table.index if offered is None else table.index[offered],
+        subset.take(table.index),
         complete,
         pads=na_action == "na.exclude",
     )

@@ -1,5 +1,6 @@
 """`subset`, `weights` and `offset`: each a vector, a column's name or an expression in R."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,36 @@ def numbers_per_row(value: object, name: str, table: pd.DataFrame) -> FloatArray
     return as_floats(column)
 
 
-def chosen_rows(subset: object, table: pd.DataFrame) -> tuple[IntArray, BoolArray]:
-    """Return the positions that `subset` picks, and flag the rows where its condition is missing.
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """The `rows` that `subset` picks. With no `subset`, every field is None.
 
-    Those are picked too, and then count as incomplete, as in R.
+    Rows where its condition is missing are `undecided`. As in R, they are picked, but count as
+    incomplete, and so are not `usable`.
     """
+
+    rows: IntArray | None = None
+    undecided: BoolArray | None = None
+    usable: BoolArray | None = None
+
+    @classmethod
+    def of(cls, subset: object, table: pd.DataFrame) -> "Subset":
+        """Read the argument, which may be None."""
+        if subset is None:
+            return cls()
+        rows, undecided = _chosen_rows(subset, table)
+        return cls(rows, undecided, ~undecided & (np.bincount(rows, minlength=len(table)) > 0))
+
+    def take(self, values: Any) -> Any:
+        """Cut one value per row of the table down to the picked rows."""
+        return values if self.rows is None else values[self.rows]
+
+    def complete_rows(self, complete: BoolArray) -> IntArray:
+        """Return the positions of the picked rows that are flagged as `complete`."""
+        return np.flatnonzero(complete) if self.rows is None else self.rows[complete[self.rows]]
+
+
+def _chosen_rows(subset: object, table: pd.DataFrame) -> tuple[IntArray, BoolArray]:
     subset = _evaluated(subset, "subset", table)
     kind = kind_of(as_column(subset, "subset"), "subset")
     if kind == "logical":

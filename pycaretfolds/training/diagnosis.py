@@ -18,10 +18,11 @@ from pycaretfolds.rbase.collation import INSTALL_ICU, has_icu, set_collation, te
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.stream import SAMPLE_KINDS, Stream
 from pycaretfolds.resampling.folds import Folds, Side, has_repeats
+from pycaretfolds.resampling.k_fold import createFolds
 from pycaretfolds.resampling.rows import checked_positions
 from pycaretfolds.resampling.supplied import from_fold_numbers
 from pycaretfolds.training.train.control import FOLD_SEEDS, TrainControl, trainControl
-from pycaretfolds.training.train.schemes import fold_stream, scheme_folds
+from pycaretfolds.training.train.resamples import fold_stream, scheme_folds
 
 # ICU that skips punctuation at first stands in for the C library's order, which R uses without ICU.
 _GENERAL_ORDERS = ("ICU", "C", "en@colAlternate=shifted")
@@ -215,23 +216,19 @@ def _diagnosis(
 
 
 def _splitter_code(control: TrainControl, y: str, start: str, side: Side) -> str:
-    number = control.number
-    if control.method == "cv":
-        option = "returnTrain=True, " if side == "train" else ""
-        return f"createFolds({y}, k={number}, {option}{start})"
-    call = {
-        "repeatedcv": f"createMultiFolds({y}, k={number}, times={control.repeats}",
-        "boot": f"createResample({y}, times={number}",
-        "LGOCV": f"createDataPartition({y}, times={number}, p={control.p}",
-    }[control.method]
-    return f"{call}, {start})" + (".showing('test')" if side == "test" else "")
+    arguments = [f"{name}={value}" for name, value in control.splitter_arguments().items()]
+    splitter = control.scheme.splitter
+    lists_held_out = splitter is createFolds
+    if lists_held_out and side == "train":
+        arguments.append("returnTrain=True")
+    call = f"{splitter.__name__}({y}, {', '.join(arguments)}, {start})"
+    return f"{call}.showing('test')" if side == "test" and not lists_held_out else call
 
 
 def _train_code(control: TrainControl, y: str, start: str, side: Side) -> str:
-    settings = f"{control.method!r}, {control.number}"
-    settings += {"repeatedcv": f", {control.repeats}", "LGOCV": f", p={control.p}"}.get(
-        control.method, ""
-    )
+    settings = repr(control.method)
+    for name, value in control.splitter_arguments().items():
+        settings += f", p={value}" if name == "p" else f", {value}"
     settings += f", foldSeed={control.foldSeed!r}" if control.foldSeed != "derived" else ""
     index = "index" if side == "train" else "indexOut"
     return f"train(x, {y}, method, trControl=trainControl({settings}), {start}).control.{index}"

@@ -8,7 +8,7 @@ from pycaretfolds import preProcess
 from pycaretfolds.core import compiled
 from pycaretfolds.preprocess.linear import Standardise
 from pycaretfolds.rbase import extended
-from pycaretfolds.training.engine.loop import mean_and_sd
+from pycaretfolds.training.engine.scores import mean_and_sd
 
 STATISTICS = extended.total, extended.column_mean, extended.mean, extended.variance
 IN_R = """function(x) rbind(

@@ -7,7 +7,7 @@ import pytest
 
 from pycaretfolds import Stream, createFolds, createTimeSlices, mnLogLoss, train, trainControl
 from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
-from pycaretfolds.training.train.schemes import fit_seeds
+from pycaretfolds.training.train.plan import fit_seeds
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both

@@ -20,7 +20,7 @@ from pycaretfolds.models.boosting.kernel import (
     boost,
 )
 from pycaretfolds.models.boosting.levels import LevelCoding
-from pycaretfolds.models.grids import check_counts, check_range, uniform_between
+from pycaretfolds.models.grids import check_counts, check_range, largest_first, uniform_between
 from pycaretfolds.models.protocol import Candidate, CandidateError, Fit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.models.trees import (
@@ -55,6 +55,7 @@ class GradientBoosting(Model):
     label = "Stochastic Gradient Boosting"
     parameters = ("n_trees", "interaction_depth", "shrinkage", "n_minobsinnode")
     parity = Parity.EXACT
+    r_packages = ("gbm",)
     uses_weights = True
     breaks_ties = True
     shared_axis = "n_trees"
@@ -98,6 +99,9 @@ class GradientBoosting(Model):
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.lexsort([grid[name] for name in ("shrinkage", "interaction_depth", "n_trees")])
+
+    def scoring_order(self, grid: pd.DataFrame) -> IntArray:
+        return largest_first(grid, "n_trees")
 
     def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
         fits = grid.groupby(["shrinkage", "interaction_depth", "n_minobsinnode"])

@@ -29,6 +29,7 @@ class _ComponentModel(Model):
 
     parameters = ("ncomp",)
     parity = Parity.EXACT
+    r_packages = ("pls",)
     shared_axis = "ncomp"
     fits_gaps = True
 
@@ -66,6 +67,9 @@ class _ComponentModel(Model):
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(grid["ncomp"].to_numpy(float), kind="stable")
+
+    def scoring_order(self, grid: pd.DataFrame) -> IntArray:
+        return np.argsort(-grid["ncomp"].to_numpy(), stable=True)
 
     def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
         return np.zeros(len(grid), np.intp)

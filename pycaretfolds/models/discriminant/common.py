@@ -30,6 +30,7 @@ class Discriminant(Model):
 
     tasks = ("classification",)
     parity = Parity.EXACT
+    r_packages = ("MASS",)
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         reject_huge(sample.x)

@@ -38,6 +38,7 @@ class RandomForest(Model):
     label = "Random Forest"
     parameters = ("mtry",)
     parity = Parity.STATISTICAL
+    r_packages = ("randomForest",)
     input_kind = "codes"
     ignored_options = ("do_trace", "keep_inbag")
 

@@ -1,6 +1,5 @@
 """The "glmnet" method: caret's grid, and one path per alpha to serve every lambda."""
 
-import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,25 +13,13 @@ from pycaretfolds.core.errors import warn
 from pycaretfolds.models.glmnet.options import PathOptions
 from pycaretfolds.models.glmnet.result import ElasticNetPath
 from pycaretfolds.models.glmnet.solver import PathSolver, check_sample
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.grids import largest_first
+from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.stream import Stream
 
 # Log odds this close differ by rounding error alone.
 _TIED_SCORES = 1e-12
-
-# Every alpha is fitted to one sample before the next sample comes, so one entry is enough.
-_latest_solver: weakref.WeakKeyDictionary[Sample, tuple[PathOptions, PathSolver]] = (
-    weakref.WeakKeyDictionary()
-)
-
-
-def _solver_for(sample: Sample, options: PathOptions) -> PathSolver:
-    entry = _latest_solver.get(sample)
-    if entry is None or entry[0] is not options:
-        _latest_solver.clear()
-        entry = _latest_solver[sample] = options, PathSolver(sample, options)
-    return entry[1]
 
 
 @dataclass(frozen=True)
@@ -58,6 +45,7 @@ class ElasticNet(PathOptions, Model):
     label = "glmnet"
     parameters = ("alpha", "lambda")
     parity = Parity.EXACT
+    r_packages = ("glmnet",)
     uses_weights = True
     shared_axis = "lambda"
     ignored_options = ("trace_it",)
@@ -85,16 +73,33 @@ class ElasticNet(PathOptions, Model):
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.lexsort((grid["alpha"].to_numpy(float), -grid["lambda"].to_numpy(float)))
 
+    def scoring_order(self, grid: pd.DataFrame) -> IntArray:
+        return largest_first(grid, "lambda")
+
     def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
         return pd.factorize(grid["alpha"].to_numpy(float))[0]
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> "ElasticNetFit":
-        alpha = float(candidates[0]["alpha"])
-        lambdas = [float(candidate["lambda"]) for candidate in candidates]
-        path = _solver_for(sample, self).path(alpha, enough=min(lambdas))
-        return ElasticNetFit(self, alpha, lambdas[0], path.at(lambdas), bool(sample.classes))
+    ) -> Fit:
+        return self.fitter(sample)(candidates, streams)
+
+    def fitter(self, sample: Sample) -> Fitter:
+        options = PathOptions(**{name: getattr(self, name) for name in self.options()})
+        solver = PathSolver(sample, options)
+
+        def fit(candidates: Sequence[Candidate], streams: Sequence[Stream]) -> Fit:
+            alpha = float(candidates[0]["alpha"])
+            lambdas = [float(candidate["lambda"]) for candidate in candidates]
+            coefficients = solver.path(alpha, enough=min(lambdas)).at(lambdas)
+            return ElasticNetFit(options, alpha, lambdas[0], coefficients, bool(sample.classes))
+
+        return fit
+
+    @staticmethod
+    def verified_coefficients(final_model: ElasticNetPath) -> pd.Series | None:
+        table = final_model.coef(final_model.lambdaOpt)
+        return table.iloc[:, 0] if isinstance(table, pd.DataFrame) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ class NearestNeighbours(Model):
     label = "k-Nearest Neighbors"
     parameters = ("k",)
     parity = Parity.EXACT
+    unanswered_in_r = True  # where there are too many ties
     breaks_ties = True
     shared_axis = "k"
 

@@ -33,6 +33,7 @@ class GeneralizedLinear(Model):
     name = "glm"
     label = "Generalized Linear Model"
     parity = Parity.EXACT
+    can_separate = True
     uses_weights = True
     input_kind = "dummies"
 
@@ -70,6 +71,10 @@ class GeneralizedLinear(Model):
         return GeneralizedLinearFit(
             estimate.solution.coefficients, family, rule, bool(sample.classes)
         )
+
+    @staticmethod
+    def verified_coefficients(final_model: GeneralizedLinearModel) -> pd.Series:
+        return final_model.params
 
     def _family(self, sample: Sample) -> Family:
         default = "binomial" if sample.classes else "gaussian"

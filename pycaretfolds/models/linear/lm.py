@@ -50,6 +50,13 @@ class LinearRegression(Model):
         warn_aliased(estimate.aliased_names)
         return LinearFit(estimate.solution.coefficients, intercept)
 
+    def omits_intercept(self, grid: pd.DataFrame | None) -> bool:
+        return grid is not None and "intercept" in grid and not grid["intercept"].any()
+
+    @staticmethod
+    def verified_coefficients(final_model: LinearModel) -> pd.Series:
+        return final_model.params
+
     def shortcut(
         self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
     ) -> Shortcut | None:

@@ -7,7 +7,7 @@ gets an error bound, and is trusted only where the bound says that it equals a r
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from pycaretfolds.rbase.least_squares import (
 )
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import Complements, PackedRowSets, RowSets, partition_bounds
-from pycaretfolds.stats.estimates import warn_aliased
+from pycaretfolds.stats.estimates import aliasing_message, warn_aliased
 from pycaretfolds.stats.observations import coefficient_names
 
 _EXACTLY_ALIASED = 1e-11
@@ -30,37 +30,53 @@ _BATCH_CELLS = 2**24
 _GOOD_SHARE = 0.8
 
 
-def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Shortcut | None:
+@dataclass(frozen=True, eq=False)
+class LinearShortcut(Shortcut):
+    """Also each training set's R squared, and the columns that are zero throughout any of them."""
+
+    train_rsquared: FloatArray
+    absent: set[str]
+
+    @classmethod
+    def blank(cls, resamples: int, rows: int) -> "LinearShortcut":
+        return cls(np.empty((1, rows)), np.empty(resamples, bool), {}, np.empty(resamples), set())
+
+
+def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> LinearShortcut | None:
     """Try the predictors as they are, then made orthogonal, and return the better attempt."""
     if not 1 < rows.width <= len(rows.y):
         return None
     with np.errstate(all="ignore"):
         plain = _solve(rows, names, folds, None)
-        if plain.trusted.mean() >= _GOOD_SHARE or (orthogonal := _orthogonalised(rows)) is None:
-            return _wary_of_gaps(plain, rows, names, folds, [])
+        if (~plain.refit).mean() >= _GOOD_SHARE or (orthogonal := _orthogonalised(rows)) is None:
+            return _refitting_gaps(plain, rows, names, folds, [])
         basis, lengths, kept = orthogonal
         second = _solve(replace(rows, basis=basis), names, folds, lengths)
-    if second.trusted.sum() <= plain.trusted.sum():
-        return _wary_of_gaps(plain, rows, names, folds, [])
+    if second.refit.sum() >= plain.refit.sum():
+        return _refitting_gaps(plain, rows, names, folds, [])
     terms = coefficient_names(names, rows.intercept)
     aliased = [term for term, is_kept in zip(terms, kept, strict=True) if not is_kept]
     warn_aliased(aliased)
-    return _wary_of_gaps(second, rows, names, folds, aliased)
+    return _refitting_gaps(second, rows, names, folds, aliased)
 
 
-def _wary_of_gaps(
-    found: Shortcut, rows: LinearRows, names: Sequence[str], folds: Folds, aliased: Sequence[str]
-) -> Shortcut:
+def _refitting_gaps(
+    found: LinearShortcut,
+    rows: LinearRows,
+    names: Sequence[str],
+    folds: Folds,
+    aliased: Sequence[str],
+) -> LinearShortcut:
     """Leave to a refit each resample whose model may predict a held-out row that is not usable."""
     if rows.usable is None:
         return found
     tests = folds.test_sets.listed()
     entries = np.flatnonzero(~rows.usable[tests.rows])
-    spare = set(aliased).union(*found.absent.values())
+    spare = found.absent.union(aliased)
     for name, column in zip(names, rows.columns, strict=True):
         if name not in spare:
             entries = entries[~np.isnan(column[tests.rows[entries]])]
-    found.trusted[np.searchsorted(tests.offsets, entries, side="right") - 1] = False
+    found.refit[np.searchsorted(tests.offsets, entries, side="right") - 1] = True
     return found
 
 
@@ -85,14 +101,12 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
 
 def _solve(
     rows: LinearRows, names: Sequence[str], folds: Folds, lengths: FloatArray | None
-) -> Shortcut:
+) -> LinearShortcut:
     tests = folds.test_sets.listed()
     trains_on_rest = isinstance(folds.train_sets, Complements)
     if trains_on_rest and len(tests) == len(tests.rows) and (tests.sizes() == 1).all():
         return _leave_one_out(rows, tests, lengths)
-    result = Shortcut(
-        np.empty((1, len(tests.rows))), np.empty(len(tests), bool), np.empty(len(tests))
-    )
+    result = LinearShortcut.blank(len(tests), len(tests.rows))
     whole = functools.cache(lambda: _whole_products(rows))
     for part in _batches(tests if trains_on_rest else folds.train_sets, rows):
         held_out = tests.between(part.start, part.stop)
@@ -105,11 +119,12 @@ def _solve(
             products = summed = _products(rows, folds.train_sets.between(part.start, part.stop))
         if rows.basis is None:
             absent = _drop_absent(rows, products, summed, folds.train_sets, part.start)
-            result.absent.update(
-                {at: [names[column] for column in found] for at, found in absent.items()}
-            )
+            for position, columns in absent.items():
+                dropped = [names[column] for column in columns]
+                result.absent.update(dropped)
+                result.warnings[position] = [aliasing_message(dropped)]
         solution = NormalEquations.of(rows, products, summed, lengths)
-        result.trusted[part] = solution.is_sound(solution.residual, solution.total)
+        result.refit[part] = ~solution.is_sound(solution.residual, solution.total)
         result.train_rsquared[part] = 1 - solution.residual / solution.total
         out = result.pred[0, tests.offsets[part.start] : tests.offsets[part.stop]]
         _predict(rows, held_out, solution.coefficients, out)
@@ -178,11 +193,13 @@ def _predict(
         out[entries] = values + rows.shifts[-1]
 
 
-def _leave_one_out(rows: LinearRows, tests: PackedRowSets, lengths: FloatArray | None) -> Shortcut:
+def _leave_one_out(
+    rows: LinearRows, tests: PackedRowSets, lengths: FloatArray | None
+) -> LinearShortcut:
     products = _whole_products(rows)[np.newaxis]
     whole = NormalEquations.of(rows, products, products, lengths)
     count = len(tests)
-    result = Shortcut(np.empty((1, count)), np.empty(count, bool), np.empty(count))
+    result = LinearShortcut.blank(count, count)
     for part in rows.slices(count):
         left_out = tests.rows[part]
         block = rows.block(left_out)
@@ -198,6 +215,6 @@ def _leave_one_out(rows: LinearRows, tests: PackedRowSets, lengths: FloatArray |
             rest = (moment - weights * x[0] * y) ** 2 / (mass - weights * x[0] ** 2)
             total += moment**2 / mass - rest
         result.pred[0, part] = y - errors + rows.shifts[-1]
-        result.trusted[part] = whole.is_sound(residual, total, remainder)
+        result.refit[part] = ~whole.is_sound(residual, total, remainder)
         result.train_rsquared[part] = 1 - residual / total
     return result

@@ -42,6 +42,7 @@ class Tree(Model):
     label = "CART"
     parameters = ("cp",)
     parity = Parity.EXACT
+    r_packages = ("rpart",)
     uses_weights = True
     breaks_ties = True
     shared_axis = "cp"
@@ -98,6 +99,9 @@ class Tree(Model):
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(-grid["cp"].to_numpy(float), kind="stable")
+
+    def scoring_order(self, grid: pd.DataFrame) -> IntArray:
+        return np.argsort(grid["cp"].to_numpy(), stable=True)
 
     def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
         return np.zeros(len(grid), np.intp)

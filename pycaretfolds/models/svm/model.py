@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import flag, number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.models.grids import check_range, remembering, uniform_between
+from pycaretfolds.models.grids import check_range, uniform_between
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
 from pycaretfolds.models.svm.fitted import Scaling, SupportVectorFit
 from pycaretfolds.models.svm.machines import MachineSolver
@@ -24,12 +24,13 @@ _MOST_CLASSES_COUPLED = 3
 @dataclass(frozen=True)
 class _SupportVectors(Model):
     parity = Parity.SOLVER
+    r_packages = ("kernlab",)
     shared_axis = "C"
-    _calibrated = False  # set by `prepared`; a field would become an option of `train`
 
     scaled: bool = True
     epsilon: float = 0.1
     tol: float = 0.001
+    _calibrated: bool = False  # whether `prepared` was asked for probabilities
 
     def __post_init__(self) -> None:
         flag("scaled", self.scaled)
@@ -46,7 +47,7 @@ class _SupportVectors(Model):
                 "classes, so caret's numbers are wrong. Use classProbs=False, or pass "
                 "scikit-learn's CalibratedClassifierCV(SVC()) as the method."
             )
-        return remembering(self, _calibrated=probabilities)
+        return replace(self, _calibrated=probabilities)
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]

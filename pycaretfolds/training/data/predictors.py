@@ -117,7 +117,9 @@ class Encoded:
     has_gaps: bool = False
 
 
-def encode_predictors(data: TrainingData, model: Model, steps: Steps | None) -> Encoded:
+def encode_predictors(
+    data: TrainingData, model: Model, steps: Steps | None, grid: pd.DataFrame | None
+) -> Encoded:
     """Build the training sample that `model` takes."""
     classes = () if data.outcome is None else data.outcome.levels
     outcome = Sample(None, data.y, (), classes, data.weights if model.uses_weights else None)
@@ -129,7 +131,7 @@ def encode_predictors(data: TrainingData, model: Model, steps: Steps | None) -> 
                 'caret silently skips "YeoJohnson" when it is given a formula. Remove the step to '
                 "get R's numbers, or use train(x, y), where caret applies it and so do we."
             )
-        if not data.design.intercept and not model.through_origin:
+        if not data.design.intercept and not model.omits_intercept(grid):
             raise InputError(
                 "caret's train silently ignores `0 +` and `- 1`, and fits an intercept anyway. "
                 'For lm without one, add tuneGrid={"intercept": False}; otherwise remove the term.'

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import (
@@ -26,17 +25,11 @@ from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.rbase.factor import Factor, as_factor
-from pycaretfolds.stats.per_row import chosen_rows
+from pycaretfolds.stats.arguments import na_action_of
+from pycaretfolds.stats.per_row import Subset
 from pycaretfolds.training.data.per_row import case_weights, column_or_vector
 
-NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 KEEPING_GAPS = ', or use na_action="na.pass" with an imputing step, rpart or gbm'
-
-
-def na_rule(na_action: object) -> str:
-    """Read `na_action`, spelt as in R or with an underscore."""
-    spelt = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
-    return one_of("na_action", spelt, NA_ACTIONS).replace("exclude", "omit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,22 +60,40 @@ class TrainingData:
         return column_or_vector(groups, "groups", self.source).iloc[self.kept]
 
 
+def read_training_data(
+    x: object,
+    y: object,
+    form: object,
+    data: object,
+    weights: object,
+    subset: object,
+    na_action: str | None,
+) -> TrainingData:
+    """Read a formula and a table, or x and y, from wherever in the call they stand."""
+    na_action = na_action and na_action_of(na_action).replace("exclude", "omit")
+    given = [value for value in (form, x, y, data) if value is not None]
+    if len(given) == 2 and isinstance(given[0], str):
+        return formula_data(given[0], given[1], weights, na_action or "na.fail", subset)
+    if len(given) == 2 and x is not None and y is not None:
+        if subset is not None:
+            raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
+        return xy_data(x, y, weights, na_action)
+    raise InputError('train needs a formula and data, as in train("y ~ .", data), or x and y.')
+
+
 def formula_data(
     formula: str, data: object, weights: object, na_action: str, subset: object = None
 ) -> TrainingData:
     """Read `train(formula, data)`. As in caret, transforms learn from all rows."""
     table = snapshot(as_frame(data, "data"))
-    offered = usable = None
-    if subset is not None:
-        offered, undecided = chosen_rows(subset, table)
-        if na_action != "na.omit":
-            reject_missing(undecided, "subset", 'Use na_action="na.omit" to drop those rows.')
-        usable = ~undecided & (np.bincount(offered, minlength=len(table)) > 0)
+    chosen = Subset.of(subset, table)
+    if chosen.undecided is not None and na_action != "na.omit":
+        reject_missing(chosen.undecided, "subset", 'Use na_action="na.omit" to drop those rows.')
     design = build_design(
         formula,
         table,
         drop_unused_levels=False,
-        usable=usable,
+        usable=chosen.usable,
         keep_incomplete=na_action == "na.pass",
     )
     if design.response is None:
@@ -92,8 +103,8 @@ def formula_data(
     if not design.names:
         raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
     name = str(design.response_name)
-    return _problem(
-        table, design.response, name, weights, design, design.complete, na_action, offered
+    return _training_data(
+        table, design.response, name, weights, design, design.complete, na_action, chosen
     )
 
 
@@ -110,11 +121,13 @@ def xy_data(x: object, y: object, weights: object, na_action: str | None) -> Tra
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
-    problem = _problem(table, response, "y", weights, None, complete, na_action or "na.pass")
-    return replace(problem, stand_ins=stand_in_names(x, table))
+    data = _training_data(
+        table, response, "y", weights, None, complete, na_action or "na.pass", Subset()
+    )
+    return replace(data, stand_ins=stand_in_names(x, table))
 
 
-def _problem(
+def _training_data(
     table: pd.DataFrame,
     response: pd.Series,
     name: str,
@@ -122,19 +135,17 @@ def _problem(
     design: Design | None,
     complete: BoolArray | None,
     na_action: str,
-    offered: IntArray | None = None,
+    subset: Subset,
 ) -> TrainingData:
-    source, kept = table, offered
-    if complete is not None and offered is not None:
-        complete = complete[offered]
+    source, kept = table, subset.rows
     if complete is not None and na_action == "na.fail":
         advice = (
             'Use na_action="na.omit" to drop those rows, or "na.pass" with an imputing step, '
             "rpart or gbm."
         )
-        reject_missing(~complete, "data", advice)
+        reject_missing(~subset.take(complete), "data", advice)
     elif complete is not None and na_action == "na.omit":
-        kept = np.flatnonzero(complete) if offered is None else offered[complete]
+        kept = subset.complete_rows(complete)
         if not len(kept):
             used = table.columns if design is None else design.encoder.terms.columns
             raise no_complete_row(table, used, KEEPING_GAPS)

@@ -23,8 +23,7 @@ from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.scoring import HeldOut, regression_scores
 from pycaretfolds.models.linear.blocks import LinearRows
 from pycaretfolds.models.linear.coefficients import linear_predictor
-from pycaretfolds.models.linear.shortcut import linear_shortcut
-from pycaretfolds.models.protocol import Shortcut
+from pycaretfolds.models.linear.shortcut import LinearShortcut, linear_shortcut
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
@@ -36,7 +35,8 @@ from pycaretfolds.stats.new_rows import FormulaReader
 from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.origin import ModelCall, Origin, terms_of
 from pycaretfolds.training.data.per_row import case_weights, column_or_vector
-from pycaretfolds.training.engine import loop
+from pycaretfolds.training.data.unseen_levels import AS_OTHER_LEVEL, unseen_levels
+from pycaretfolds.training.engine import loop, scores
 from pycaretfolds.training.engine.predictions import prediction_table
 from pycaretfolds.training.kfold_lm.result import FoldModels, KFoldLM
 
@@ -122,10 +122,8 @@ def kfoldLM(
         else:
             splits = as_folds(folds, "folds", table, response, groups, stream)
             reject_empty_sides(splits)
-        run = loop.resample(job, loop.Target(job.y), splits, _scores, keep=True, n_jobs=n_jobs)
-        for (position, _), why in run.failures.items():
-            raise InputError(f"{splits.names[position]} cannot be fitted. {why}")
-    return _result(job, splits.showing("test"), run, watch)
+        run, train_rsquared = _cross_validate(job, splits, n_jobs)
+    return _result(job, splits.showing("test"), run, train_rsquared, watch)
 
 
 def _design(formula: str | None, table: pd.DataFrame) -> Design:
@@ -151,8 +149,13 @@ def _response(design: Design, table: pd.DataFrame) -> pd.Series:
     return design.response
 
 
-def _scores(held: HeldOut) -> loop.Scores:
+def _scores(held: HeldOut) -> scores.Scores:
     return regression_scores(held.pred, held.obs, held.offsets)
+
+
+@dataclass(eq=False)
+class _LinearPredictions(loop.FoldPredictions):
+    train_rsquared: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,49 +168,50 @@ class _LinearJob:
 
     part_count = 1
 
-    def shortcut(self, folds: Folds) -> Shortcut | None:
+    def shortcut(self, folds: Folds) -> LinearShortcut | None:
         design = self.design
         if self.engine != "auto" or design.learns_from_rows:
             return None
         y = self.y if design.offset is None else self.y - design.offset
         rows = LinearRows(design.columns, y, design.intercept, self.weights, design.complete)
-        quick = linear_shortcut(rows, design.names, folds)
-        if quick is not None and design.offset is not None:
-            quick.pred[:] += design.offset[folds.test_sets.listed().rows]
-        if quick is not None and design.complete is not None:
-            quick.pred[:, ~design.complete[folds.test_sets.listed().rows]] = np.nan
-        return quick
+        if (found := linear_shortcut(rows, design.names, folds)) is None:
+            return None
+        if design.offset is not None:
+            found.pred[:] += design.offset[folds.test_sets.listed().rows]
+        if design.complete is not None:
+            found.pred[:, ~design.complete[folds.test_sets.listed().rows]] = np.nan
+        for position, messages in found.warnings.items():
+            messages += self._level_warnings(folds.train_sets[position], folds.test_sets[position])
+        return found
 
-    def accepts(self, train: IntArray, test: IntArray) -> bool:
+    def _level_warnings(self, train: IntArray, test: IntArray) -> list[str]:
         design = self.design
-        for lack in loop.unseen_levels(
-            design.factors, _usable(design, train), _usable(design, test)
-        ):
-            warn(f"{lack} {loop.STAND_IN}")
-        return True
+        unseen = unseen_levels(design.factors, _usable(design, train), _usable(design, test))
+        return [f"{sentence} {AS_OTHER_LEVEL}" for sentence in unseen]
 
     def run(
         self, resample: int, parts: range, train: IntArray, test: IntArray
-    ) -> loop.FoldPredictions:
-        outcome = loop.FoldPredictions(np.arange(1), np.full((1, len(test)), np.nan))
+    ) -> _LinearPredictions:
+        found = _LinearPredictions(np.arange(1), np.full((1, len(test)), np.nan))
         try:
             design, estimate = self.fit(train)
         except InputError as error:
-            outcome.failures[0] = str(error)
-            return outcome
+            found.failures[0] = str(error)
+            return found
         warn_aliased(estimate.aliased_names)
-        self.accepts(train, test)
+        for message in self._level_warnings(train, test):
+            warn(message)
         coefficients = estimate.solution.coefficients
         if estimate.rank:
             from pycaretfolds.stats.statsmodels_fits import statsmodels_coefficients
 
             coefficients = statsmodels_coefficients(estimate)
-        outcome.train_rsquared = estimate.r_squared
+        found.train_rsquared = estimate.r_squared
         with np.errstate(invalid="ignore"):  # an incomplete row may hold infinite values
-            outcome.pred[0] = linear_predictor(design.matrix(test), coefficients, design.intercept)
+            found.pred[0] = linear_predictor(design.matrix(test), coefficients, design.intercept)
         if design.offset is not None:
-            outcome.pred[0] += design.offset[test]
-        return outcome
+            found.pred[0] += design.offset[test]
+        return found
 
     def fit(self, train: IntArray) -> tuple[Design, LinearEstimate]:
         """Return the design as learnt from these rows, and the fit to the complete ones."""
@@ -233,6 +237,25 @@ class _LinearJob:
         return LinearModel.of(estimate, origin)
 
 
+def _cross_validate(
+    job: _LinearJob, folds: Folds, n_jobs: int | None
+) -> tuple[loop.Resampled, FloatArray]:
+    """Also return each fold's R squared on its training rows."""
+    shortcut = job.shortcut(folds)
+    train_rsquared = np.full(len(folds), np.nan) if shortcut is None else shortcut.train_rsquared
+
+    def note(position: int, found: _LinearPredictions) -> None:
+        train_rsquared[position] = found.train_rsquared
+
+    target = loop.Target(job.y)
+    run = loop.resample(
+        job, target, folds, _scores, shortcut=shortcut, keep=True, n_jobs=n_jobs, on_fold=note
+    )
+    for (position, _), why in run.failures.items():
+        raise InputError(f"{folds.names[position]} cannot be fitted. {why}")
+    return run, train_rsquared
+
+
 def _usable(design: Design, rows: IntArray) -> IntArray:
     return rows if design.complete is None else rows[design.complete[rows]]
 
@@ -242,18 +265,20 @@ def _model(job: _LinearJob, watch: EditWatch, folds: Folds, position: int | None
     return job.model(None if position is None else folds.train_sets[position])
 
 
-def _result(job: _LinearJob, folds: Folds, run: loop.Resampled, watch: EditWatch) -> KFoldLM:
+def _result(
+    job: _LinearJob, folds: Folds, run: loop.Resampled, train_rsquared: FloatArray, watch: EditWatch
+) -> KFoldLM:
     held, complete = run.held_out, job.design.complete
     assert held is not None
-    by_fold = {"TrainRsquared": run.train_rsquared}
+    by_fold = {"TrainRsquared": train_rsquared}
     by_fold |= {name: run.scores[name][0] for name in KFoldLM.HELD_OUT}
-    pooled = loop.pooled_scores(held, _scores, folds.n_rows)
+    pooled = scores.pooled_scores(held, _scores, folds.n_rows)
     if (
         pooled["Rsquared"][0] > _NOTABLE_RSQUARED > pooled["RsquaredTraditional"][0]
-        and loop.runs_backwards(held)[0]
+        and scores.correlates_negatively(held)[0]
     ):
-        warn(f"{loop.BACKWARDS} Read RsquaredTraditional.")
-    means, sds = loop.mean_and_sd(np.array(list(by_fold.values())))
+        warn(f"{scores.NEGATIVE_CORRELATION} Read RsquaredTraditional.")
+    means, sds = scores.mean_and_sd(np.array(list(by_fold.values())))
     columns = [*by_fold, *(f"{name}SD" for name in by_fold)]
     return KFoldLM(
         formula=job.design.formula,

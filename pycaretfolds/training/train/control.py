@@ -11,13 +11,12 @@ from pycaretfolds.core.unsupported import reject_unsupported_choice
 from pycaretfolds.metrics.scoring import Summary, needs_probabilities
 from pycaretfolds.metrics.summaries import defaultSummary
 from pycaretfolds.training.train.bounds import Bounds, checked_bounds
+from pycaretfolds.training.train.schemes import SCHEMES, Scheme
 from pycaretfolds.training.train.selection_rules import RULES
 
-SCHEMES = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "none")
 FOLD_SEEDS = ("derived", "inline", "direct")
 _MOST_TIMED_ROWS = 10**7
-# In another letter case, caret runs the others as something else.
-_ANY_CASE = {name.lower(): name for name in ("boot", "cv", "repeatedcv", "LGOCV")}
+_ANY_CASE = {name.lower(): name for name, scheme in SCHEMES.items() if scheme.any_case}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +53,20 @@ class TrainControl:
     allowParallel: bool
     pooled: bool
     foldSeed: str
+
+    @property
+    def scheme(self) -> Scheme:
+        """What ``method`` stands for. One that only R has, in a saved model, counts as "boot"."""
+        return SCHEMES.get(self.method, SCHEMES["boot"])
+
+    def splitter_arguments(self) -> dict[str, Any]:
+        """Return the settings that the scheme's splitter takes, under its names for them."""
+        return {name: getattr(self, setting) for name, setting in self.scheme.arguments.items()}
+
+    def describe(self, count: int) -> str:
+        """Name the scheme, with ``count`` resamples, as caret's printout does."""
+        words = {"percent": 100 * self.p, "a_or_no": "a" if self.fixedWindow else "no"}
+        return self.scheme.title.format(count=count, **words, **vars(self))
 
 
 @public
@@ -155,14 +168,15 @@ def trainControl(
     reject_unsupported_choice("sampling", sampling, ("up", "down"))
     flag("returnData", returnData)
     flag("trim", trim)
-    scheme = one_of("method", _ANY_CASE.get(str(method).lower(), method), SCHEMES)
+    name = one_of("method", _ANY_CASE.get(str(method).lower(), method), SCHEMES)
+    arguments = SCHEMES[name].arguments
     if number is None:
         number = 10 if "cv" in method else 25
-        if scheme != method and scheme != "boot":
-            warn(f"Spelt {method!r}, caret's `number` defaults to {number}. It expects {scheme!r}.")
-    if repeats is not None and scheme != "repeatedcv":
+        if name != method and "cv" in name.lower():
+            warn(f"Spelt {method!r}, caret's `number` defaults to {number}. It expects {name!r}.")
+    if repeats is not None and "repeats" not in arguments.values():
         warn(f'`repeats` is ignored by method={method!r}, as in caret. Use "repeatedcv".')
-    if scheme == "timeslice" and initialWindow is None and index is None:
+    if "initialWindow" in arguments and initialWindow is None and index is None:
         raise InputError('method="timeslice" needs `initialWindow`, the rows in the first window.')
     if not callable(summaryFunction):
         raise argument_error(
@@ -176,10 +190,10 @@ def trainControl(
         savePredictions = "all" if flag("savePredictions", savePredictions) else "none"
     if not isinstance(preProcOptions, Mapping | None):
         raise argument_error("preProcOptions", 'a dict such as {"thresh": 0.9}', preProcOptions)
-    rule = next((name for name, f in RULES.items() if f is selectionFunction), selectionFunction)
+    rule = next((key for key, f in RULES.items() if f is selectionFunction), selectionFunction)
     return TrainControl(
-        method=scheme,
-        number=whole_number("number", number, low=2 if scheme in ("cv", "repeatedcv") else 1),
+        method=name,
+        number=whole_number("number", number, low=2 if "k" in arguments else 1),
         repeats=whole_number("repeats", 1 if repeats is None else repeats),
         p=real_number("p", p, 0, 1),
         search=one_of("search", search, ("grid", "random")),

@@ -1,4 +1,4 @@
-"""From the loop's scores to caret's tables: `results`, `resample` and the chosen candidate."""
+"""Stage 3, evaluate: score every candidate on every resample."""
 
 import math
 from collections.abc import Sequence
@@ -7,147 +7,115 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, suggestion, warn
+from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.metrics.scoring import HeldOut
-from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.engine import loop
-from pycaretfolds.training.engine.predictions import prediction_table
+from pycaretfolds.training.engine.scores import (
+    Scores,
+    mean_and_sd,
+    pooled_scores,
+)
 from pycaretfolds.training.train.control import TrainControl
-from pycaretfolds.training.train.grid import ascending
-from pycaretfolds.training.train.job import TuningJob
+from pycaretfolds.training.train.grid import beside_grid
+from pycaretfolds.training.train.job import TuningJob, TuningPredictions
+from pycaretfolds.training.train.plan import Plan
+from pycaretfolds.training.train.prepare import Setup
 from pycaretfolds.training.train.schemes import whole_table
-from pycaretfolds.training.train.selection_rules import choose
 from pycaretfolds.training.train.summary_draws import SummaryScorer
 
-_LOWER_IS_BETTER = ("RMSE", "MAE", "logLoss")
 _OUT_OF_BAG_SHARE = 1 - math.exp(-1)
 _MOST_CLASSES_TABULATED = 50
-# The loop carries confusion counts along with the scores, under this name.
-_COUNTS = ""
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning:
-    """What resampling found. `best` is a position in the grid."""
+class Evaluation:
+    """The candidates' scores, in the order of the grid."""
 
-    best: int
-    best_tune: pd.DataFrame
-    metric: str
-    maximize: bool
     metrics: tuple[str, ...]
-    results: pd.DataFrame
+    #: The columns of `results`: each metric's mean or pooled score, its sd, and so on.
+    overall: Scores
+    is_pooled: bool
+    #: Shaped (candidates, resamples).
+    by_resample: Scores
+    held_out: HeldOut | None
     failures: pd.DataFrame
-    resample: pd.DataFrame | None = None
-    pred: pd.DataFrame | None = None
-    confusion: FloatArray | None = None
+    #: Counts shaped (candidates, resamples, predicted class, observed class).
+    confusion: FloatArray | None
 
 
-def untuned(grid: pd.DataFrame, metric: str, maximize: bool | None) -> Tuning:
-    """Take the only candidate, for method="none"."""
-    failures = _failure_table({}, grid, [])
-    return Tuning(0, grid, metric, _maximize(metric, maximize), (), grid.iloc[:0], failures)
-
-
-def tune(
-    job: TuningJob,
-    target: loop.Target,
-    folds: Folds,
-    grid: pd.DataFrame,
-    control: TrainControl,
-    metric: str,
-    maximize: bool | None,
-    n_jobs: int | None,
-) -> Tuning:
-    """Score every candidate on every resample, and choose one."""
-    model, one_at_a_time = job.pipeline.model, control.method == "LOOCV"
-    resampled = replace(job, seeds=job.seeds[-len(folds) :])
-    scorer = SummaryScorer(control.summaryFunction, resampled, grid)
-
-    def per_resample(held: HeldOut) -> loop.Scores:
-        return {} if one_at_a_time else scorer.score_next(held) | _confusion_counts(held)
-
+def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation | None:
+    """Run the plan's job, if it has one."""
+    if plan.job is None:
+        return None
+    control, folds, grid = setup.control, plan.folds, plan.grid
+    n_jobs = n_jobs if control.allowParallel else 1
+    job = replace(plan.job, seeds=plan.job.seeds[-len(folds) :])
+    scorer = SummaryScorer(control.summaryFunction, job, grid)
     withheld = np.zeros((len(grid), len(folds)), bool)
+    counts = []
 
-    def note(position: int, outcome: loop.FoldPredictions) -> None:
-        scorer.note(position, outcome)
-        for candidate in outcome.withheld:
+    def score_batch(held: HeldOut) -> Scores:
+        if control.scheme.always_pools:
+            return {}
+        if held.outcome is not None and len(held.outcome.levels) <= _MOST_CLASSES_TABULATED:
+            counts.append(_confusion_counts(held, len(held.outcome.levels)))
+        return scorer.score_next(held)
+
+    def note(position: int, found: TuningPredictions) -> None:
+        scorer.note(position, found)
+        for candidate in found.withheld:
             withheld[candidate, position] = True
 
-    pools = control.pooled or one_at_a_time
-    keep = pools or control.savePredictions != "none"
+    pools = control.pooled or control.scheme.always_pools
     run = loop.resample(
-        resampled,
-        target,
+        job,
+        plan.target,
         folds,
-        per_resample,
-        keep=keep,
+        score_batch,
+        shortcut=job.shortcut(folds),
+        keep=pools or control.savePredictions != "none",
         n_jobs=n_jobs,
+        on_fold=note,
         announce=control.verboseIter,
-        on_outcome=note,
     )
     failures = _failure_table(run.failures, grid, folds.names)
     _report(failures, len(grid) * len(folds))
-    counts = run.scores.pop(_COUNTS, None)
-    spreads = {name: loop.mean_and_sd(values) for name, values in run.scores.items()}
+    spreads = {name: mean_and_sd(values) for name, values in run.scores.items()}
     means = {name: mean for name, (mean, _) in spreads.items()}
     if pools and run.held_out is not None:
-        means = loop.pooled_scores(run.held_out, scorer.score_pooled, folds.n_rows)
-    columns = means | {f"{name}SD": sd for name, (_, sd) in spreads.items()}
+        means = pooled_scores(run.held_out, scorer.score_pooled, folds.n_rows)
+    overall = means | {f"{name}SD": sd for name, (_, sd) in spreads.items()}
     if withheld.any():
-        _blank_partial_scores(columns, None if pools else run.scores, withheld)
-    if control.method == "boot632":
-        everything = whole_table(folds.n_rows, "AllData")
-        own = SummaryScorer(control.summaryFunction, job, grid)
-        apparent = loop.resample(
-            job, target, everything, own.score_next, keep=False, n_jobs=n_jobs, on_outcome=own.note
-        )
-        for name, values in apparent.scores.items():
-            columns[name] = _OUT_OF_BAG_SHARE * means[name] + (1 - _OUT_OF_BAG_SHARE) * values[:, 0]
-            columns[f"{name}Apparent"] = values[:, 0]
+        _blank_partial_scores(overall, None if pools else run.scores, withheld)
+    if control.scheme.blends_apparent:
+        for name, apparent in _apparent_scores(plan.job, plan, control, n_jobs).items():
+            overall[name] = _OUT_OF_BAG_SHARE * means[name] + (1 - _OUT_OF_BAG_SHARE) * apparent
+            overall[f"{name}Apparent"] = apparent
+    confusion = np.concatenate(counts, axis=1) if counts else None
+    return Evaluation(tuple(means), overall, pools, run.scores, run.held_out, failures, confusion)
 
-    metric = _available(metric, list(means))
-    maximize = _maximize(metric, maximize)
-    _check_scores(metric, columns[metric], None if pools or len(failures) else run.scores[metric])
-    order = ascending(grid)
-    results = _beside(grid, order, {name: values[order] for name, values in columns.items()})
-    simplest = np.asarray(model.simplest_first(_beside(grid, order, {})))
-    ranked, backwards = results.iloc[simplest], np.zeros(len(grid), bool)
-    if pools and metric == "Rsquared" and run.held_out is not None and target.outcome is None:
-        backwards = loop.runs_backwards(run.held_out)
-        if not one_at_a_time:  # LOOCV must choose as caret does
-            ranked = ranked.assign(Rsquared=ranked["Rsquared"].mask(backwards[order[simplest]], 0))
-    chosen = choose(control.selectionFunction, ranked, metric, maximize, len(folds))
-    best = int(order[simplest[chosen]])
-    if backwards[best]:
-        warn(f'{loop.BACKWARDS} Choose by metric="RMSE".')
 
-    pred = None
-    if run.held_out is not None and (control.savePredictions != "none" or one_at_a_time):
-        saved = grid.iloc[[best] if control.savePredictions == "final" else order]
-        pred = prediction_table(run.held_out, folds.names, saved)
-    resample = None
-    if control.returnResamp != "none" and not one_at_a_time:
-        everyone = control.returnResamp == "all"
-        resample = _resample_table(run.scores, grid, order if everyone else None, best, folds.names)
-    confusion = None if counts is None else counts[best]
-    return Tuning(
-        best,
-        results.iloc[[simplest[chosen]], : grid.shape[1]],
-        metric,
-        maximize,
-        tuple(means),
-        results,
-        failures,
-        resample,
-        pred,
-        confusion,
+def _apparent_scores(
+    job: TuningJob, plan: Plan, control: TrainControl, n_jobs: int | None
+) -> Scores:
+    """Score each candidate on the very rows that it was fitted to."""
+    everything = whole_table(plan.folds.n_rows, "AllData")
+    scorer = SummaryScorer(control.summaryFunction, job, plan.grid)
+    run = loop.resample(
+        job,
+        plan.target,
+        everything,
+        scorer.score_next,
+        shortcut=job.shortcut(everything),
+        keep=False,
+        n_jobs=n_jobs,
+        on_fold=scorer.note,
     )
+    return {name: values[:, 0] for name, values in run.scores.items()}
 
 
-def _blank_partial_scores(
-    columns: loop.Scores, by_resample: loop.Scores | None, withheld: BoolArray
-) -> None:
+def _blank_partial_scores(columns: Scores, by_resample: Scores | None, withheld: BoolArray) -> None:
     """A mean over just the resamples that a candidate could answer for might flatter it."""
     for name, values in columns.items():
         lacking = withheld
@@ -160,41 +128,14 @@ def _blank_partial_scores(
     )
 
 
-def _beside(grid: pd.DataFrame, rows: IntArray, columns: dict[str, FloatArray]) -> pd.DataFrame:
-    parameters = {
-        name: pd.Series(column.to_numpy()[rows], dtype=column.dtype)
-        for name, column in grid.items()
-    }
-    return pd.DataFrame(parameters | columns, index=pd.RangeIndex(len(rows)))
-
-
-def _resample_table(
-    scores: loop.Scores,
-    grid: pd.DataFrame,
-    everyone: IntArray | None,
-    best: int,
-    names: Sequence[str],
-) -> pd.DataFrame:
-    if everyone is None:
-        return pd.DataFrame(
-            {**{name: values[best] for name, values in scores.items()}, "Resample": names}
-        )
-    columns = {name: values[everyone].ravel() for name, values in scores.items()}
-    table = _beside(grid, np.repeat(everyone, len(names)), columns)
-    return table.assign(Resample=list(names) * len(everyone))
-
-
-def _confusion_counts(held: HeldOut) -> loop.Scores:
-    """Count (candidate, resample, predicted, observed), for `confusionMatrix` of the model."""
-    if held.outcome is None or (classes := len(held.outcome.levels)) > _MOST_CLASSES_TABULATED:
-        return {}
+def _confusion_counts(held: HeldOut, classes: int) -> FloatArray:
     shape = (len(held.pred), len(held.offsets) - 1, classes + 1, classes)
     resamples = np.repeat(np.arange(shape[1]), np.diff(held.offsets))
     cells = np.ravel_multi_index(
         (np.arange(shape[0])[:, None], resamples, held.pred + 1, held.obs), shape
     )
     counts = np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)
-    return {_COUNTS: counts[:, :, 1:].astype(np.float64)}
+    return counts[:, :, 1:].astype(np.float64)
 
 
 def _failure_table(
@@ -203,7 +144,7 @@ def _failure_table(
     if not failures:
         return pd.DataFrame()
     keys = sorted(failures)
-    table = _beside(grid, np.array([candidate for _, candidate in keys]), {})
+    table = beside_grid(grid, np.array([candidate for _, candidate in keys]), {})
     table.insert(0, "Resample", [names[resample] for resample, _ in keys])
     return table.assign(error=[failures[key] for key in keys])
 
@@ -220,32 +161,3 @@ def _report(failures: pd.DataFrame, fits: int) -> None:
         f"{len(failures)} of {fits} fits failed and are left out; see .failures. "
         f"The first was {where}"
     )
-
-
-def _available(metric: str, metrics: list[str]) -> str:
-    if metric in metrics:
-        return metric
-    warn(
-        f"The summary function gives no {metric!r}, so {metrics[0]!r} is used, as in caret."
-        + suggestion(metric, metrics)
-    )
-    return metrics[0]
-
-
-def _maximize(metric: str, maximize: bool | None) -> bool:
-    return metric not in _LOWER_IS_BETTER if maximize is None else maximize
-
-
-def _check_scores(metric: str, means: FloatArray, by_resample: FloatArray | None) -> None:
-    advice = (
-        "" if by_resample is None else " With few rows per fold, use trainControl(pooled=True)."
-    )
-    if np.isnan(means).all():
-        raise InputError(
-            f"{metric} is undefined for every candidate, so none can be chosen.{advice}"
-        )
-    if by_resample is not None and np.isnan(by_resample).any():
-        warn(
-            f"{metric} is undefined on some resamples, which its mean leaves out, "
-            f"as in caret.{advice}"
-        )

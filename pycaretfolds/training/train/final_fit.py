@@ -1,25 +1,22 @@
 """The chosen candidate, fitted on all rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_floats, kind_of, reject_missing
+from pycaretfolds.core.tables import as_floats, reject_missing
 from pycaretfolds.core.unnamed import as_new_frame
-from pycaretfolds.formula.coding import suffixes_of
-from pycaretfolds.formula.syntax import spelt_name
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Source
+from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
-from pycaretfolds.rbase.factor import Factor, without_rows
-from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
-from pycaretfolds.training.data.predictors import ColumnReader, Encoded, TermReader
-from pycaretfolds.training.data.rows import TrainingData, columns_used, na_rule
+from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.stream import Seed, drawing_from
+from pycaretfolds.stats.arguments import na_action_of
+from pycaretfolds.training.data.predictors import ColumnReader, TermReader
 from pycaretfolds.training.train.bounds import Limits
-from pycaretfolds.training.train.job import FitPipeline, Transform, predict_finite
+from pycaretfolds.training.train.pipeline import Transform, predict_finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,45 +38,14 @@ class FinalFit:
     omits_rows: bool
     stand_ins: tuple[str, ...] | None
 
-    @classmethod
-    def of(
-        cls,
-        pipeline: FitPipeline,
-        encoded: Encoded,
-        data: TrainingData,
-        best: Candidate,
-        stream: Stream,
-        rows: IntArray | None,
-        limits: Limits | None,
-    ) -> "FinalFit":
-        """Fit on `rows`, by default all."""
-        labelled = replace(encoded.sample, labels=data.table.index)
-        sample, transform = pipeline.prepare(
-            labelled if rows is None else labelled.take(rows), stream
-        )
-        sample = replace(sample, source=_source(encoded, data, transform is not None))
-        return cls(
-            pipeline.model,
-            pipeline.model.fit_final(sample, best, stream),
-            sample,
-            transform,
-            encoded.reader,
-            None if data.outcome is None else without_rows(data.outcome),
-            data.table[list(encoded.variables)],
-            replace(encoded.sample, x=None),
-            by_formula=data.design is not None,
-            limits=limits,
-            raw_response=_raw_response(data),
-            omits_rows=data.kept is not None,
-            stand_ins=data.stand_ins,
-        )
-
     def predict(self, newdata: object, type: str, na_action: str | None, seed: Seed) -> Any:
         if type == "prob" and not self.model.has_probabilities:
             raise InputError(f'{self.model.name} gives no probabilities. Use type="raw".')
         table = self.table if newdata is None else as_new_frame(newdata, "newdata", self.stand_ins)
         default = "na.omit" if self.by_formula and newdata is not None else "na.pass"
-        x, index = self._rows(table, na_rule(na_action or default), explicit=na_action is not None)
+        x, index = self._rows(
+            table, na_action_of(na_action or default), explicit=na_action is not None
+        )
         with drawing_from(seed) as stream:
             values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
         if (np.isnan(values) if values.dtype.kind == "f" else values < 0).any():
@@ -144,28 +110,3 @@ class FinalFit:
                 "rows that you want, or use a method with its own importance."
             )
         return model_free_importance(raw.take(np.flatnonzero(complete)), nonpara, as_caret)
-
-
-def _raw_response(data: TrainingData) -> pd.Series | None:
-    """caret keeps the column of numbers inside a response such as log(y), not the response."""
-    if data.design is None:
-        return None
-    response = data.design.encoder.terms.variables[0]
-    names = [] if response.kind == "name" else columns_used([response])
-    if len(names) == 1 and kind_of(data.table[names[0]], names[0]) == "number":
-        return data.table[names[0]]
-    return None
-
-
-def _source(encoded: Encoded, data: TrainingData, is_preprocessed: bool) -> Source:
-    reader, variables = None if is_preprocessed else encoded.reader, tuple(encoded.variables)
-    if data.design is not None:
-        response = str(data.design.response_name)
-        return Source(data.design.formula, response, variables, reader, {})
-    response = "y" if data.response.name is None else str(data.response.name)
-    factor_of = {
-        label + suffix: label
-        for label, factor in encoded.dummy_factors.items()
-        for suffix in suffixes_of(factor, contrasted=True)
-    }
-    return Source(f"{spelt_name(response)} ~ .", response, variables, reader, factor_of)

@@ -1,6 +1,5 @@
 """The model that `train` tunes, and its candidates."""
 
-import dataclasses
 import itertools
 import keyword
 from collections.abc import Collection, Mapping
@@ -10,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, reject_unknown
-from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.unsupported import unknown_method
-from pycaretfolds.models.grids import remembering
 from pycaretfolds.models.protocol import Model
 from pycaretfolds.models.registry import METHODS, model_class
 
@@ -91,9 +89,8 @@ def reject_unknown_options(
     """Refuse an unknown method, or arguments that neither it nor `train` has."""
     if method not in METHODS:
         raise unknown_method(method, METHODS)
-    kind: Any = model_class(method)
-    fields = [field.name for field in dataclasses.fields(kind)]
-    reject_unknown("train", options, [*fields, *_ignored_by(method), *train_arguments])
+    known = model_class(method).options()
+    reject_unknown("train", options, [*known, *_ignored_by(method), *train_arguments])
 
 
 def _ignored_by(method: str) -> tuple[str, ...]:
@@ -111,10 +108,7 @@ def chosen_model(
     if isinstance(method, str):
         reject_unknown_options(method, options, train_arguments)
         used = {name: value for name, value in options.items() if name not in _ignored_by(method)}
-        model = model_class(method)(**used)
-        if grid is not None and "intercept" in grid and not grid["intercept"].any():
-            return remembering(model, through_origin=True)
-        return model
+        return model_class(method)(**used)
     reject_unknown("train", options, train_arguments)
     if isinstance(method, Model):
         return method
@@ -122,9 +116,9 @@ def chosen_model(
     predicts = hasattr(method, "predict") or hasattr(type(method), "predict")
     if isinstance(method, type) or not (hasattr(method, "get_params") and predicts):
         raise argument_error("method", "a name, a Model or an estimator such as Ridge()", method)
-    from pycaretfolds.models.estimator import estimator_model
+    from pycaretfolds.models.estimator import EstimatorModel
 
-    return estimator_model(method, [] if grid is None else list(grid.columns), labels)
+    return EstimatorModel(method, [] if grid is None else list(grid.columns), labels)
 
 
 def checked_grid(grid: pd.DataFrame, model: Model) -> pd.DataFrame:
@@ -161,3 +155,12 @@ def shared_fits(grid: pd.DataFrame, model: Model, seeds: IntArray | None) -> lis
     for position, values in enumerate(others):
         groups.setdefault(repr((values, seeds is None or seeds[position])), []).append(position)
     return [np.array(group) for group in groups.values()]
+
+
+def beside_grid(grid: pd.DataFrame, rows: IntArray, columns: dict[str, FloatArray]) -> pd.DataFrame:
+    """Return these rows of the grid, numbered afresh, followed by `columns`."""
+    parameters = {
+        name: pd.Series(column.to_numpy()[rows], dtype=column.dtype)
+        for name, column in grid.items()
+    }
+    return pd.DataFrame(parameters | columns, index=pd.RangeIndex(len(rows)))

@@ -1,8 +1,8 @@
-"""What `train` does with one set of training rows: balance, preprocess, fit and predict."""
+"""The loop's job in `train`: fit every candidate on one resample, and predict its held-out rows."""
 
 import collections
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,134 +14,20 @@ from pycaretfolds.models.protocol import (
     Candidate,
     CandidateError,
     Fit,
-    Model,
+    Fitter,
     Sample,
     Shortcut,
     finite_rows,
 )
 from pycaretfolds.preprocess.columns import complete_rows
-from pycaretfolds.preprocess.pipeline import FittedSteps, Steps
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
-from pycaretfolds.resampling.balance import down_sampled_rows, up_sampled_rows
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.training.engine.loop import STAND_IN, FoldPredictions, unseen_levels
+from pycaretfolds.training.data.unseen_levels import AS_OTHER_LEVEL, unseen_levels
+from pycaretfolds.training.engine.loop import FoldPredictions
+from pycaretfolds.training.train.pipeline import FitPipeline, predict_finite
 
 _UNDEFINED = "undefined after preprocessing (as zero or less is after Box-Cox)"
-
-
-@dataclass(frozen=True, eq=False)
-class Transform:
-    """Fitted preprocessing of the `numeric` columns. Those that stand for factors pass through."""
-
-    steps: FittedSteps
-    numeric: IntArray
-    passed: IntArray
-    order: IntArray
-    names: tuple[str, ...]
-
-    @classmethod
-    def learn(cls, steps: Steps, sample: Sample, passed: IntArray) -> "Transform":
-        numeric = np.delete(np.arange(len(sample.names)), passed)
-        x = np.asarray(sample.x, np.float64)
-        names = tuple(sample.names[position] for position in numeric)
-        if len(passed):
-            fitted = steps.fit(x[:, numeric], names, complete_rows(x[:, passed]))
-        else:
-            fitted = steps.fit(x, names)
-        joined = [*(sample.names[position] for position in passed), *fitted.names]
-        order = np.arange(len(joined))
-        if len(passed) and fitted.kept is not None:
-            order = np.argsort(np.concatenate([passed, numeric[fitted.kept]]))
-        elif len(passed):  # principal components come last
-            others = joined[: len(joined) - len(fitted.components)]
-            order[: len(others)] = np.argsort([sample.names.index(name) for name in others])
-        return cls(fitted, numeric, passed, order, tuple(joined[position] for position in order))
-
-    def apply(self, x: Any) -> Any:
-        values = np.asarray(x, np.float64)
-        if len(self.passed):
-            changed = self.steps.apply(values[:, self.numeric])
-            values = np.hstack([values[:, self.passed], changed])[:, self.order]
-        else:
-            values = self.steps.apply(values)
-        return pd.DataFrame(values, columns=self.names) if isinstance(x, pd.DataFrame) else values
-
-    def apply_to(self, sample: Sample) -> Sample:
-        def moved(
-            levels: Mapping[int, tuple[str, ...]] | None,
-        ) -> Mapping[int, tuple[str, ...]] | None:
-            return levels and {self.names.index(sample.names[at]): levels[at] for at in levels}
-
-        x, factors, ordered = self.apply(sample.x), moved(sample.factors), moved(sample.ordered)
-        return replace(sample, x=x, names=self.names, factors=factors, ordered=ordered)
-
-
-@dataclass(frozen=True, eq=False)
-class FitPipeline:
-    """The model, and what is done to training rows before it sees them."""
-
-    model: Model
-    steps: Steps | None
-    passed: IntArray
-    sampling: str | None
-    #: Some missing predictors are not imputed. Unless the model `fits_gaps`, their rows are left
-    #: out, as R's lm and glm do.
-    has_gaps: bool
-
-    def check(self, sample: Sample) -> None:
-        """Refuse settings for which R's numbers would be wrong."""
-        if (
-            self.sampling is not None
-            and sample.weights is not None
-            and self.model.misaligns_weights
-        ):
-            raise InputError(
-                f"caret's `sampling` leaves `weights` behind, so its {self.model.name} silently "
-                "gives rows the weights of other rows. Use one of the two, or balance the rows "
-                "first with upSample or downSample, keeping the weights as a column."
-            )
-
-    def prepare(self, sample: Sample, stream: Stream | None) -> tuple[Sample, Transform | None]:
-        """Balance the classes (given a stream), then learn and apply the preprocessing."""
-        self.check(sample)
-        if self.sampling is not None and stream is not None:
-            pick = up_sampled_rows if self.sampling == "up" else down_sampled_rows
-            sample = sample.take(pick(sample.y, sample.classes, stream))
-        transform = None
-        if self.steps is not None:
-            transform = Transform.learn(self.steps, sample, self.passed)
-            sample = transform.apply_to(sample)
-            if not sample.names:
-                raise InputError("Preprocessing removed every predictor.")
-        if self.has_gaps and not self.model.fits_gaps:
-            sample = sample.take(np.flatnonzero(complete_rows(sample.x)))
-        return sample, transform
-
-
-def predict_finite(
-    fit: Fit, x: Any, streams: Sequence[Stream], probabilities: bool, gaps: bool
-) -> list[Array]:
-    """Return predictions, then any probabilities.
-
-    If `x` may have `gaps` or infinite values, rows that the fit cannot predict come out missing.
-    """
-    if not gaps or not isinstance(x, np.ndarray):
-        if probabilities:
-            return list(fit.predict_with_probabilities(x, streams))
-        return [fit.predict(x, streams)]
-    usable = fit.can_predict(x)
-    some = x if usable.all() else x[usable] if usable.any() else np.zeros((1, x.shape[1]))
-    with np.errstate(invalid="ignore"):  # infinite values may cancel
-        answers = predict_finite(fit, some, streams, probabilities, gaps=False)
-    if usable.all():
-        return answers
-    spread = []
-    for found in answers:
-        missing = np.nan if found.dtype.kind == "f" else -1
-        spread.append(np.full((len(found), len(x), *found.shape[2:]), missing))
-        spread[-1][:, usable] = found
-    return spread
 
 
 def _review_held_out(fit: Fit, x: FloatArray, pred: Array) -> None:
@@ -160,6 +46,14 @@ def _review_held_out(fit: Fit, x: FloatArray, pred: Array) -> None:
         )
     if np.isinf(doubtful).any():
         warn(f"Some scores are infinite, as in caret: a held-out predictor is {_UNDEFINED}.")
+
+
+@dataclass(eq=False)
+class TuningPredictions(FoldPredictions):
+    #: Candidates that get no predictions here, where R's would be junk.
+    withheld: set[int] = field(default_factory=set)
+    #: Where each fit's stream stands after predicting, by its seed number.
+    streams: dict[int, Stream] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,71 +80,74 @@ class TuningJob:
         return len(self.groups)
 
     def shortcut(self, folds: Folds) -> Shortcut | None:
+        """Return the model's shortcut, if it has one and sees the rows as they are."""
         pipeline = self.pipeline
         if pipeline.steps is not None or pipeline.sampling is not None or pipeline.has_gaps:
             return None
-        return pipeline.model.shortcut(self.sample, self.candidates, folds)
+        if (found := pipeline.model.shortcut(self.sample, self.candidates, folds)) is None:
+            return None
+        for position, messages in found.warnings.items():
+            train, test = folds.train_sets[position], folds.test_sets[position]
+            try:
+                messages += self._level_warnings(train, test)
+            except InputError:  # the fit will report it
+                found.refit[position] = True
+        return found
 
-    def accepts(self, train: IntArray, test: IntArray) -> bool:
-        lacking = unseen_levels(self.factors, train, test)
-        if self.unseen_level_fails:
-            return not lacking
-        for lack in lacking:
-            self._report(lack)
-        return True
-
-    def run(self, resample: int, parts: range, train: IntArray, test: IntArray) -> FoldPredictions:
+    def run(
+        self, resample: int, parts: range, train: IntArray, test: IntArray
+    ) -> TuningPredictions:
         groups = [self.groups[part] for part in parts]
-        outcome = self._blank(np.concatenate(groups), len(test))
+        found = self._blank(np.concatenate(groups), len(test))
         if not len(test):
-            return outcome
-        training, held_out = self.sample.take(train), self.sample.x.take(test, axis=0)
-        if self.factors:  # to follow the rows through sampling and the removal of gaps
-            training = replace(training, labels=pd.Index(train))
-        line_of = {candidate: line for line, candidate in enumerate(outcome.candidates.tolist())}
-        prepared, pending = None, collections.deque(groups)
+            return found
+        row_of = {candidate: row for row, candidate in enumerate(found.candidates.tolist())}
+        fitter, pending = None, collections.deque(groups)
         while pending:
             group = pending.popleft()
-            lines = [line_of[candidate] for candidate in group.tolist()]
             numbers = self.seed_numbers[group].tolist()
-            by_number = {
-                n: Stream(int(self.seeds[resample, n]), self.sample_kind) for n in set(numbers)
-            }
-            streams = [by_number[number] for number in numbers]
-            outcome.streams.update(by_number)
+            found.streams.update({n: self.seeded_stream(resample, n) for n in set(numbers)})
+            streams = [found.streams[number] for number in numbers]
             try:
-                if prepared is None or self.pipeline.sampling is not None:
-                    sample, transform = self.pipeline.prepare(training, streams[0])
-                    if sample.labels is not None:
-                        for lack in unseen_levels(self.factors, sample.labels.to_numpy(), test):
-                            self._report(lack)
-                    prepared = sample, held_out if transform is None else transform.apply(held_out)
-                fit = self.pipeline.model.fit(
-                    prepared[0], [self.candidates[i] for i in group], streams
-                )
-                found = self._predict(fit, prepared[1], streams)
-                outcome.pred[lines] = found[0]
-                if outcome.prob is not None:
-                    outcome.prob[lines] = found[1]
-                outcome.withheld.update(group[self._withholds(found[0], prepared[1])].tolist())
+                if fitter is None or self.pipeline.sampling is not None:
+                    fitter, held_out = self._prepare(train, test, streams[0])
+                fit = fitter([self.candidates[i] for i in group], streams)
+                answers = self._predict(fit, held_out, streams)
+                rows = [row_of[candidate] for candidate in group.tolist()]
+                found.pred[rows] = answers[0]
+                if found.prob is not None:
+                    found.prob[rows] = answers[1]
+                found.withheld.update(group[self._withholds(answers[0], held_out)].tolist())
             except CandidateError as error:
                 axis = str(self.pipeline.model.shared_axis)
                 for candidate in group.tolist():
                     if len(group) == 1 or self.candidates[candidate][axis] == error.value:
-                        outcome.failures[candidate] = str(error)
-                        outcome.withheld.add(candidate)
+                        found.failures[candidate] = str(error)
+                        found.withheld.add(candidate)
                     else:
                         pending.append(np.array([candidate]))
             except MemoryError:
                 raise
             except Exception as error:  # the rest of the run is kept, as in caret
-                why = (
-                    str(error)
-                    if isinstance(error, InputError)
-                    else f"{type(error).__name__}: {error}"
-                )
-                outcome.failures.update(dict.fromkeys(group.tolist(), why))
-        return outcome
+                kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+                found.failures.update(dict.fromkeys(group.tolist(), f"{kind}{error}"))
+        return found
+
+    def seeded_stream(self, resample: int, number: int) -> Stream:
+        """Return the stream as it stands before a fit."""
+        return Stream(int(self.seeds[resample, number]), self.sample_kind)
+
+    def _prepare(self, train: IntArray, test: IntArray, stream: Stream) -> tuple[Fitter, Any]:
+        """Return what fits the training rows, and the held-out rows preprocessed like them."""
+        sample, x = self.sample.take(train), self.sample.x.take(test, axis=0)
+        if self.factors:  # to follow the rows through sampling and the removal of gaps
+            sample = replace(sample, labels=pd.Index(train))
+        sample, transform = self.pipeline.prepare(sample, stream)
+        if sample.labels is not None:
+            for message in self._level_warnings(sample.labels.to_numpy(), test):
+                warn(message)
+        x = x if transform is None else transform.apply(x)
+        return self.pipeline.model.fitter(sample), x
 
     def _predict(self, fit: Fit, x: Any, streams: Sequence[Stream]) -> list[Array]:
         may_have_gaps = self.pipeline.has_gaps or self.pipeline.steps is not None
@@ -268,17 +165,17 @@ class TuningJob:
     def _withholds(self, pred: Array, x: Any) -> BoolArray:
         """Flag the candidates that answer for no row, though the rows are complete."""
         silent = np.asarray((pred < 0 if self.sample.classes else np.isnan(pred)).all(axis=1))
-        # Where knn has too many ties, R has no answer either, and caret averages the rest.
-        if silent.any() and (self.pipeline.model.name == "knn" or pd.isna(np.asarray(x)).any()):
+        if silent.any() and (self.pipeline.model.unanswered_in_r or pd.isna(np.asarray(x)).any()):
             silent[:] = False
         return silent
 
-    def _blank(self, candidates: IntArray, rows: int) -> FoldPredictions:
+    def _blank(self, candidates: IntArray, rows: int) -> TuningPredictions:
         shape, classes = (len(candidates), rows), len(self.sample.classes)
         prob = np.full((*shape, classes), np.nan) if self.probabilities else None
-        return FoldPredictions(candidates, np.full(shape, -1 if classes else np.nan), prob)
+        return TuningPredictions(candidates, np.full(shape, -1 if classes else np.nan), prob)
 
-    def _report(self, lack: str) -> None:
-        if self.unseen_level_fails:
-            raise InputError(f"{lack} Merge rare levels, or train with a formula.")
-        warn(f"{lack} {STAND_IN}")
+    def _level_warnings(self, train: IntArray, test: IntArray) -> list[str]:
+        unseen = unseen_levels(self.factors, train, test)
+        if unseen and self.unseen_level_fails:
+            raise InputError(f"{unseen[0]} Merge rare levels, or train with a formula.")
+        return [f"{sentence} {AS_OTHER_LEVEL}" for sentence in unseen]

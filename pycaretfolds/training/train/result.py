@@ -212,7 +212,7 @@ class Train(Printable, Generic[M]):
             "No pre-processing" if steps is None else f"Pre-processing: {steps}",
             f"Resampling: {heading.resampling}",
         ]
-        if control.method != "none":
+        if control.scheme.evaluates:
             sets = control.index.train_sets
             sizes = [str(len(sets[i])) for i in range(min(len(sets), _SIZES_SHOWN))]
             more = ["..."] if len(sets) >= _SIZES_SHOWN else []

@@ -13,9 +13,9 @@ from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.metrics.scoring import HeldOut, Summary, needs_probabilities, score
 from pycaretfolds.metrics.summaries import defaultSummary
 from pycaretfolds.rbase.stream import Stream, get_stream
-from pycaretfolds.training.engine.loop import FoldPredictions, Scores
+from pycaretfolds.training.engine.scores import Scores
 from pycaretfolds.training.train.grid import ascending
-from pycaretfolds.training.train.job import TuningJob
+from pycaretfolds.training.train.job import TuningJob, TuningPredictions
 
 
 def may_draw(summary: Summary) -> bool:
@@ -26,7 +26,7 @@ def may_draw(summary: Summary) -> bool:
 def drawing_on(streams: Iterator[Stream], summary: Summary) -> Summary:
     """Let each call of `summary` have the next of `streams` as the shared stream."""
 
-    def lent(*arguments: Any) -> Any:
+    def on_next_stream(*arguments: Any) -> Any:
         stream, shared = next(streams), get_stream()
         before = shared.copy()
         shared.move_to(stream)
@@ -36,7 +36,7 @@ def drawing_on(streams: Iterator[Stream], summary: Summary) -> Summary:
             stream.move_to(shared)
             shared.move_to(before)
 
-    return lent
+    return on_next_stream
 
 
 class SummaryScorer:
@@ -47,10 +47,10 @@ class SummaryScorer:
         self._left: dict[int, dict[int, Stream]] = collections.defaultdict(dict)
         self._n_scored = 0
 
-    def note(self, resample: int, outcome: FoldPredictions) -> None:
+    def note(self, resample: int, found: TuningPredictions) -> None:
         """Keep the streams of these fits until they are scored."""
         if may_draw(self._summary):
-            self._left[resample].update(outcome.streams)
+            self._left[resample].update(found.streams)
 
     def score_next(self, held: HeldOut) -> Scores:
         """Score the next batch of resamples."""
@@ -58,7 +58,7 @@ class SummaryScorer:
             return score(self._summary, held, self._job.pipeline.model.name)
         resamples = range(self._n_scored, self._n_scored + len(held.offsets) - 1)
         numbers, self._n_scored = self._job.seed_numbers, resamples.stop
-        order = _scoring_order(self._grid, self._job.pipeline.model.shared_axis)
+        order = self._job.pipeline.model.scoring_order(self._grid)
         streams = (self._stream(one, int(numbers[at])) for at in order for one in resamples)
         scores = self._score(held, order, streams)
         for resample in resamples:
@@ -74,9 +74,9 @@ class SummaryScorer:
         return self._score(held, ascending(self._grid), itertools.repeat(last))
 
     def _stream(self, resample: int, number: int) -> Stream:
-        left, job = self._left[resample], self._job
+        left = self._left[resample]
         if number not in left:  # a shortcut stood in for this fit, which draws nothing
-            left[number] = Stream(int(job.seeds[resample, number]), job.sample_kind)
+            left[number] = self._job.seeded_stream(resample, number)
         return left[number]
 
     def _score(self, held: HeldOut, order: IntArray, streams: Iterator[Stream]) -> Scores:
@@ -88,14 +88,3 @@ class SummaryScorer:
             self._job.pipeline.model.name,
         )
         return {name: values[np.argsort(order)] for name, values in scores.items()}
-
-
-def _scoring_order(grid: pd.DataFrame, axis: str | None) -> IntArray:
-    """Order the candidates that share a fit as caret scores them: first the one that it fitted."""
-    if axis not in ("cp", "ncomp", "lambda", "n_trees"):
-        return np.arange(len(grid))
-    values = grid[axis].to_numpy()
-    if axis in ("cp", "ncomp"):
-        return np.argsort(values if axis == "cp" else -values, stable=True)
-    others = [grid[name] for name in grid if name != axis]
-    return np.argsort(values < grid[axis].groupby(others).transform("max").to_numpy(), stable=True)
