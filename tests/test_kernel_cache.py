@@ -2,6 +2,7 @@
 
 import errno
 import importlib.util
+import sys
 
 import pytest
 from numba.core import caching, config
@@ -12,6 +13,15 @@ from pycaretfolds.core.compiled import Kernel
 @Kernel
 def shifted(x):
     return x + {}
+"""
+SHARED = """
+from pycaretfolds.core.compiled import subroutine
+
+STEP = {}
+
+@subroutine
+def step():
+    return {}
 """
 
 
@@ -71,3 +81,15 @@ def test_code_filed_under_another_signature_is_not_run(run, tmp_path):
     for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
     for_floats.write_bytes(for_integers.read_bytes())
     assert [run(0.5), run(0.5)] == [(1.5, False), (1.5, True)]
+
+
+def test_a_change_in_another_file_recompiles_the_kernels_that_use_it(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "kernel.py").write_text(
+        "from shared_code import STEP, step" + SOURCE.format("step() + STEP"), "utf-8"
+    )
+    for returned, constant in [(1, 10), (2, 10), (2, 20)]:
+        monkeypatch.delitem(sys.modules, "shared_code", raising=False)
+        (tmp_path / "shared_code.py").write_text(SHARED.format(constant, returned), "utf-8")
+        expected = 1 + returned + constant
+        assert [run(), run()] == [(expected, False), (expected, True)]

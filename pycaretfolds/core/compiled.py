@@ -21,7 +21,7 @@ _unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
 
 
 def subroutine(function: Callable[P, T]) -> Callable[P, T]:
-    """Let kernels call this function. Keep it in their file: numba's cache watches that alone."""
+    """Let kernels call this function, from any file that imports it by name."""
     _unregistered.append((function, {}))
     return function
 
@@ -60,6 +60,6 @@ class Kernel(Generic[P, T]):
             register_jitable(error_model="numpy", **options)(function)
         loop: Any = numba.njit(self._function, nogil=True, error_model="numpy")
         # numba raises this where neither the package nor the home folder is writable.
-        with contextlib.suppress(RuntimeError):
+        with contextlib.suppress(RuntimeError, OSError):
             loop._cache = ForgivingCache(self._function)
         return cast(Callable[P, T], loop)

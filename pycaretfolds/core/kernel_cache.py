@@ -1,15 +1,35 @@
 """numba's cache on disk, made so that any trouble with it costs only a recompilation."""
 
 import contextlib
+import inspect
 import pickle
 import zlib
+from pathlib import Path
 from typing import Any
 
 from numba.core import caching, serialize, sigutils
 
 
+def _sources_of(kernel: Any) -> bytes:
+    """Return all that is compiled into a kernel. numba itself watches only the kernel's file."""
+    functions, constants = [kernel], []
+    for function in functions:  # it grows as subroutines are found
+        constants += [getattr(kind, "_fields", None) for kind in function.__annotations__.values()]
+        for value in map(function.__globals__.get, function.__code__.co_names):
+            if inspect.isfunction(value) and value not in functions:
+                functions.append(value)
+            elif isinstance(value, int | float):
+                constants.append(value)
+    files = sorted({Path(inspect.getfile(function)) for function in functions})
+    return b"".join(map(Path.read_bytes, files)) + repr(constants).encode()
+
+
 class _CheckedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Store machine code with a checksum, since running damaged code would end the process."""
+    """Store machine code with a checksum of it and its sources, so that bad code is never run."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._sources = _sources_of(function)
 
     def reduce(self, compiled: Any) -> tuple[int, bytes]:
         code = serialize.dumps(super().reduce(compiled))
@@ -22,8 +42,7 @@ class _CheckedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
         return super().rebuild(context, pickle.loads(code))
 
     def _checksum(self, code: bytes) -> int:
-        # A save that fails half-way leaves a new index beside the code of an older source file.
-        return zlib.crc32(code + repr(self.locator.get_source_stamp()).encode())
+        return zlib.crc32(code + self._sources)
 
 
 class ForgivingCache(caching.FunctionCache):  # type: ignore[misc]

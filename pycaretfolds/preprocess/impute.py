@@ -8,15 +8,12 @@ import numpy as np
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.preprocess import columns
-from pycaretfolds.preprocess.kd_tree import nearest_in_tree
+from pycaretfolds.preprocess.neighbours.kd_tree import nearest_in_tree, tree_is_faster
+from pycaretfolds.preprocess.neighbours.screen import Screen
 from pycaretfolds.rbase import extended
 
-# The scan holds this many distances at a time.
-_SCAN_QUERIES, _SCAN_DONORS = 128, 2048
-# A tree repays its building from this many rows that lack the same columns.
-_TREE_QUERIES = 64
-# The scan's distances come from a matrix product, so gaps this small may be ties.
-_CLOSE_CALL = 1e-11
+# Distances this close may be ties to the tree, whose bounds are rounded.
+_CLOSE_CALL = 1 + 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +84,8 @@ def _neighbours(donors: FloatArray, queries: FloatArray, k: int) -> IntArray:
     groups = list(_same_pattern(present))
     for_tree = np.zeros(len(queries), bool)
     for rows in groups:
-        # A tree prunes well only when the donors outnumber the corners of their box.
-        prunes = len(donors) >> int(np.count_nonzero(present[rows[0]])) >= 4 * k
-        for_tree[rows] = prunes and len(rows) >= _TREE_QUERIES
+        n_axes = int(np.count_nonzero(present[rows[0]]))
+        for_tree[rows] = tree_is_faster(len(donors), len(rows), n_axes, k)
     scanned = (~for_tree).nonzero()[0]
     if len(scanned):
         found[scanned], for_tree[scanned] = _scan(donors, queries[scanned], k)
@@ -109,37 +105,10 @@ def _same_pattern(present: BoolArray) -> Iterator[IntArray]:
 
 
 def _scan(donors: FloatArray, queries: FloatArray, k: int) -> tuple[IntArray, BoolArray]:
-    """Measure every distance. Return the nearest donors, and whether the last one may be tied."""
+    """Search by the screen. Return the nearest donors, and whether the last one may be tied."""
     if len(donors) == k:
         return np.tile(np.arange(k), (len(queries), 1)), np.zeros(len(queries), bool)
-    # Less the query's own squared length, a squared distance is one dot product.
-    present = ~np.isnan(queries)
-    weights = np.hstack([present, np.where(present, -2 * queries, 0)])
-    best = np.full((len(queries), k + 1), np.inf)
-    found = np.zeros(best.shape, np.intp)
-    for first in range(0, len(donors), width := max(_SCAN_DONORS, k + 1)):
-        block = donors[first : first + width]
-        terms = np.hstack([block * block, block]).T
-        for start in range(0, len(queries), _SCAN_QUERIES):
-            rows = slice(start, start + _SCAN_QUERIES)
-            _merge(weights[rows] @ terms, first, best[rows], found[rows])
-    largest = np.abs(columns.ranges(donors)).max(axis=0)
-    magnitude = np.abs(weights) @ np.concatenate([largest * largest, largest])
-    return found[:, :k], best[:, k] - best[:, k - 1] <= _CLOSE_CALL * magnitude
-
-
-def _merge(distances: FloatArray, first: int, best: FloatArray, found: IntArray) -> None:
-    """Update each row's sorted shortlist with a block of donors that starts at `first`."""
-    length = best.shape[1]
-    limits = best[:, -1] if first else np.partition(distances, length - 1)[:, length - 1]
-    entering = np.flatnonzero((np.less if first else np.less_equal)(distances, limits[:, None]))
-    if len(entering):
-        rows, donors = np.divmod(entering, distances.shape[1])
-        owners = np.concatenate([np.arange(len(best)).repeat(length), rows])
-        pooled = np.concatenate([best.ravel(), distances.ravel()[entering]])
-        order = np.lexsort((pooled, owners))
-        chosen = order[
-            owners[order].searchsorted(np.arange(len(best)))[:, None] + np.arange(length)
-        ]
-        best[:] = pooled[chosen]
-        found[:] = np.concatenate([found.ravel(), donors + first])[chosen]
+    found, distances = Screen(donors, queries).nearest(np.arange(len(queries)), k + 1)
+    order = distances.argsort(axis=1)
+    last, runner_up = np.take_along_axis(distances, order[:, -2:], axis=1).T
+    return np.take_along_axis(found, order[:, :k], axis=1), runner_up <= last * _CLOSE_CALL

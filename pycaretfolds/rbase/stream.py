@@ -33,7 +33,7 @@ class Stream:
     def __init__(self, seed: float, sample_kind: str = "Rejection") -> None:
         whole = int(number("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER))
         self.sample_kind = one_of("sample_kind", sample_kind, SAMPLE_KINDS)
-        self._state = twister.seeded_state(whole)
+        self.state = twister.seeded_state(whole)
 
     @classmethod
     def from_r(cls, random_seed: ArrayLike) -> Self:
@@ -54,12 +54,12 @@ class Stream:
                 'starting with 10403 or 403. In R, call RNGkind("default", "default") first.'
             )
         stream = cls(0, kinds[int(values[0])])
-        stream._state = np.roll(values[1:], -1).astype(np.int64).astype(np.uint32)
+        stream.state = np.roll(values[1:], -1).astype(np.int64).astype(np.uint32)
         return stream
 
     def to_r(self) -> IntArray:
         """Return the integers to assign to ``.Random.seed`` for R to continue from here."""
-        words = np.roll(self._state, 1).view(np.int32)
+        words = np.roll(self.state, 1).view(np.int32)
         return np.r_[np.int32(SAMPLE_KINDS[self.sample_kind]), words]  # type: ignore[no-any-return]
 
     def copy(self) -> "Stream":
@@ -70,7 +70,7 @@ class Stream:
 
     def move_to(self, other: "Stream") -> None:
         """Continue from where `other` stands."""
-        self.sample_kind, self._state = other.sample_kind, other._state.copy()
+        self.sample_kind, self.state = other.sample_kind, other.state.copy()
 
     def reseeded(self, seed: int) -> "Stream":
         """Return the stream after a further `set.seed(seed)`, which keeps the sample kind."""
@@ -79,7 +79,7 @@ class Stream:
     def uniforms(self, count: int) -> FloatArray:
         """R's `runif(count)`."""
         out = np.empty(count)
-        twister.fill_uniforms.sized(count)(self._state, out)
+        twister.fill_uniforms.sized(count)(self.state, out)
         return out
 
     def normals(self, count: int) -> FloatArray:
@@ -99,7 +99,7 @@ class Stream:
             raise InputError("A sample without replacement cannot be larger than its source.")
         out = np.empty(sizes.sum(), np.int32)
         twister.fill_samples.sized(2 * len(out))(
-            self._state, self.sample_kind == "Rounding", bool(replace), bounds, sizes, out
+            self.state, self.sample_kind == "Rounding", bool(replace), bounds, sizes, out
         )
         return out
 

@@ -1,6 +1,7 @@
 """The Mersenne Twister (Matsumoto and Nishimura, 1998) and the draws R makes from it.
 
 A state is 625 unsigned 32-bit words: the generator's 624, then the position of the next one.
+Any kernel draws from R's stream by passing `Stream.state` to one of the `draw_` subroutines.
 """
 
 import numpy as np
@@ -52,7 +53,8 @@ def _tempered(word: int) -> int:
 
 
 @subroutine
-def _uniforms(state: Array, out: FloatArray) -> None:
+def draw_uniforms(state: Array, out: FloatArray) -> None:
+    """Fill `out` as R's `runif(len(out))` does."""
     position = int(state[WORDS])
     for i in range(len(out)):
         if position == WORDS:
@@ -64,12 +66,12 @@ def _uniforms(state: Array, out: FloatArray) -> None:
 
 
 @subroutine
-def _indices(state: Array, rounding: bool, bound: int, shrink: int, out: IntArray) -> None:
+def draw_indices(state: Array, rounding: bool, bound: int, shrink: int, out: IntArray) -> None:
     """Fill `out` with indices below `bound`, which falls by `shrink` (0 or 1) after each."""
     count = len(out)
     if rounding:
         uniforms = np.empty(count)
-        _uniforms(state, uniforms)
+        draw_uniforms(state, uniforms)
         for i in range(count):
             out[i] = int((bound - i * shrink) * uniforms[i])
         return
@@ -99,14 +101,14 @@ def _indices(state: Array, rounding: bool, bound: int, shrink: int, out: IntArra
 
 
 @subroutine
-def _distinct_indices(state: Array, rounding: bool, bound: int, out: IntArray) -> None:
+def draw_distinct_indices(state: Array, rounding: bool, bound: int, out: IntArray) -> None:
     """Fill `out` as R's `sample.int(bound, len(out))` does, counting from 0."""
     count = len(out)
     if count > 1 and bound > _SKIPS_REPEATS_ABOVE and 2 * count <= bound:
         seen = np.zeros(bound // 8 + 1, np.uint8)
         kept = 0
         while kept < count:
-            _indices(state, rounding, bound, 0, out[kept:])
+            draw_indices(state, rounding, bound, 0, out[kept:])
             for i in range(kept, count):
                 value = int(out[i])
                 if not seen[value >> 3] & (1 << (value & 7)):
@@ -114,7 +116,7 @@ def _distinct_indices(state: Array, rounding: bool, bound: int, out: IntArray) -
                     out[kept] = value
                     kept += 1
         return
-    _indices(state, rounding, bound, 1, out)
+    draw_indices(state, rounding, bound, 1, out)
     if count > 1:
         # Slot j holds j + moved[j], so the pool needs no filling.
         moved = np.zeros(bound, np.int32)
@@ -127,7 +129,7 @@ def _distinct_indices(state: Array, rounding: bool, bound: int, out: IntArray) -
 
 @Kernel
 def fill_uniforms(state: Array, out: FloatArray) -> None:
-    _uniforms(state, out)
+    draw_uniforms(state, out)
 
 
 @Kernel
@@ -139,7 +141,7 @@ def fill_samples(
     for i in range(len(bounds)):
         piece = out[start : start + sizes[i]]
         if replace:
-            _indices(state, rounding, int(bounds[i]), 0, piece)
+            draw_indices(state, rounding, int(bounds[i]), 0, piece)
         else:
-            _distinct_indices(state, rounding, int(bounds[i]), piece)
+            draw_distinct_indices(state, rounding, int(bounds[i]), piece)
         start += sizes[i]

@@ -10,9 +10,10 @@ from hypothesis.extra.numpy import arrays
 
 from pycaretfolds import CaretWarning, InputError, Stream
 from pycaretfolds.core import compiled
-from pycaretfolds.models.knn import search
 from pycaretfolds.models.knn.model import NearestNeighbours
 from pycaretfolds.models.protocol import Sample
+from pycaretfolds.preprocess.neighbours.kd_tree import nearest_in_tree
+from pycaretfolds.preprocess.neighbours.screen import Screen
 from support.checks import assert_close
 
 KS = [1, 2, 3, 6, 11]
@@ -112,31 +113,41 @@ def test_ties_that_come_before_the_nearest_row(r):
     arrays(float, (40, 3), elements=st.floats(-1, 1, width=32), fill=st.nothing()),
     st.tuples(*[st.sampled_from([1e-30, 1e-6, 1.0, 1e6, 1e40])] * 3),
     st.sampled_from([0.0, 1e9]),
+    st.booleans(),
 )
-def test_the_float32_screen_misses_no_row(table, units, offset):
+def test_the_float32_screen_misses_no_row(table, units, offset, has_gaps):
     x, new = np.split(table * units + offset, [35])
-    distances = ((new[:, None] - x) ** 2).sum(axis=2)
+    if has_gaps:
+        np.fill_diagonal(new, np.nan)
+    distances = np.nansum((new[:, None] - x) ** 2, axis=2)
 
-    found = search.Search(x, new).nearest(np.arange(5), 4)
+    found = Screen(x, new).nearest(np.arange(5), 4)[0]
 
     ours = np.sort(np.take_along_axis(distances, found, axis=1))
     np.testing.assert_array_equal(ours, np.sort(distances)[:, :4])
 
 
-@pytest.mark.parametrize("columns", [2, 8, 25])
-def test_large_searches_agree_with_scikit_learn_in_little_memory(columns):
+def by_screen(x, new, count):
+    return Screen(x, new).nearest(np.arange(len(new)), count)[0]
+
+
+@pytest.mark.parametrize(
+    ("search", "columns"),
+    [(nearest_in_tree, 2), (nearest_in_tree, 8), (by_screen, 2), (by_screen, 8), (by_screen, 25)],
+)
+def test_large_searches_agree_with_scikit_learn_in_little_memory(search, columns):
     from sklearn.neighbors import NearestNeighbors
 
     x, new = np.split(np.random.RandomState(1).normal(size=(14_000, columns)), [10_000])
     theirs = NearestNeighbors(n_neighbors=7, algorithm="brute").fit(x).kneighbors(new)[1]
-    search.Search(x, new[:600]).nearest(np.arange(600), 7)  # imports and compiles
+    search(x, new[:600], 7)  # imports and compiles
 
     tracemalloc.start()
-    ours = search.Search(x, new).nearest(np.arange(len(new)), 7)
+    ours = search(x, new, 7)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 
-    np.testing.assert_array_equal(ours, np.sort(theirs))
+    np.testing.assert_array_equal(np.sort(ours), np.sort(theirs))
     assert peak < len(x) * len(new) / 4
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pycaretfolds.preprocess import kd_tree
+from pycaretfolds.preprocess.neighbours import kd_tree
 from pycaretfolds.preprocess.pre_process import preProcess
 from support.checks import assert_close
 from support.datasets import dataset

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.compiled import Kernel, subroutine
 from pycaretfolds.models.trees import HIGH, LOW, Nodes
+from pycaretfolds.rbase.twister import draw_uniforms
 
 GAUSSIAN, BERNOULLI, MULTINOMIAL = range(3)
 
@@ -325,24 +326,26 @@ def _gaps_reach_a_leaf(nodes: Nodes, node: int) -> bool:
 @Kernel
 def boost(
     problem: BoostingInput,
-    uniforms: FloatArray,
+    state: Array,
+    rounds: int,
     scores: FloatArray,
     nodes: Nodes,
     root: int,
     influence: FloatArray,
     plain_root: bool,
 ) -> bool:
-    """Add a round of trees, one per score, for each row of `uniforms`, from node `root` on.
+    """Add `rounds` of trees, one per score, from node `root` on, drawing from a stream's `state`.
 
     R gives a multinomial tree with no split its Newton step only if the last tree with a split had
     a leaf for rows that lack every column. `plain_root` says it had none, and is returned updated.
     """
-    size, weights = uniforms.shape[1], problem.weights
+    size, weights, uniforms = scores.shape[1], problem.weights, np.empty(scores.shape[1])
     bag, residuals, amounts = np.zeros(size, np.bool_), np.zeros(scores.shape), np.zeros(size)
-    for step in range(len(uniforms)):
+    for _ in range(rounds):
+        draw_uniforms(state, uniforms)
         wanted = problem.bag_size
         for row in range(size):  # selection sampling (Knuth's Algorithm S)
-            bag[row] = uniforms[step, row] * (size - row) < wanted
+            bag[row] = uniforms[row] * (size - row) < wanted
             wanted -= int(bag[row])
         _fill_residuals(problem, scores, residuals)
         for k in range(len(scores)):

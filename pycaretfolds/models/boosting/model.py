@@ -37,7 +37,7 @@ DISTRIBUTIONS = ("gaussian", "bernoulli", "multinomial")
 _MOST_TREES = 1_000_000
 _MOST_SPLITS = 49
 _MOST_LEVELS = 1024
-_DRAWS_AT_ONCE = 2**20
+_DRAWS_AT_ONCE = 2**20  # Ctrl-C cannot stop a kernel, so it returns this often
 _CERTAIN = 700.0  # stands in for infinite log odds, when the rows hold one class of two
 
 
@@ -137,11 +137,10 @@ class GradientBoosting(Model):
         rounds, stride = int(counts.max()), problem.tree_size
         nodes = Nodes.blank(rounds * width * stride, problem.levels)
         loop = boost.sized(rounds * width * problem.columns.size * (2 * problem.splits + 1))
-        plain_root = False
+        state, plain_root = streams[0].state, False
         for done in range(0, rounds, block := _DRAWS_AT_ONCE // rows + 1):
-            uniforms = streams[0].uniforms(min(block, rounds - done) * rows).reshape(-1, rows)
-            root = done * width * stride
-            plain_root = loop(problem, uniforms, scores, nodes, root, influence, plain_root)
+            count, root = min(block, rounds - done), done * width * stride
+            plain_root = loop(problem, state, count, scores, nodes, root, influence, plain_root)
         if problem.distribution == MULTINOMIAL and scores.max() > LARGEST_EXPONENT:
             raise CandidateError(
                 f"gbm diverged within {rounds} trees, where R's odds overflow. Lower shrinkage or "

@@ -8,7 +8,13 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.compiled import Kernel, subroutine
-from pycaretfolds.models.knn.search import Search
+from pycaretfolds.preprocess.neighbours.kd_tree import (
+    insert_sorted,
+    nearest_in_tree,
+    squared_distance,
+    tree_is_faster,
+)
+from pycaretfolds.preprocess.neighbours.screen import Screen
 
 #: R gives up on keeping more rows than this.
 MOST_KEPT = 998
@@ -35,16 +41,21 @@ def fill_means(
     too_large = 2 * ks - 1 > MOST_KEPT
     means[too_large] = np.nan
     ks = np.where(too_large, 1, ks)
-    search = Search(training, queries)
     rows, count = np.arange(len(queries)), int(ks.max()) + _SPARE
-    source = rows.copy()
+    source, screen = rows.copy(), None
+    if not tree_is_faster(len(training), len(queries), queries.shape[1], count) and len(rows):
+        screen = Screen(training, queries)
     while len(rows):
         count = min(count, len(training), MOST_KEPT + 1)
         settled = np.zeros(len(rows), bool)
         settle = _settle.sized(len(rows) * (count * (count + queries.shape[1]) + len(training)))
         starts = [0, *range(_FIRST_BATCH, len(rows), _BATCH_CELLS // count)]
         for part in map(slice, starts, [*starts[1:], len(rows)]):
-            found = search.nearest(rows[part], count)
+            if screen is None:
+                found = nearest_in_tree(training, queries[rows[part]], count)
+            else:
+                found = screen.nearest(rows[part], count)[0]
+            found.sort(axis=1)
             settle(training, columns, values, queries, ks, rows[part], found, settled[part], means)
             if 4 * np.count_nonzero(~settled[part]) > len(found):
                 break  # ties are so common that the rest had better start wider
@@ -60,24 +71,6 @@ def fill_means(
 
 
 @subroutine
-def _squared_distance(query: FloatArray, training: FloatArray, row: int) -> float:
-    total = 0.0
-    for column in range(len(query)):
-        gap = query[column] - training[row, column]
-        total += gap * gap
-    return total
-
-
-@subroutine
-def _insert(distances: FloatArray, rows: IntArray, slot: int, distance: float, row: int) -> None:
-    """Add a row to the sorted first `slot` entries, after any that tie with it."""
-    while slot > 0 and distances[slot - 1] > distance:
-        distances[slot], rows[slot] = distances[slot - 1], rows[slot - 1]
-        slot -= 1
-    distances[slot], rows[slot] = distance, row
-
-
-@subroutine
 def _read_in_order(
     query: FloatArray, training: FloatArray, k: int, near: IntArray, kept: IntArray
 ) -> int:
@@ -90,9 +83,9 @@ def _read_in_order(
     room = 2 * k - 1
     for step in range(lead + max(len(near) - k, 0)):
         row = step if step < lead else near[step - lead + k]
-        distance = _squared_distance(query, training, row)
+        distance = squared_distance(query, training, row)
         if distance <= distances[k - 1] * _NEAR_TIE:
-            _insert(distances, kept, room, distance, row)
+            insert_sorted(distances, kept, room, distance, row)
             if distances[room] == distances[k - 1] < np.inf:
                 room += 1
             if room > MOST_KEPT:
@@ -122,8 +115,8 @@ def _settle(
     for i in range(len(rows)):
         query = queries[rows[i]]
         for j in range(count):
-            distances[j] = _squared_distance(query, training, found[i, j])
-            _insert(ranked_distances, ranked, j, distances[j], found[i, j])
+            distances[j] = squared_distance(query, training, found[i, j])
+            insert_sorted(ranked_distances, ranked, j, distances[j], found[i, j])
         reach = np.inf if count == len(training) else ranked_distances[-1] / _ROUNDING
         if reach <= ranked_distances[largest - 1] * _NEAR_TIE and count <= MOST_KEPT:
             continue

@@ -8,8 +8,10 @@ import pandas as pd
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.protocol import Sample
-from pycaretfolds.models.rpart.kernel import NodeRecords, Surrogates, TreeInput, grow, walk
+from pycaretfolds.models.rpart.kernel import grow, walk
 from pycaretfolds.models.rpart.sorting import sorted_rows
+from pycaretfolds.models.rpart.surrogates import Surrogates
+from pycaretfolds.models.rpart.workspace import NodeRecords, TreeInput
 from pycaretfolds.models.trees import Nodes, kernel_array, level_counts, row_weights
 from pycaretfolds.rbase import extended
 

@@ -17,6 +17,16 @@ _START, _STOP, _PARENT, _CHILD, _AXIS = range(5)
 _CUT, _LOW, _HIGH = range(3)
 # A side this close to the longest counts as long too.
 _NEARLY_LONGEST = 0.999
+_FEWEST_QUERIES = 64
+_POINTS_PER_CORNER = 16
+
+
+def tree_is_faster(points: int, queries: int, axes: int, k: int) -> bool:
+    """The rule for choosing this search over the `Screen`. Both find rows at the same distances.
+
+    A tree prunes well only when the points far outnumber the corners of their box.
+    """
+    return queries >= _FEWEST_QUERIES and points >> axes >= _POINTS_PER_CORNER * k
 
 
 def nearest_in_tree(points: FloatArray, queries: FloatArray, k: int) -> IntArray:
@@ -116,20 +126,23 @@ def _split(
 
 
 @subroutine
-def _offer(
-    point: int, points: FloatArray, query: FloatArray, best: FloatArray, found: IntArray
+def squared_distance(query: FloatArray, training: FloatArray, row: int) -> float:
+    total = 0.0
+    for column in range(len(query)):
+        gap = query[column] - training[row, column]
+        total += gap * gap
+    return total
+
+
+@subroutine
+def insert_sorted(
+    distances: FloatArray, rows: IntArray, slot: int, distance: float, row: int
 ) -> None:
-    """Rank a point among the nearest so far, behind any that are as near."""
-    distance = 0.0
-    for axis in range(len(query)):
-        gap = query[axis] - points[point, axis]
-        distance += gap * gap
-    rank = len(best) - 1
-    if distance < best[rank]:
-        while rank > 0 and distance < best[rank - 1]:
-            best[rank], found[rank] = best[rank - 1], found[rank - 1]
-            rank -= 1
-        best[rank], found[rank] = distance, point
+    """Add a row to the sorted first `slot` entries, after any that tie with it."""
+    while slot > 0 and distances[slot - 1] > distance:
+        distances[slot], rows[slot] = distances[slot - 1], rows[slot - 1]
+        slot -= 1
+    distances[slot], rows[slot] = distance, row
 
 
 @Kernel
@@ -166,4 +179,7 @@ def search(points: FloatArray, bounds: FloatArray, queries: FloatArray, found: I
                 waiting_reach[n_waiting] = reach + (past_cut * past_cut - outside * outside)
                 n_waiting += 1
                 cell = cells[cell, _CHILD] + upper
-            _offer(order[cells[cell, _START]], points, query, best, found[number])
+            point = order[cells[cell, _START]]
+            distance = squared_distance(query, points, point)
+            if distance < best[-1]:
+                insert_sorted(best, found[number], len(best) - 1, distance, point)

@@ -1,0 +1,214 @@
+"""A node's prediction and its best split. Each column is searched on the rows that have it.
+
+The arithmetic is not simplified: written this way it rounds as R's does, so that the same split
+wins among equally good ones.
+"""
+
+import math
+
+import numpy as np
+
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.compiled import subroutine
+from pycaretfolds.models.rpart.workspace import NodeRecords, TreeInput
+from pycaretfolds.models.trees import HIGH, Nodes
+
+# An improvement this small beside the largest yet seen is rounding error.
+NOISE = 1e-10
+
+
+@subroutine
+def _impurity(share: float, information: bool) -> float:
+    if not information or share == 0:
+        return share * (1 - share)
+    # Fractional weights can round a share below zero. R then passes over the split.
+    return -share * math.log(share) if share > 0 else math.nan
+
+
+@subroutine
+def _add_up(problem: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float, float]:
+    """Fill the classes' `totals`. Return the weight, and a number's mean or classes' impurity."""
+    y, weights, priors = problem.y, problem.weights, problem.priors
+    weight = total = impurity = 0.0
+    if len(priors) == 0:
+        for row in rows:
+            weight += weights[row]
+            total += y[row] * weights[row]
+        return weight, total / weight, 0.0
+    for k in range(len(priors)):
+        totals[k] = 0
+    for row in rows:
+        totals[int(y[row])] += weights[row]
+        weight += priors[int(y[row])] * weights[row]
+    for k in range(len(priors)):
+        impurity += weight * _impurity(priors[k] * totals[k] / weight, problem.information)
+    return weight, 0.0, impurity
+
+
+@subroutine
+def prediction(problem: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float]:
+    """Return the mean and its squared error, or the commonest class and the weight of the rest."""
+    mean, risk = _add_up(problem, rows, totals)[1], 0.0
+    if len(problem.priors) == 0:
+        for row in rows:
+            risk += (problem.y[row] - mean) * (problem.y[row] - mean) * problem.weights[row]
+        return mean, risk
+    label, risk = 0, math.inf
+    for k in range(len(problem.priors)):
+        wrong = 0.0
+        for other in range(len(problem.priors)):
+            wrong += totals[other] * problem.scales[other] if other != k else 0.0
+        if wrong < risk:
+            label, risk = k, wrong
+    return float(label), risk
+
+
+@subroutine
+def _cost(
+    sums: FloatArray, low: float, high: float, priors: FloatArray, information: bool
+) -> float:
+    """Score a split, less being better, from each side's `sums` and weight."""
+    cost = 0.0
+    if len(priors) == 0:
+        cost -= sums[0, 0] * sums[0, 0] / low + sums[1, 0] * sums[1, 0] / high
+    for k in range(len(priors)):
+        cost += low * _impurity(priors[k] * sums[0, k] / low, information)
+        cost += high * _impurity(priors[k] * sums[1, k] / high, information)
+    return cost
+
+
+@subroutine
+def _is_flipped(sums: FloatArray, low: float, high: float, priors: FloatArray) -> bool:
+    """Say whether the low side's mean outcome, or mean class number, is not the lower."""
+    below, above = (sums[0, 0], sums[1, 0]) if len(priors) == 0 else (0.0, 0.0)
+    for k in range(len(priors)):
+        below += priors[k] * sums[0, k] / low * k
+        above += priors[k] * sums[1, k] / high * k
+    return not below < above
+
+
+@subroutine
+def _split_number(
+    problem: TreeInput, column: int, rows: IntArray, sums: FloatArray
+) -> tuple[float, float, bool]:
+    """Return the improvement, threshold and flip of the best cut through sorted rows."""
+    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
+    high, mean, impurity = _add_up(problem, rows, sums[1])
+    low, best, threshold, flipped = 0.0, impurity, 0.0, False
+    for i in range(len(rows) - problem.minbucket):
+        row = rows[i]
+        k, amount, weight = 0, (y[row] - mean) * weights[row], weights[row]
+        if len(priors):
+            k, amount, weight = int(y[row]), weight, priors[int(y[row])] * weight
+        sums[0, k] += amount
+        sums[1, k] -= amount
+        low += weight
+        high -= weight
+        if i + 1 >= problem.minbucket and x[row] != x[rows[i + 1]]:
+            cost = _cost(sums, low, high, priors, problem.information)
+            if cost < best:
+                best, threshold = cost, (x[row] + x[rows[i + 1]]) / 2
+                flipped = _is_flipped(sums, low, high, priors)
+    return impurity - best, threshold, flipped
+
+
+@subroutine
+def _split_factor(
+    problem: TreeInput, column: int, rows: IntArray, sums: FloatArray, sides: IntArray
+) -> tuple[float, float, bool]:
+    """Fill `sides` with the best grouping of levels, and return as `_split_number` does.
+
+    With one outcome or two classes, the best is a cut through the levels ranked by outcome.
+    With more, every grouping is tried, moving one level at a time in Gray code order.
+    """
+    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
+    high, mean, impurity = _add_up(problem, rows, sums[1])
+    amounts, masses = np.zeros((len(sides), sums.shape[1])), np.zeros(len(sides))
+    sizes, trial = np.zeros(len(sides), np.int64), np.zeros(len(sides), np.int8)
+    for row in rows:
+        level, k = int(x[row]), int(y[row]) if len(priors) else 0
+        amounts[level, k] += weights[row] if len(priors) else (y[row] - mean) * weights[row]
+        masses[level] += priors[k] * weights[row] if len(priors) else weights[row]
+        sizes[level] += 1
+    ranked, present, exhaustive = np.zeros(len(sides), np.int64), 0, len(priors) > 2
+    for level in range(len(sides)):
+        if sizes[level]:
+            trial[level], i, rate = HIGH, present, amounts[level, 0] / masses[level]
+            while not exhaustive and i and amounts[ranked[i - 1], 0] / masses[ranked[i - 1]] > rate:
+                ranked[i] = ranked[i - 1]
+                i -= 1
+            ranked[i] = level
+            present += 1
+    low, size, best, flipped = 0.0, 0, impurity, False
+    movable = present - int(sizes[problem.levels[column] - 1] > 0)  # the last level stays put
+    for step in range(1, 1 << movable if exhaustive else present):
+        i = 0 if exhaustive else step - 1
+        while exhaustive and not step >> i & 1:
+            i += 1
+        level = ranked[i]
+        sign = int(trial[level])
+        trial[level] = -sign
+        for k in range(sums.shape[1]):
+            sums[0, k] += sign * amounts[level, k]
+            sums[1, k] -= sign * amounts[level, k]
+        low += sign * masses[level]
+        high -= sign * masses[level]
+        size += sign * sizes[level]
+        if min(size, len(rows) - size) >= problem.minbucket:
+            cost = _cost(sums, low, high, priors, problem.information)
+            if cost < best:
+                best, flipped = cost, _is_flipped(sums, low, high, priors)
+                for k in range(len(sides)):
+                    sides[k] = trial[k]
+    return impurity - best, math.nan, flipped
+
+
+@subroutine
+def without_gaps(x: FloatArray, rows: IntArray, room: IntArray) -> IntArray:
+    """List in `room` the rows that have a value of `x`."""
+    count = 0
+    for row in rows:
+        room[count] = row
+        count += not np.isnan(x[row])
+    return room[:count]
+
+
+@subroutine
+def choose_split(
+    problem: TreeInput,
+    order: IntArray,
+    nodes: Nodes,
+    records: NodeRecords,
+    node: int,
+    largest: float,
+) -> tuple[bool, float]:
+    """Record the node's best split. Return whether it has one, and the largest improvement yet."""
+    sums = np.zeros((2, max(len(problem.priors), 1)))
+    sides = np.zeros(nodes.sides.shape[1], np.int8)
+    weighty = np.zeros(records.stop[node] - records.start[node], np.uint32)
+    best = 0.0
+    for column in range(len(order)):
+        count = 0
+        for row in order[column, records.start[node] : records.stop[node]]:
+            weighty[count] = row
+            count += problem.weights[row] > 0
+        for k in range(sums.shape[1]):
+            sums[0, k] = sums[1, k] = 0
+        rows = weighty[:count]
+        if problem.has_gaps[column]:
+            rows = without_gaps(problem.columns[column], rows, weighty)
+        if len(rows) == 0:
+            gain, threshold, flipped = 0.0, 0.0, False
+        elif problem.levels[column]:
+            gain, threshold, flipped = _split_factor(problem, column, rows, sums, sides)
+        else:
+            gain, threshold, flipped = _split_number(problem, column, rows, sums)
+        gain = gain if len(problem.priors) else gain / records.risk[node]
+        largest = max(largest, gain)
+        records.improvements[node, column] = gain if gain > NOISE * largest else 0.0
+        if records.improvements[node, column] > best:
+            best, records.flipped[node] = gain, flipped
+            nodes.column[node], nodes.threshold[node] = column, threshold
+            for level in range(len(sides)):
+                nodes.sides[node, level] = sides[level]
+    return best > 0, largest

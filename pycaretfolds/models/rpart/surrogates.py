@@ -1,0 +1,161 @@
+"""The splits on other columns that best mimic a node's own, for rows that lack its column."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.compiled import subroutine
+from pycaretfolds.models.rpart.splits import NOISE, without_gaps
+from pycaretfolds.models.rpart.workspace import TreeInput
+from pycaretfolds.models.trees import HIGH, LOW
+
+_MOST_SURROGATES = 5
+_FEWEST_SURROGATE_ROWS = 2
+
+
+class Surrogates(NamedTuple):
+    """A row of surrogate splits per node, best first, until an `agreement` of 0.
+
+    `sides` holds LOW, HIGH or 0 for each level, or for numbers below and above the threshold.
+    """
+
+    agreement: FloatArray
+    column: IntArray
+    threshold: FloatArray
+    sides: IntArray
+
+    @classmethod
+    def blank(cls, count: int, levels: IntArray) -> "Surrogates":
+        """Make room for `count` nodes."""
+        shape = (count, _MOST_SURROGATES)
+        sides = np.zeros((*shape, levels.max(initial=2)), np.int8)
+        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape), sides)
+
+
+@subroutine
+def _mimic_by_cut(
+    x: FloatArray, weights: FloatArray, rows: IntArray, went: IntArray, sides: IntArray
+) -> tuple[float, float]:
+    """Find the cut of sorted rows that sends most weight where it `went`. Return both."""
+    low_above = high_above = low_below = high_below = 0.0
+    above = below = 0
+    for i in range(len(rows) - 1, -1, -1):
+        row = rows[i]
+        low_above += weights[row] * (went[row] == LOW)
+        high_above += weights[row] * (went[row] == HIGH)
+        above += int(went[row] != 0 and weights[row] > 0)
+    best = threshold = 0.0
+    for i in range(len(rows) - 1):
+        row, following = rows[i], x[rows[i + 1]]
+        low, high = weights[row] * (went[row] == LOW), weights[row] * (went[row] == HIGH)
+        low_above, low_below = low_above - low, low_below + low
+        high_above, high_below = high_above - high, high_below + high
+        below += int(low + high > 0)
+        if min(below, above - below) >= _FEWEST_SURROGATE_ROWS and x[row] != following:
+            alike, reversed_ = low_below + high_above, high_below + low_above
+            if max(alike, reversed_) > best:
+                best, threshold = max(alike, reversed_), (x[row] + following) / 2
+                sides[0] = LOW if alike > reversed_ else HIGH
+                sides[1] = -sides[0]
+    return best, threshold
+
+
+@subroutine
+def _mimic_by_level(
+    x: FloatArray, weights: FloatArray, rows: IntArray, went: IntArray, sides: IntArray, right: int
+) -> tuple[float, float]:
+    """Send each level where most of it `went`, and return as `_mimic_by_cut` does."""
+    lows, highs = np.zeros(len(sides)), np.zeros(len(sides))
+    for row in rows:
+        lows[int(x[row])] += weights[row] * (went[row] == LOW)
+        highs[int(x[row])] += weights[row] * (went[row] == HIGH)
+    low = high = agreed = 0.0
+    for level in range(len(sides)):
+        low, high = low + lows[level], high + highs[level]
+        agreed += max(lows[level], highs[level])
+    usual = heavier(low, high) or right
+    for level in range(len(sides)):
+        is_seen = lows[level] + highs[level] > 0
+        sides[level] = (heavier(lows[level], highs[level]) or usual) if is_seen else 0
+    placed = misplaced = 0
+    for row in rows:
+        if went[row] != 0 and weights[row] > 0:
+            placed += int(sides[int(x[row])] == went[row])
+            misplaced += int(sides[int(x[row])] != went[row])
+    # R passes over a factor that mimics the split all but perfectly.
+    return agreed if min(placed, misplaced) >= _FEWEST_SURROGATE_ROWS else 0.0, math.nan
+
+
+@subroutine
+def heavier(low: float, high: float) -> int:
+    return LOW if low > high else HIGH if high > low else 0
+
+
+@subroutine
+def _keep_if_among_best(
+    kept: Surrogates, slot: int, agreement: float, column: int, threshold: float, sides: IntArray
+) -> None:
+    """Insert a surrogate after those that are as good."""
+    for i in range(_MOST_SURROGATES - 1, -1, -1):
+        if kept.agreement[slot, i] >= agreement:
+            return
+        if i + 1 < _MOST_SURROGATES:
+            kept.agreement[slot, i + 1] = kept.agreement[slot, i]
+            kept.column[slot, i + 1] = kept.column[slot, i]
+            kept.threshold[slot, i + 1] = kept.threshold[slot, i]
+            for level in range(len(sides)):
+                kept.sides[slot, i + 1, level] = kept.sides[slot, i, level]
+        kept.agreement[slot, i], kept.column[slot, i] = agreement, column
+        kept.threshold[slot, i] = threshold
+        for level in range(len(sides)):
+            kept.sides[slot, i, level] = sides[level]
+
+
+@subroutine
+def find_surrogates(
+    problem: TreeInput,
+    order: IntArray,
+    primary: int,
+    right: int,
+    went: IntArray,
+    kept: Surrogates,
+    slot: int,
+) -> int:
+    """Fill a `slot` with the splits that beat the majority rule. Return the majority's side."""
+    weights, low, high = problem.weights, 0.0, 0.0
+    for row in order[primary]:
+        low += weights[row] * (went[row] == LOW)
+        high += weights[row] * (went[row] == HIGH)
+    majority = max(low, high) / (low + high)
+    for i in range(_MOST_SURROGATES):
+        kept.agreement[slot, i] = 0
+    sides, room = np.zeros(kept.sides.shape[2], np.int8), np.zeros(order.shape[1], np.uint32)
+    for column in range(len(order)):
+        if column == primary:
+            continue
+        x = problem.columns[column]
+        rows = without_gaps(x, order[column], room)
+        if problem.levels[column]:
+            agreed, threshold = _mimic_by_level(x, weights, rows, went, sides, right)
+        else:
+            agreed, threshold = _mimic_by_cut(x, weights, rows, went, sides)
+        agreement = agreed / (low + high)
+        if agreement - majority > NOISE * (1 - majority):
+            _keep_if_among_best(kept, slot, agreement, column, threshold, sides)
+    return heavier(low, high)
+
+
+@subroutine
+def side_by_surrogates(kept: Surrogates, slot: int, values: FloatArray) -> int:
+    """Return the side from the best surrogate that can place a row's `values`, or 0."""
+    for i in range(_MOST_SURROGATES):
+        value, threshold = values[kept.column[slot, i]], kept.threshold[slot, i]
+        if kept.agreement[slot, i] > 0 and not np.isnan(value):
+            side = kept.sides[
+                slot, i, int(value) if np.isnan(threshold) else int(value >= threshold)
+            ]
+            if side:
+                return int(side)
+    return 0
