@@ -11,22 +11,13 @@ from typing import Any
 
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.version import __version__
+from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.rbase.collation import get_collation
 from r_compat import session
 from r_compat.errors import RUnavailableError
 
-#: The R packages behind pycaretfolds' methods and steps, and what needs each.
-MODEL_PACKAGES = {
-    "e1071": "confusionMatrix",
-    "gbm": "gbm",
-    "glmnet": "glmnet",
-    "kernlab": "svmLinear, svmRadial",
-    "MASS": "lda, qda",
-    "pls": "pls, pcr",
-    "randomForest": "rf",
-    "RANN": "knnImpute",
-    "rpart": "rpart",
-}
+#: The R packages that functions other than `train` need. Each model declares its own.
+_OTHER_PACKAGES = {"e1071": ["confusionMatrix"], "RANN": ["knnImpute"]}
 # No "<-": on Windows, Rscript passes this through a shell that would read it as a redirection.
 _INVENTORY = "x = commandArgs(TRUE); source(x[1]); source(x[2]); print_inventory(x[-(1:2)])"
 _SECONDS_TO_WAIT = 60
@@ -74,7 +65,8 @@ def doctor() -> Installation:
     """
     home = session.r_home()
     ours, rpy2 = Finding("pycaretfolds", __version__), _rpy2(home)
-    facts = _inventory(home) if home else {}
+    packages = model_packages()
+    facts = _inventory(home, packages) if home else {}
     if "R" not in facts:
         why = f"the R at {home} does not run" if home else session.why_no_home()
         unset = "unset R_HOME, or " if "R_HOME" in os.environ else ""
@@ -83,18 +75,27 @@ def doctor() -> Installation:
     found = [ours, Finding("R", f"{facts['R']}, at {home}"), caret, rpy2]
     if not caret.fix and not rpy2.fix:
         found.append(_bridge())
-    found += [_package(name, facts[name], use) for name, use in MODEL_PACKAGES.items()]
+    found += [_package(name, facts[name], use) for name, use in packages.items()]
     return Installation((*found, _collation(facts["collation"], facts["ICU"])))
 
 
-def _inventory(home: str) -> dict[str, str]:
+def model_packages() -> dict[str, str]:
+    """List the R packages behind pycaretfolds' methods and steps, and what needs each."""
+    users = dict(_OTHER_PACKAGES)
+    for method in METHODS:
+        for package in model_class(method).r_packages:
+            users[package] = [*users.get(package, ()), method]
+    return {package: ", ".join(users[package]) for package in sorted(users, key=str.lower)}
+
+
+def _inventory(home: str, packages: dict[str, str]) -> dict[str, str]:
     """Ask an R of its own, so that the answer does not depend on rpy2."""
     scripts = [str(session.SCRIPTS / name) for name in ("settings.R", "installation.R")]
     program = str(Path(home, "bin", "Rscript"))
     command = [program, *session.CLEAN_START, "-e", _INVENTORY, *scripts, "caret"]
     try:
         answer = subprocess.run(
-            [*command, *MODEL_PACKAGES],
+            [*command, *packages],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env={**os.environ, "PATH": session.search_path()},

@@ -13,18 +13,13 @@ discarded: collections.deque[Any] = collections.deque()
 class RObject:
     """An R value with no Python form, such as a function or a fitted model.
 
-    It pickles as R's own serialisation, which is not read until the value is next used.
+    `session` pickles it as R's own serialisation, which is not read until the value is next used.
     """
 
     _keep = discarded.append  # the module's names may be gone when the interpreter exits
 
     def __init__(self, sexp: Any, serialised: bytes | None = None) -> None:
         self.sexp, self.serialised = sexp, serialised
-
-    def __reduce__(self) -> Any:
-        from r_compat import session
-
-        return RObject, (None, self.serialised or session.call("serialize", self, None))
 
     def __deepcopy__(self, memo: Any) -> "RObject":
         return self

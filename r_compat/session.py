@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import copyreg
 import functools
 import io
 import os
@@ -52,6 +53,13 @@ def call(function: str | RObject, /, *args: object, **kwargs: object) -> Any:
             # The frames hold R's objects, which may be freed only under the lock.
             traceback.clear_frames(error.__traceback__)
             raise
+
+
+def _pickled(value: RObject) -> tuple[Any, ...]:
+    return RObject, (None, value.serialised or call("serialize", value, None))
+
+
+copyreg.pickle(RObject, _pickled)
 
 
 @contextlib.contextmanager

@@ -92,7 +92,7 @@ class CommandRun:
         self, data: pd.DataFrame, formula: str | None, *columns: str | None
     ) -> pd.DataFrame:
         """R's `na.omit`: keep the rows that lack nothing in the formula or these columns."""
-        from pycaretfolds.core.tables import no_complete_row
+        from pycaretfolds.core.missing import no_complete_row
         from pycaretfolds.formula.design import build_design, design_of_columns
 
         with gathering_warnings():  # the fit gives those that still apply

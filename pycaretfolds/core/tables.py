@@ -1,18 +1,14 @@
 """Callers' vectors and tables, in any common container, as pandas objects with R's types."""
 
-import contextlib
 import weakref
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error
-from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
-from pycaretfolds.core.checksum import checksum
+from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
 
 Kind = Literal["number", "logical", "text", "factor", "time"]
@@ -30,10 +26,6 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
     **dict.fromkeys(("date", "datetime", "datetime64", "timedelta", "timedelta64"), "time"),
     **dict.fromkeys(("period", "time"), "time"),
 }
-_EMPTIEST_SHOWN = 5
-_COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
-# Up to this many cells, copying a table costs next to nothing.
-_MOST_CELLS_COPIED = 250_000
 
 # By id, the tables whose index is ours: the caller gave an array, or another table without one.
 _unlabelled: weakref.WeakValueDictionary[int, pd.DataFrame] = weakref.WeakValueDictionary()
@@ -51,7 +43,7 @@ def as_frame(data: object, name: str) -> pd.DataFrame:
         repeated = quote_list(frame.columns[frame.columns.duplicated()].unique())
         raise InputError(f"`{name}` must have distinct column names. Rename {repeated}.")
     sources = data.values() if isinstance(data, Mapping) else [data]
-    return frame if any(map(_has_labels, sources)) else mark_unlabelled(frame)
+    return frame if any(map(has_labels, sources)) else mark_unlabelled(frame)
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
@@ -61,18 +53,14 @@ def column_names(frame: pd.DataFrame) -> list[str]:
     return list(names.__arrow_array__().to_pylist() if is_arrow else frame.columns.tolist())
 
 
-def merged(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a small table with its numbers in one block, from which rows are quicker to take."""
-    return frame if _is_large(frame) else frame.copy()
-
-
 def mark_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:
     """Tell `reject_other_order` that this table's index is not the caller's."""
     _unlabelled[id(frame)] = frame
     return frame
 
 
-def _has_labels(data: object) -> bool:
+def has_labels(data: object) -> bool:
+    """Say whether this has an index that the caller gave it."""
     if isinstance(data, pd.DataFrame):
         return id(data) not in _unlabelled
     return isinstance(data, pd.Series)
@@ -125,68 +113,6 @@ def _from_arrow(data: Any) -> Any:
     for label, dtype in zip(converted.columns, getattr(data, "dtypes", ()), strict=False):
         converted[label] = as_in_r(converted[label], dtype)
     return converted
-
-
-def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a table that later edits to `frame` cannot reach.
-
-    A large one is copied only if pandas must, so an edit to a numpy array that `frame` was built
-    on with `copy=False` does reach it. `watching_for_edits` notices those.
-    """
-    kept = frame.copy(deep=not _COPIES_ON_WRITE)
-    if _COPIES_ON_WRITE and not _is_large(frame):
-        for block in _number_blocks(kept):  # a deep copy would also merge them, which takes longer
-            block.values = block.values.copy("K")
-    return kept if _has_labels(frame) else mark_unlabelled(kept)
-
-
-def _is_large(frame: pd.DataFrame) -> bool:
-    return len(frame) * frame.shape[1] > _MOST_CELLS_COPIED
-
-
-def _number_blocks(frame: pd.DataFrame) -> list[Any]:
-    """Return pandas' own matrices of numbers. Nothing public shows the memory as it lies."""
-    blocks = cast(Any, frame)._mgr.blocks
-    return [block for block in blocks if block.is_numeric and type(block.values) is np.ndarray]
-
-
-@contextlib.contextmanager
-def watching_for_edits(table: pd.DataFrame, name: str) -> Iterator["EditWatch"]:
-    """Watch a `snapshot`. Another thread takes its checksum while the block does its work."""
-    watch = EditWatch(name)
-    if not (_COPIES_ON_WRITE and _is_large(table)):
-        yield watch
-        return
-    arrays = [block.values for block in _number_blocks(table)]
-    with ThreadPoolExecutor(1) as thread:
-        checksums = thread.submit(list, map(checksum, arrays))
-        yield watch
-    watch.arrays, watch.checksums = arrays, checksums.result()
-
-
-@dataclass(eq=False)
-class EditWatch:
-    """Lets work that is put off until later make sure that its data is as it was."""
-
-    name: str
-    arrays: Sequence[Array] = ()
-    checksums: Sequence[int] = ()
-    is_edited: bool = False
-
-    def reject_edits(self) -> None:
-        """Refuse to go on if any number has changed. This reads the table once."""
-        if self._edited():
-            raise InputError(
-                f"`{self.name}` shares its memory with an array that has been edited since the "
-                f"call, so the rows are no longer the same. Call again with {self.name}.copy()."
-            )
-
-    def _edited(self) -> bool:
-        return self.is_edited or list(map(checksum, self.arrays)) != list(self.checksums)
-
-    def __reduce__(self) -> Any:
-        # Loaded data has memory of its own, so only edits made up to now can matter.
-        return EditWatch, (self.name, (), (), self._edited())
 
 
 def as_column(values: Any, name: str) -> pd.Series:
@@ -258,38 +184,6 @@ def as_floats(column: pd.Series) -> FloatArray:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def reject_missing(missing: BoolArray, name: str, advice: str = "Drop those rows first.") -> None:
-    """Refuse a vector with missing values."""
-    _reject_flagged(missing, name, "missing", advice)
-
-
-def no_complete_row(table: pd.DataFrame, used: Iterable[str], other_way: str = "") -> InputError:
-    """Say that no row is complete in the `used` columns, and name the emptiest."""
-    gaps = table[table.columns.intersection(list(used))].isna().sum()
-    most = gaps[gaps > 0].sort_values(ascending=False, kind="stable")[:_EMPTIEST_SHOWN]
-    shown = ", ".join(f"{name!r} ({count:,})" for name, count in most.items())
-    where = f" The most gaps in its {len(table):,} rows are in {shown}." if shown else ""
-    return InputError(
-        f"Every row has a missing value, so none is left to fit.{where} "
-        f"Leave such columns out{other_way}."
-    )
-
-
-def reject_infinite(values: FloatArray, name: str) -> None:
-    """Refuse a vector with infinite values."""
-    _reject_flagged(np.isinf(values), name, "infinite", "Drop those rows or replace the values.")
-
-
-def _reject_flagged(flagged: BoolArray, name: str, fault: str, advice: str) -> None:
-    if flagged.any():
-        count = np.count_nonzero(flagged)
-        raise InputError(
-            f"`{name}` must have no {fault} values, but {count} of {len(flagged)} "
-            f"{'is' if count == 1 else 'are'} {fault} (first at position {flagged.argmax()}). "
-            + advice
-        )
-
-
 def reject_other_length(values: Any, name: str, expected: int, other: str) -> None:
     """Refuse a vector that does not line up with argument `other`."""
     if len(values) != expected:
@@ -306,8 +200,8 @@ def reject_other_order(values: Any, name: str, reference: Any, other: str) -> No
     vectors as the caller gave them: `as_column` makes up an index where there is none.
     """
     if (
-        _has_labels(values)
-        and _has_labels(reference)
+        has_labels(values)
+        and has_labels(reference)
         and _is_reordering(values.index, reference.index)
     ):
         by_label = f"pass {name}.loc[{other}.index]"

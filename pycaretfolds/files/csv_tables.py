@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from pycaretfolds.core.arguments import argument_error, flag, one_of, public, whole_number
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
-from pycaretfolds.core.tables import merged
+from pycaretfolds.core.snapshots import merged
 from pycaretfolds.files.csv_rows import Dialect, split_as_r
 from pycaretfolds.files.csv_types import converted, syntactic_names
 from pycaretfolds.files.frames import as_index

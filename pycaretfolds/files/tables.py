@@ -6,7 +6,8 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, one_of, public, whole_number
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_frame, column_named, merged
+from pycaretfolds.core.snapshots import merged
+from pycaretfolds.core.tables import as_frame, column_named
 from pycaretfolds.files.dates import ORDERS
 from pycaretfolds.files.delimited import split_text
 from pycaretfolds.files.frames import grid_to_frame

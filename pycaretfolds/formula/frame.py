@@ -8,7 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import warn
-from pycaretfolds.core.tables import reject_infinite
+from pycaretfolds.core.missing import reject_infinite
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.terms import Terms

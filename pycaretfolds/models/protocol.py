@@ -134,6 +134,10 @@ class Fit(ABC):
         """Return caret's unscaled `varImp` table, or None to rank each predictor on its own."""
         return None
 
+    def verified_coefficients(self, sample: Sample) -> pd.Series | None:
+        """Return any coefficients that `verify` is to compare with R's, besides predictions."""
+        return None
+
     def final_model(self, sample: Sample) -> Any:
         """Return what users see as `finalModel`."""
         return self
@@ -235,8 +239,3 @@ class Model(ABC):
     def omits_intercept(self, grid: pd.DataFrame | None) -> bool:
         """Say whether no candidate has an intercept, so that a formula may say `- 1`."""
         return False
-
-    @staticmethod
-    def verified_coefficients(final_model: Any) -> pd.Series | None:
-        """Return the coefficients that `verify` compares with R's, besides the predictions."""
-        return None

@@ -10,7 +10,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_infinite, reject_missing
+from pycaretfolds.core.missing import reject_infinite, reject_missing
+from pycaretfolds.core.tables import as_column, as_floats, kind_of
 from pycaretfolds.metrics.confusion_table import MOST_CLASSES
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import WIDTH, canvas, height_for, matplotlib

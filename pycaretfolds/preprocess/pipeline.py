@@ -14,7 +14,7 @@ from pycaretfolds.core import arguments
 from pycaretfolds.core.arguments import argument_error, number, one_of, whole_number
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.tables import reject_infinite, reject_missing
+from pycaretfolds.core.missing import reject_infinite, reject_missing
 from pycaretfolds.core.unsupported import reject_unsupported_choice
 from pycaretfolds.preprocess import columns
 from pycaretfolds.preprocess.columns import flagged

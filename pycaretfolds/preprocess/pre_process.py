@@ -11,7 +11,8 @@ from pycaretfolds.core.arguments import flag, public
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.core.tables import as_frame, snapshot
+from pycaretfolds.core.snapshots import snapshot
+from pycaretfolds.core.tables import as_frame
 from pycaretfolds.core.unnamed import as_new_frame, stand_in_names
 from pycaretfolds.preprocess.columns import as_matrix, may_tie, numeric_names
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute

@@ -9,13 +9,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, flag, public
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.tables import (
-    as_column,
-    as_frame,
-    kind_of,
-    paired_column,
-    reject_missing,
-)
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_column, as_frame, kind_of, paired_column
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.row_sets import PackedRowSets

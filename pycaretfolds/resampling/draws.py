@@ -11,13 +11,8 @@ from numpy.typing import ArrayLike
 from pycaretfolds.core.arguments import argument_error, flag, number, public, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import (
-    as_column,
-    as_floats,
-    kind_of,
-    reject_infinite,
-    reject_other_order,
-)
+from pycaretfolds.core.missing import reject_infinite
+from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_other_order
 from pycaretfolds.rbase.stream import Seed, stream_for
 from pycaretfolds.resampling.rows import Rows, as_rows
 

@@ -9,7 +9,8 @@ from pycaretfolds.core.arguments import flag, public, whole_number
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.compiled import Kernel
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_column, kind_of, reject_missing
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_column, kind_of
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count

@@ -7,7 +7,8 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import warn
-from pycaretfolds.core.tables import as_floats, kind_of, reject_missing
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.rbase.bins import cut, quantile
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found

@@ -9,13 +9,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import (
-    column_named,
-    kind_of,
-    paired_column,
-    reject_missing,
-    reject_other_order,
-)
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import column_named, kind_of, paired_column, reject_other_order
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream

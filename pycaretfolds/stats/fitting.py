@@ -8,7 +8,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_column, as_floats, as_frame, snapshot
+from pycaretfolds.core.snapshots import snapshot
+from pycaretfolds.core.tables import as_column, as_floats, as_frame
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.stats.estimates import GeneralizedEstimate, LinearEstimate, warn_aliased
 from pycaretfolds.stats.families import as_family

@@ -6,7 +6,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import no_complete_row, reject_infinite, reject_missing
+from pycaretfolds.core.missing import no_complete_row, reject_infinite, reject_missing
 from pycaretfolds.formula.design import build_design
 from pycaretfolds.stats import outcomes
 from pycaretfolds.stats.arguments import na_action_of

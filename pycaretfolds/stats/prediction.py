@@ -11,7 +11,8 @@ import pandas as pd
 from pycaretfolds.core.arguments import flag, number, one_of, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_frame, reject_missing
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_frame
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.arguments import abbreviated, confidence_level, na_action_of
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel

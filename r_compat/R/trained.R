@@ -108,6 +108,7 @@ heading_of <- function(fit) {
     label = c(fit$modelInfo$label, fit$method)[1],
     n_predictors = length(predictor_names(fit)),
     preprocessing = after("Pre-processing: ", NULL),
+    steps = as.character(names(Filter(length, fit$preProcess$method))),
     resampling = after("Resampling: ", fit$control$method)
   )
 }

@@ -4,23 +4,14 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import pycaretfolds
 import r_compat
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.stats.families import MAKERS
 from r_compat.twins import tables
 
-MIRRORED = (
-    *("set_seed", "runif", "rnorm", "sample"),
-    *("createFolds", "createMultiFolds", "createDataPartition", "createResample"),
-    *("createTimeSlices", "groupKFold", "upSample", "downSample"),
-    *("kfoldLM", "train", "resamples", "varImp", "expand_grid", "best", "oneSE", "tolerance"),
-    *("postResample", "RMSE", "MAE", "R2", "defaultSummary", "twoClassSummary", "mnLogLoss"),
-    *("confusionMatrix", "preProcess", "nearZeroVar", "findCorrelation"),
-    *("dummyVars", "model_matrix", "read_csv"),
-    *("lm", "glm", "update", "step", "stepAIC", "predict", "summary", "coef", "fitted"),
-    *("residuals", "vcov", "confint", "logLik", "AIC", "BIC", "deviance", "nobs", "anova"),
-    *("hatvalues", "cooks_distance", "rstandard", "rstudent", "vif"),
-)
+#: To export a function from r_compat under our name for it is to register it as that one's twin.
+MIRRORED = [name for name in vars(r_compat)["__all__"] if name in dir(pycaretfolds)]
 NOT_MIRRORED = {
     **dict.fromkeys(
         ("trainControl", *(maker.__name__ for maker in MAKERS)),

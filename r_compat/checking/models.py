@@ -63,8 +63,8 @@ def tolerances_of(model: Train) -> tuple[float, float]:
     """Return the tolerance for scores, and that for single predictions."""
     if parity_of(model) is Parity.SOLVER:
         return SOLVER, SOLVER_PREDICTION
-    searches = "Yeo-Johnson" in (model.heading.preprocessing or "")
-    return (YEO_JOHNSON, YEO_JOHNSON) if searches else (EXACT, EXACT)
+    tolerance = YEO_JOHNSON if "YeoJohnson" in model.heading.steps else EXACT
+    return tolerance, tolerance
 
 
 def compare_set_up(ours: Train, theirs: Train) -> Findings:
@@ -112,7 +112,7 @@ def _by_row(table: pd.DataFrame | None) -> pd.DataFrame | None:
 
 
 def _compare_final_models(ours: Train, theirs: Train, tolerance: float) -> Findings:
-    left, right = _coefficients(ours), _coefficients(theirs)
+    left, right = ours.predictor.coefficients, theirs.predictor.coefficients
     if left is not None and right is not None:
         allowed = max(tolerance, SEPARATED) if _is_separated(ours) else tolerance
         yield compare_values("coefficients", by_plain_name(left), by_plain_name(right), allowed)
@@ -127,19 +127,10 @@ def _compare_final_models(ours: Train, theirs: Train, tolerance: float) -> Findi
 
 def _is_separated(model: Train) -> bool:
     """Say whether a logistic fit all but rules out a class for some row."""
-    if model.method != "glm" or not model.levels:
+    if not (model.method in METHODS and model_class(model.method).can_separate and model.levels):
         return False
     probabilities = _fitted(model, "prob")
     return probabilities is not None and bool(np.nanmin(probabilities) < SEPARATED)
-
-
-def _coefficients(model: Train) -> Any:
-    if isinstance(model.predictor, RPredictor):
-        return model.predictor.coefficients
-    if model.method == "glmnet":
-        table = model.finalModel.coef(model.finalModel.lambdaOpt)
-        return table.iloc[:, 0] if isinstance(table, pd.DataFrame) else None
-    return model.finalModel.params if model.method in ("lm", "glm") else None
 
 
 def _fitted(model: Train, kind: str) -> Any:

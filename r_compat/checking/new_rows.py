@@ -19,16 +19,15 @@ _QUANTITY = "predictions from shuffled columns"
 _MOST_ROWS = 1000
 
 
-def compare_on_shuffled_columns(ours: FittedModel | KFoldLM | Train, theirs: Any) -> Findings:
+def compare_on_shuffled_columns(
+    ours: FittedModel | KFoldLM | Train, theirs: Any, arguments: object
+) -> Findings:
     """Predict for some of the training rows, which shows any matching of columns by position."""
     try:
         with gathering_warnings():  # the caller did not ask for these predictions
-            if isinstance(ours, Train):
-                checks = list(_of_train(ours, theirs))
-            else:
-                checks = list(
-                    _of_model(ours.finalModel if isinstance(ours, KFoldLM) else ours, theirs)
-                )
+            model = ours.finalModel if isinstance(ours, KFoldLM) else ours
+            of_kind: Any = _of_train if isinstance(model, Train) else _of_model
+            checks = list(of_kind(model, theirs))
     except InputError as error:
         yield f"The {_QUANTITY} were not compared. {error}"
     else:

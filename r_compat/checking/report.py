@@ -2,8 +2,8 @@
 
 import json
 import textwrap
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from pycaretfolds.core.arguments import argument_error
@@ -12,8 +12,14 @@ from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
 from pycaretfolds.rbase.formatting import format_table
 from r_compat.checking.check import Check
+from r_compat.checking.page import Markup, page, row, section, table, tag
 
 _WIDTH = 96
+_MOST_LINES_SHOWN = 60
+_HOW_GAPS_ARE_MEASURED = (
+    "Gaps are absolute for values up to 1 and relative above. Rows, names and the random stream "
+    "must be identical. Positions count from 0."
+)
 
 
 @dataclass(frozen=True)
@@ -104,15 +110,13 @@ class Report(Printable):
 
     def save(self, path: FilePath) -> None:
         """Write a .json file, or one self-contained .html page that also shows both results."""
-        from r_compat.checking.page import page
-
         extension = as_path(path).suffix.lower()
         if extension not in (".json", ".html"):
             raise argument_error("path", "a name that ends in .json or .html", str(path))
         if extension == ".json":
             text = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
         else:
-            text = page(self)
+            text = page(self.verdict, self.subject, bool(self), _sections(self))
         with replacing(path) as draft:
             draft.write_text(text, "utf-8", "backslashreplace")
 
@@ -143,10 +147,10 @@ class Report(Printable):
         }
 
     def __str__(self) -> str:
-        table = format_table(self.cells(), [check.quantity for check in self.checks], gap=2)
+        checks = format_table(self.cells(), [check.quantity for check in self.checks], gap=2)
         width = max(map(len, self.names)) + 1
         labels = [f"{name}:".ljust(width) for name in self.names]
-        blocks = [f"{self.verdict}: {self.subject}", table]
+        blocks = [f"{self.verdict}: {self.subject}", checks]
         for check in self.checks:
             if first := check.first:
                 place = f", at {first.where}" if first.where else ""
@@ -175,3 +179,45 @@ def _described(side: Side) -> str:
         side.collation and f"collation {side.collation}",
     ]
     return "; ".join(filter(None, parts))
+
+
+def _sections(report: Report) -> Iterator[Markup]:
+    """Lay a report out for its page."""
+    rows = [
+        row(check.quantity, [first.where, tag("code", first.ours), tag("code", first.theirs)])
+        for check in report.checks
+        if (first := check.first)
+    ]
+    if rows:
+        yield section(
+            "First differences", table(["Quantity", "Where", *report.names], rows, "text")
+        )
+    cells = report.cells()
+    rows = [
+        row(check.quantity, map(str.lower, texts), "" if check.passed else "fail")
+        for check, *texts in zip(report.checks, *cells.values(), strict=True)
+    ]
+    checks = table(["Quantity", *map(str.capitalize, cells)], rows, "numbers")
+    yield section("What was compared", checks, tag("p", _HOW_GAPS_ARE_MEASURED))
+    if report.notes:
+        yield section("Notes", tag("ul", *(tag("li", note) for note in report.notes)))
+    panels = (
+        tag("div", tag("h3", name), tag("pre", _printout(result)))
+        for name, result in zip(report.names, (report.ours, report.theirs), strict=True)
+    )
+    yield section("The two results", tag("div", *panels, style="pair"))
+    titles = ("Software", "Running on", "Sample kind", "Collation")
+    rows = [
+        row(title, [value or "not recorded" for value in pair])
+        for title, *pair in zip(titles, *map(astuple, report.sides), strict=True)
+        if any(pair)
+    ]
+    if rows:
+        yield section("Set-up", table(["", *report.names], rows, "text"))
+
+
+def _printout(result: object) -> str:
+    lines = ("No result." if result is None else str(result)).split("\n")
+    if (hidden := len(lines) - _MOST_LINES_SHOWN) > 0:
+        lines[_MOST_LINES_SHOWN:] = [f"... and {hidden:,} more lines"]
+    return "\n".join(lines)

@@ -1,13 +1,13 @@
 """`compare`: two results in hand, of any kind that a mirrored function returns."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import public
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
 from pycaretfolds.formula.dummies import DummyVars
 from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMatrix
@@ -27,12 +27,26 @@ from pycaretfolds.training.train.result import Train
 from r_compat.checking import linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
+from r_compat.checking.new_rows import compare_on_shuffled_columns
 from r_compat.checking.report import Report, Side
 from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
 from r_compat.twins.linear_models import RModel, RSummary
 
 _LEARNT = ("mean", "std", "median", "lambdas", "ranges", "rotation")
+
+Arguments = Mapping[str, Any]
+
+
+class Comparison(NamedTuple):
+    """How results of these `types` are compared, whichever twin returns them."""
+
+    types: Any
+    of_results: Callable[[Any, Any], Iterable[Check | str]]
+    #: What `verify` adds, given the call's arguments: the results put to use.
+    in_use: Callable[[Any, Any, Arguments], Iterable[Check | str]] = lambda *_: ()
+    #: What `verify` runs in place of both, where the tolerance depends on the arguments.
+    of_call: Callable[[Any, Any, Arguments], Iterable[Check | str]] | None = None
 
 
 @public
@@ -48,30 +62,46 @@ def compare(ours: object, theirs: object) -> Report:
     >>> bool(compare(folds[0], folds[1])), bool(compare(folds[0], folds[2]))
     (True, False)
     """
-    subject = type(ours).__name__ if _kind(ours, "ours") is not _values else "values"
+    comparison = _comparison(ours, theirs)
+    subject = "values" if comparison is _VALUES else type(ours).__name__
     sides = Side.of(ours), Side.of(theirs)
-    return Report.of(subject, findings(ours, theirs), sides, ours, theirs)
+    return Report.of(subject, comparison.of_results(ours, theirs), sides, ours, theirs)
 
 
-def findings(ours: Any, theirs: Any) -> Iterable[Check | str]:
-    """Compare every quantity that the results hold."""
-    kind = _kind(ours, "ours")
-    if _kind(theirs, "theirs") is not kind:
+def verified(ours: Any, theirs: Any, twin: object, arguments: Arguments) -> list[Check | str]:
+    """Compare the results of one call, and what users go on to do with them."""
+    if ours is None and theirs is None:
+        return []
+    if getattr(twin, "is_exact", False):
+        return [compare_values("values", ours, theirs, tolerance=0)]
+    comparison = _comparison(ours, theirs)
+    if comparison.of_call is not None:
+        return list(comparison.of_call(ours, theirs, arguments))
+    found = list(comparison.of_results(ours, theirs))
+    if all(isinstance(check, Check) and check.passed and not check.compared for check in found):
+        # Both ran on the caller's data, so "no columns" or "undefined" is an answer too.
+        found.append(Check("empty or missing answer", 1))
+    return [*found, *comparison.in_use(ours, theirs, arguments)]
+
+
+def _comparison(ours: object, theirs: object) -> Comparison:
+    comparison = _comparison_for(ours, "ours")
+    if _comparison_for(theirs, "theirs") is not comparison:
+        kinds = f"{type(ours).__name__} and a {type(theirs).__name__}"
         hint = ' Wrap R\'s rows: Folds.from_rows(rows, n, side="test", base=1).'
         raise InputError(
-            f"`ours` and `theirs` must be results of one kind, but they are a "
-            f"{type(ours).__name__} and a {type(theirs).__name__}."
+            f"`ours` and `theirs` must be results of one kind, but they are a {kinds}."
             + (hint if isinstance(ours, Folds) else "")
         )
-    return kind(ours, theirs)
+    return comparison
 
 
-def _kind(result: object, name: str) -> Callable[[Any, Any], Iterable[Check | str]]:
-    for types, comparison in _COMPARISONS:
-        if isinstance(result, types):
+def _comparison_for(result: object, name: str) -> Comparison:
+    for comparison in _COMPARISONS:
+        if isinstance(result, comparison.types):
             return comparison
-    if isinstance(result, dict | np.ndarray | list | tuple) or pd.api.types.is_scalar(result):
-        return _values
+    if pd.api.types.is_scalar(result):
+        return _VALUES
     raise InputError(
         f"`{name}` must be a result of pycaretfolds or r_compat, a table, a vector or a number, "
         f"but it is a {type(result).__name__}."
@@ -104,7 +134,7 @@ def _resampled(ours: ResampledConfusionMatrix, theirs: ResampledConfusionMatrix)
     yield compare_values("counts", ours.table, theirs.table)
 
 
-def steps_tolerance(steps: Any) -> float:
+def _steps_tolerance(steps: Any) -> float:
     """Return the tolerance for what a `preProcess` learns and predicts."""
     return YEO_JOHNSON if steps.method.get("YeoJohnson") else EXACT
 
@@ -118,7 +148,7 @@ def _steps(ours: Any, theirs: Any) -> Findings:
     for name in _LEARNT:
         mine, other = (_by_name(getattr(side, name)) for side in (ours, theirs))
         if mine is not None or other is not None:
-            yield compare_values(name, mine, other, steps_tolerance(ours))
+            yield compare_values(name, mine, other, _steps_tolerance(ours))
 
 
 def _by_name(learnt: Any) -> Any:
@@ -156,30 +186,65 @@ def _by_metric(quantity: str, ours: dict[str, Any], theirs: dict[str, Any]) -> C
     return total(quantity, ((name, compare_values("", *pair)) for name, pair in pairs.items()))
 
 
-def compare_importance(ours: VarImp, theirs: VarImp, tolerance: float = EXACT) -> Findings:
+def _importance(ours: VarImp, theirs: VarImp, tolerance: float = EXACT) -> Findings:
     """caret lists some models' predictors by rank, so they pair up by name."""
     left, right = (models.by_plain_name(side.importance).sort_index() for side in (ours, theirs))
     yield compare_values("importance", left, right, tolerance)
 
 
-_COMPARISONS: list[tuple[Any, Callable[[Any, Any], Iterable[Check | str]]]] = [
-    (Folds, rows.compare_folds),
-    (TimeSlices, rows.compare_slices),
-    (Rows, rows.compare_rows),
-    (Stream, rows.compare_streams),
-    (KFoldLM, models.compare_kfold),
-    (Train, _train),
-    (FittedModel | RModel, linear.compare_models),
-    (LinearSummary | GeneralizedSummary | RSummary, linear.compare_summaries),
-    (Prediction, linear.compare_predictions),
-    (LogLik, linear.compare_likelihoods),
-    (ConfusionMatrix, _confusion),
-    (ResampledConfusionMatrix, _resampled),
-    (PreProcess | preprocess.PreProcess, _steps),
-    (DummyVars | design.DummyVars, _dummies),
-    (Resamples, _resamples),
-    (ResamplesSummary, _summaries),
-    (Differences, _differences),
-    (VarImp, compare_importance),
-    (pd.DataFrame | pd.Series | pd.Categorical, _values),
+def _importance_of_call(ours: VarImp, theirs: VarImp, arguments: Arguments) -> Findings:
+    if not isinstance(model := arguments["object"], Train):
+        return _importance(ours, theirs)
+    if models.parity_of(model) is Parity.STATISTICAL:
+        raise InputError(
+            f"The importance of {model.method} depends on random draws that are not R's, so it "
+            "cannot be verified from one fit. Verify the train call instead."
+        )
+    return _importance(ours, theirs, models.tolerances_of(model)[1])
+
+
+def _steps_in_use(ours: Any, theirs: Any, arguments: Arguments) -> Findings:
+    return _predicting(ours, theirs, arguments.get("x"), _steps_tolerance(ours))
+
+
+def _dummies_in_use(ours: Any, theirs: Any, arguments: Arguments) -> Findings:
+    return _predicting(ours, theirs, arguments.get("data"), EXACT)
+
+
+def _predicting(ours: Any, theirs: Any, table: object, tolerance: float) -> Findings:
+    if table is not None:
+        with gathering_warnings():  # the caller did not ask for these
+            tables = ours.predict(table), theirs.predict(table)
+        yield compare_values("predict on the same rows", *tables, tolerance)
+
+
+def _resamples_in_use(ours: Resamples, theirs: Resamples, arguments: Arguments) -> Findings:
+    yield from _summaries(ours.summary(), theirs.summary())
+    if not ours.unpaired:
+        yield from _differences(ours.diff(), theirs.diff())
+
+
+_VALUES = Comparison(
+    pd.DataFrame | pd.Series | pd.Categorical | dict | np.ndarray | list | tuple, _values
+)
+_COMPARISONS = [
+    Comparison(Folds, rows.compare_folds),
+    Comparison(TimeSlices, rows.compare_slices),
+    Comparison(Rows, rows.compare_rows),
+    Comparison(Stream, rows.compare_streams),
+    Comparison(KFoldLM, models.compare_kfold, compare_on_shuffled_columns),
+    Comparison(Train, _train, compare_on_shuffled_columns),
+    Comparison(FittedModel | RModel, linear.compare_models, compare_on_shuffled_columns),
+    Comparison(LinearSummary | GeneralizedSummary | RSummary, linear.compare_summaries),
+    Comparison(Prediction, linear.compare_predictions),
+    Comparison(LogLik, linear.compare_likelihoods),
+    Comparison(ConfusionMatrix, _confusion),
+    Comparison(ResampledConfusionMatrix, _resampled),
+    Comparison(PreProcess | preprocess.PreProcess, _steps, _steps_in_use),
+    Comparison(DummyVars | design.DummyVars, _dummies, _dummies_in_use),
+    Comparison(Resamples, _resamples, _resamples_in_use),
+    Comparison(ResamplesSummary, _summaries),
+    Comparison(Differences, _differences),
+    Comparison(VarImp, _importance, of_call=_importance_of_call),
+    _VALUES,
 ]

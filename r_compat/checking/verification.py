@@ -12,20 +12,18 @@ from typing import Any
 import numpy as np
 
 import r_compat
-from pycaretfolds.core.errors import InputError, gathering_warnings
-from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.core.errors import gathering_warnings
 from pycaretfolds.models.protocol import Parity
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream, get_stream
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.fitting import refittable_call
-from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.control import trainControl
 from pycaretfolds.training.train.result import Train
 from r_compat import session
-from r_compat.checking import models, new_rows, results, seed_variability
+from r_compat.checking import models, results, seed_variability
 from r_compat.checking.calls import described_call
-from r_compat.checking.check import Check, compare_values, mismatch
+from r_compat.checking.check import mismatch
 from r_compat.checking.mirrored import twin_of
 from r_compat.checking.models import Findings
 from r_compat.checking.report import Report, Side
@@ -60,7 +58,7 @@ def verify(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report
         in_r = provenance(False)  # a missing R is reported before anything is computed
         call = _TwinCall(function, twin, args, arguments, seed, get_stream().copy())
         ours, theirs = call.in_python(), call.in_r()
-        found = list(_findings(name, call, ours, theirs, draws=parameter is not None))
+        found = list(_findings(call, ours, theirs, draws=parameter is not None))
     found += [f"R warned: {text}" for text in theirs.warnings[:_MOST_WARNINGS]]
     sides = _sides(ours, theirs, in_r, draws=parameter is not None)
     return Report.of(subject, found, sides, ours.result, theirs.result)
@@ -87,8 +85,9 @@ class _TwinCall:
         args = [_for_side(value, side) for value in self.args]
         return args, {name: _for_side(value, side) for name, value in self.kwargs.items()}
 
-    def argument(self, name: str) -> Any:
-        return inspect.signature(self.twin).bind(*self.args, **self.kwargs).arguments.get(name)
+    def our_arguments(self) -> dict[str, Any]:
+        args, kwargs = self.arguments("ours")
+        return inspect.signature(self.twin).bind(*args, **kwargs).arguments
 
     def in_python(self) -> _Answer:
         args, kwargs = self.arguments("ours")
@@ -140,7 +139,7 @@ def _refitted_in_r(model: FittedModel) -> Any:
     return getattr(r_compat, call.function)(call.formula, **call.arguments)
 
 
-def _findings(name: str, call: _TwinCall, ours: _Answer, theirs: _Answer, draws: bool) -> Findings:
+def _findings(call: _TwinCall, ours: _Answer, theirs: _Answer, draws: bool) -> Findings:
     left, right = ours.result, theirs.result
     try:
         if theirs.error is not None:
@@ -149,47 +148,12 @@ def _findings(name: str, call: _TwinCall, ours: _Answer, theirs: _Answer, draws:
             yield from models.compare_set_up(left, right)
             yield from _over_seeds(call, left, right)
             return
-        yield from _of_results(name, call, left, right)
+        yield from results.verified(left, right, call.twin, call.our_arguments())
     except RError as error:
         yield mismatch("running in R", "", "a result", f"an error: {error}")
         return
     if draws and ours.stream is not None and theirs.stream is not None:
         yield from compare_streams(ours.stream, theirs.stream, "random stream afterwards")
-
-
-def _of_results(name: str, call: _TwinCall, ours: Any, theirs: Any) -> Findings:
-    """Compare the results, and what users go on to do with them."""
-    if name in ("runif", "rnorm"):
-        yield compare_values("values", ours, theirs, tolerance=0)
-    elif name == "varImp":
-        yield from _of_importance(_for_side(call.argument("object"), "ours"), ours, theirs)
-    elif name != "set_seed":
-        found = list(results.findings(ours, theirs))
-        yield from found
-        if all(isinstance(c, Check) and c.passed and not c.compared for c in found):
-            # Both ran on the caller's data, so "no columns" or "undefined" is an answer too.
-            yield Check("empty or missing answer", 1)
-    if name in ("preProcess", "dummyVars"):
-        table = call.argument("x" if name == "preProcess" else "data")
-        tolerance = results.steps_tolerance(ours) if name == "preProcess" else EXACT
-        with gathering_warnings():  # the caller did not ask for these
-            tables = ours.predict(table), theirs.predict(table)
-        yield compare_values("predict on the same rows", *tables, tolerance)
-    if isinstance(ours, FittedModel | KFoldLM | Train):
-        yield from new_rows.compare_on_shuffled_columns(ours, theirs)
-    if name == "resamples":
-        yield from results.findings(ours.summary(), theirs.summary())
-        if not ours.unpaired:
-            yield from results.findings(ours.diff(), theirs.diff())
-
-
-def _of_importance(model: Train, ours: Any, theirs: Any) -> Findings:
-    if models.parity_of(model) is Parity.STATISTICAL:
-        raise InputError(
-            f"The importance of {model.method} depends on random draws that are not R's, so it "
-            "cannot be verified from one fit. Verify the train call instead."
-        )
-    return results.compare_importance(ours, theirs, models.tolerances_of(model)[1])
 
 
 def _over_seeds(call: _TwinCall, ours: Train, theirs: Train) -> Findings:

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Sized
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,14 @@ from pycaretfolds.rbase.stream import Seed, Stream
 from pycaretfolds.resampling.rows import Rows, as_rows
 from r_compat.twins.settings import drawing_from, move_r_stream, run
 
+F = TypeVar("F")
+
+
+def _to_the_last_bit(twin: F) -> F:
+    """Tell `verify` to allow this twin's numbers no tolerance."""
+    vars(twin)["is_exact"] = True
+    return twin
+
 
 @public
 def set_seed(seed: float | Stream, sample_kind: str = "Rejection") -> None:
@@ -21,6 +29,7 @@ def set_seed(seed: float | Stream, sample_kind: str = "Rejection") -> None:
     move_r_stream(seed, sample_kind)
 
 
+@_to_the_last_bit
 @public
 def runif(
     n: int | Sized, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed = None
@@ -29,6 +38,7 @@ def runif(
     return _drawn("runif", seed, n=n, min=min, max=max)
 
 
+@_to_the_last_bit
 @public
 def rnorm(
     n: int | Sized, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed = None

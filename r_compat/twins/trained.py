@@ -174,6 +174,7 @@ def train_from(
             int(found["n_predictors"][0]),
             None if steps is None else steps[0],
             found["resampling"][0],
+            tuple(found["steps"]),
         ),
         predictor=RPredictor(found["fit"], labels, levels, index, found["coefficients"], fitted),
         confusion_counts=None if cells is None else _counts(cells, len(levels)),

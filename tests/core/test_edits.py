@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import InputError, kfoldLM
-from pycaretfolds.core.tables import snapshot, watching_for_edits
+from pycaretfolds.core.snapshots import snapshot, watching_for_edits
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -81,7 +81,7 @@ def test_an_rpy2_that_cannot_load_r(run_python, tmp_path):
 
 @pytest.mark.live
 def test_versions_are_rs_own_and_a_missing_package_has_its_command(in_r, monkeypatch):
-    monkeypatch.setattr(installation, "MODEL_PACKAGES", {"stats": "lm"})
+    monkeypatch.setattr(installation, "model_packages", lambda: {"stats": "lm"})
     found = r_compat.doctor()
     versions = {finding.name: finding.found for finding in found.findings}
 
@@ -90,7 +90,7 @@ def test_versions_are_rs_own_and_a_missing_package_has_its_command(in_r, monkeyp
     assert versions["R"].startswith(in_r("function() format(getRversion())")[0])
     assert "R on its own uses" in versions["collation"]
 
-    monkeypatch.setattr(installation, "MODEL_PACKAGES", {"absentpackage": "a method"})
+    monkeypatch.setattr(installation, "model_packages", lambda: {"absentpackage": "a method"})
     assert "absentpackage" in r_compat.doctor().findings[-2].fix
 
 

@@ -28,6 +28,8 @@ SHARED = {
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
     *("as_family", "get_stream"),
+    # `doctor` reads the R packages that models declare.
+    *("METHODS", "model_class"),
     # Result containers.
     *("Printable", "Provenance", "Rows", "as_rows", "Folds", "Side", "TimeSlices"),
     *(

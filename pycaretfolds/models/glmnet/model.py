@@ -96,11 +96,6 @@ class ElasticNet(PathOptions, Model):
 
         return fit
 
-    @staticmethod
-    def verified_coefficients(final_model: ElasticNetPath) -> pd.Series | None:
-        table = final_model.coef(final_model.lambdaOpt)
-        return table.iloc[:, 0] if isinstance(table, pd.DataFrame) else None
-
 
 @dataclass(frozen=True, eq=False)
 class ElasticNetFit(Fit):
@@ -147,6 +142,10 @@ class ElasticNetFit(Fit):
         sizes = np.abs(self.coefficients[0, :, 1:]).T
         columns = sample.classes if sizes.shape[1] > 1 else ("Overall",)
         return pd.DataFrame(sizes, index=list(sample.names), columns=list(columns))
+
+    def verified_coefficients(self, sample: Sample) -> pd.Series | None:
+        table = self.final_model(sample).coef(self.first_lambda)
+        return table.iloc[:, 0] if isinstance(table, pd.DataFrame) else None
 
     def final_model(self, sample: Sample) -> ElasticNetPath:
         path = PathSolver(sample, self.options).path(self.alpha)

@@ -72,10 +72,6 @@ class GeneralizedLinear(Model):
             estimate.solution.coefficients, family, rule, bool(sample.classes)
         )
 
-    @staticmethod
-    def verified_coefficients(final_model: GeneralizedLinearModel) -> pd.Series:
-        return final_model.params
-
     def _family(self, sample: Sample) -> Family:
         default = "binomial" if sample.classes else "gaussian"
         return as_family(default if self.family is None else self.family)
@@ -111,6 +107,9 @@ class GeneralizedLinearFit(Fit):
 
     def importance(self, sample: Sample) -> pd.DataFrame:
         return statistic_sizes(self._whole_estimate(sample))
+
+    def verified_coefficients(self, sample: Sample) -> pd.Series:
+        return self.final_model(sample).params
 
     def final_model(self, sample: Sample) -> GeneralizedLinearModel:
         origin = origin_of(sample, "glm", True, {"family": self.family})

@@ -53,10 +53,6 @@ class LinearRegression(Model):
     def omits_intercept(self, grid: pd.DataFrame | None) -> bool:
         return grid is not None and "intercept" in grid and not grid["intercept"].any()
 
-    @staticmethod
-    def verified_coefficients(final_model: LinearModel) -> pd.Series:
-        return final_model.params
-
     def shortcut(
         self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
     ) -> Shortcut | None:
@@ -78,6 +74,9 @@ class LinearFit(Fit):
 
     def predict(self, x: Any, streams: Sequence[Stream]) -> FloatArray:
         return linear_predictor(x, self.coefficients, self.intercept)[np.newaxis]
+
+    def verified_coefficients(self, sample: Sample) -> pd.Series:
+        return self.final_model(sample).params
 
     def final_model(self, sample: Sample) -> LinearModel:
         origin = origin_of(sample, "lm", self.intercept, {})

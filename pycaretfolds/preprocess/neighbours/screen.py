@@ -36,7 +36,7 @@ class Screen:
         self._right = np.hstack([-2 * scaled, self._discount * squares, ones])
 
     def _scaled(self, x: FloatArray) -> Array:
-        return ((x - self._centre) / self._unit).astype(np.float32)
+        return np.asarray((x - self._centre) / self._unit, np.float32)
 
     def nearest(self, rows: IntArray, count: int) -> tuple[IntArray, FloatArray]:
         """Return the `count` nearest to these queries, and their squared distances, unsorted."""

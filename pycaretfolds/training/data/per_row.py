@@ -5,14 +5,8 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import (
-    as_floats,
-    column_named,
-    kind_of,
-    paired_column,
-    reject_infinite,
-    reject_missing,
-)
+from pycaretfolds.core.missing import reject_infinite, reject_missing
+from pycaretfolds.core.tables import as_floats, column_named, kind_of, paired_column
 
 
 def column_or_vector(value: object, name: str, table: pd.DataFrame) -> pd.Series:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
-from pycaretfolds.core.tables import as_floats, kind_of, no_complete_row, reject_infinite
+from pycaretfolds.core.missing import no_complete_row, reject_infinite
+from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.design import Design, Encoder, design_of_columns
 from pycaretfolds.formula.syntax import name_node
 from pycaretfolds.models.protocol import Model, Sample

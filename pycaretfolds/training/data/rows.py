@@ -9,17 +9,15 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
+from pycaretfolds.core.missing import no_complete_row, reject_infinite, reject_missing
+from pycaretfolds.core.snapshots import snapshot
 from pycaretfolds.core.tables import (
     as_column,
     as_floats,
     as_frame,
     kind_of,
-    no_complete_row,
-    reject_infinite,
-    reject_missing,
     reject_other_length,
     reject_other_order,
-    snapshot,
 )
 from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design

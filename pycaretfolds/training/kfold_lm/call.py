@@ -9,16 +9,9 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
-from pycaretfolds.core.tables import (
-    EditWatch,
-    as_floats,
-    as_frame,
-    kind_of,
-    no_complete_row,
-    reject_missing,
-    snapshot,
-    watching_for_edits,
-)
+from pycaretfolds.core.missing import no_complete_row, reject_missing
+from pycaretfolds.core.snapshots import EditWatch, snapshot, watching_for_edits
+from pycaretfolds.core.tables import as_floats, as_frame, kind_of
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.scoring import HeldOut, regression_scores
 from pycaretfolds.models.linear.blocks import LinearRows

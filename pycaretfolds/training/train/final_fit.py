@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_floats, reject_missing
+from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_floats
 from pycaretfolds.core.unnamed import as_new_frame
 from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
@@ -80,6 +81,10 @@ class FinalFit:
         if self.model.input_kind == "frame" and isinstance(x, np.ndarray):
             x = pd.DataFrame(x, columns=self.response.names)
         return x if self.transform is None else self.transform.apply(x), index
+
+    @property
+    def coefficients(self) -> pd.Series | None:
+        return self.fit.verified_coefficients(self.sample)
 
     def final_model(self) -> Any:
         return self.fit.final_model(self.sample)

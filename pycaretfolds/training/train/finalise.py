@@ -39,6 +39,7 @@ def finalise(setup: Setup, plan: Plan, selection: Selection, stream: Stream) -> 
         len(setup.encoded.variables),
         None if final.transform is None else final.transform.steps.describe(),
         f"Supplied ({count} resamples)" if plan.are_folds_given else control.describe(count),
+        () if final.transform is None else tuple(final.transform.steps.method),
         "The folds are R's, but the trees are not." if model.parity is Parity.STATISTICAL else None,
     )
     held_out = folds.showing("test", _held_out_names(folds))

@@ -41,6 +41,10 @@ class Predictor(Protocol):
 
     def predict(self, newdata: object, type: str, na_action: str | None, seed: Seed) -> Any: ...
 
+    @property
+    def coefficients(self) -> pd.Series | None:
+        """Those that `verify` compares, if the model declares any."""
+
     def final_model(self) -> Any: ...
 
     def pre_process(self) -> Any: ...
@@ -57,6 +61,8 @@ class Heading:
     n_predictors: int
     preprocessing: str | None
     resampling: str
+    #: The steps that `preprocessing` describes, by their names in `preProcess`.
+    steps: tuple[str, ...]
     note: str | None = None
 
 
