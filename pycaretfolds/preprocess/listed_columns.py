@@ -17,7 +17,7 @@ from pycaretfolds.preprocess.pipeline import (
     reject_beside_range,
 )
 
-PackedRowSets = dict[str, tuple[str, ...]]
+ColumnsByStep = dict[str, tuple[str, ...]]
 
 
 def listed_steps(
@@ -35,7 +35,7 @@ def listed_steps(
 
 def _listed_columns(
     method: Mapping[Any, Any], argument: str, frame: pd.DataFrame, numeric: Sequence[str]
-) -> PackedRowSets:
+) -> ColumnsByStep:
     """Check the steps and their columns, and leave out the columns that are not numbers."""
     if not method:
         raise argument_error(
@@ -62,7 +62,7 @@ def _listed_columns(
     return listed
 
 
-def _columns_by_step(listed: PackedRowSets, numeric: tuple[str, ...]) -> PackedRowSets:
+def _columns_by_step(listed: ColumnsByStep, numeric: tuple[str, ...]) -> ColumnsByStep:
     """Return the columns that caret gives each step, which may be more than are listed."""
     ignored = set(listed.get("ignore", ()))
     filtered = tuple(name for name in numeric if name not in ignored)
