@@ -1,6 +1,5 @@
 """Predictions and observations as callers give them, paired up as numbers or as classes."""
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.tables import (
     as_column,
     as_floats,
@@ -40,12 +40,7 @@ def are_float_arrays(pred: Any, obs: Any) -> bool:
 def named_numbers(scores: Mapping[str, Any]) -> pd.Series:
     """Return single numbers as a Series, R's named vector."""
     values = np.array(list(scores.values()), np.float64).ravel()
-    return pd.Series(values, _index(tuple(scores)).view(), copy=False)
-
-
-@functools.cache
-def _index(names: tuple[str, ...]) -> pd.Index:
-    return pd.Index(names)
+    return pd.Series(values, index_of(scores), copy=False)
 
 
 def as_numbers(column: pd.Series, name: str) -> FloatArray:

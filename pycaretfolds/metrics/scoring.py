@@ -12,18 +12,8 @@ from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.metrics import classification, summaries
-from pycaretfolds.metrics.classification import area_under_roc
 from pycaretfolds.metrics.regression import regression_scores
 from pycaretfolds.rbase.factor import Factor
-
-__all__ = [
-    "HeldOut",
-    "Summary",
-    "area_under_roc",
-    "needs_probabilities",
-    "regression_scores",
-    "score",
-]
 
 Summary = Callable[..., Any]
 

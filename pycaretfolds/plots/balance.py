@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -14,15 +12,12 @@ from pycaretfolds.core.missing import reject_infinite, reject_missing
 from pycaretfolds.core.tables import as_column, as_floats, kind_of
 from pycaretfolds.metrics.confusion_table import MOST_CLASSES
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import WIDTH, canvas, height_for, matplotlib
+from pycaretfolds.plots.canvas import WIDTH, Axes, canvas, height_for, matplotlib
 from pycaretfolds.plots.labels import caption, counted, inches_for, legend, name_rows
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _EVERYONE = "All rows"

@@ -1,7 +1,5 @@
 """The axes that a picture is drawn on."""
 
-from __future__ import annotations
-
 import weakref
 from typing import TYPE_CHECKING, Any, cast
 
@@ -9,7 +7,9 @@ from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import import_extra
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:  # matplotlib loads only when something is drawn
+    Axes = Any
 
 WIDTH = 6.4
 #: A figure grows to this many inches so that every model or predictor keeps its name.
@@ -49,7 +49,7 @@ def canvas(ax: Axes | None, width: float, height: float, grid: str = "") -> Axes
     """Return the axes to draw on, ruled along the axes in `grid`. Only our figures are sized."""
     if ax is None:
         pyplot = matplotlib("pyplot")
-        ax = cast("Axes", pyplot.figure(figsize=(width, height), layout=_LAYOUT).add_subplot())
+        ax = cast(Axes, pyplot.figure(figsize=(width, height), layout=_LAYOUT).add_subplot())
     elif not isinstance(ax, matplotlib("axes").Axes):
         raise argument_error(
             "ax", "one matplotlib Axes", ax, " Make it with fig, ax = plt.subplots()."

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import TALLEST, WIDTH, canvas, height_for
+from pycaretfolds.plots.canvas import TALLEST, WIDTH, Axes, canvas, height_for
 from pycaretfolds.plots.labels import caption, counted, legend, name_rows, shortened
 from pycaretfolds.plots.results import reject_undefined
 from pycaretfolds.training.comparison import Differences, Resamples
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _USUAL_METRICS = ("RMSE", "ROC", "Accuracy", "logLoss")
 _MOST_DOTS = 1000

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from pycaretfolds.core.arguments import public
@@ -15,13 +13,10 @@ from pycaretfolds.metrics.confusion import (
     confusionMatrix,
 )
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import canvas, matplotlib
+from pycaretfolds.plots.canvas import Axes, canvas, matplotlib
 from pycaretfolds.plots.labels import caption, counted, inches_for
 from pycaretfolds.plots.results import chosen_predictions
 from pycaretfolds.training.train.result import Train
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Matrix = ConfusionMatrix | ResampledConfusionMatrix
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +12,13 @@ from pycaretfolds.core.arguments import argument_error, public, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import canvas, grid_of_panels
+from pycaretfolds.plots.canvas import Axes, canvas, grid_of_panels
 from pycaretfolds.plots.labels import caption, name_points
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.stats.diagnostics import Influence
 from pycaretfolds.stats.distributions import t_quantile
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_POINTS = 5_000
 _MOST_NAMED = 100

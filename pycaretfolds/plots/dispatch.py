@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pycaretfolds.core.arguments import argument_error, reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
 from pycaretfolds.plots.balance import plot_folds
-from pycaretfolds.plots.canvas import matplotlib, offscreen_axes
+from pycaretfolds.plots.canvas import Axes, matplotlib, offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import Matrix, plot_confusion
 from pycaretfolds.plots.diagnostics import plot_diagnostics
@@ -26,9 +26,6 @@ from pycaretfolds.training.comparison import Differences, Resamples
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.importance import VarImp, varImp
 from pycaretfolds.training.train.result import Train
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "tif", "tiff", "webp")
 _DOTS_PER_INCH = 200

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from pycaretfolds.core.arguments import argument_error, public, whole_number
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import TALLEST, WIDTH, canvas, height_for
+from pycaretfolds.plots.canvas import TALLEST, WIDTH, Axes, canvas, height_for
 from pycaretfolds.plots.labels import caption, counted, legend, name_rows
 from pycaretfolds.rbase.formatting import as_character
 from pycaretfolds.training.train.importance import VarImp
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_BARS_PER_ROW = 4
 

@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pycaretfolds.plots.canvas import matplotlib
+from pycaretfolds.plots.canvas import Axes, matplotlib
 from pycaretfolds.rbase.formatting import as_character
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
 _LONGEST = 32

@@ -1,18 +1,13 @@
 """Colours, and the marks that several pictures share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.plots.canvas import matplotlib
+from pycaretfolds.plots.canvas import Axes, matplotlib
 from pycaretfolds.plots.labels import name_ticks
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: Okabe and Ito's colours, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555")

@@ -5,17 +5,14 @@ from __future__ import annotations
 import math
 import numbers
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.plots.canvas import matplotlib
+from pycaretfolds.plots.canvas import Axes, matplotlib
 from pycaretfolds.plots.labels import caption, name_ticks
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_TICKS = 10
 

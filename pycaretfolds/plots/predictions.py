@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from pycaretfolds.core.arguments import argument_error, public
@@ -13,14 +11,11 @@ from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.metrics.labels import paired
 from pycaretfolds.metrics.summaries import postResample
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import canvas, matplotlib
+from pycaretfolds.plots.canvas import Axes, canvas, matplotlib
 from pycaretfolds.plots.labels import caption, counted
 from pycaretfolds.plots.results import chosen_predictions
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.result import Train
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_POINTS = 20_000
 _BINS = 100

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,11 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import WIDTH, canvas, height_for
+from pycaretfolds.plots.canvas import WIDTH, Axes, canvas, height_for
 from pycaretfolds.plots.labels import caption, legend, name_rows
 from pycaretfolds.plots.results import reject_undefined
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.result import Train
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MEANINGS = {"Rsquared": "squared correlation", "RsquaredTraditional": "1 − SSE/SST"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +12,11 @@ from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.plots import marks
-from pycaretfolds.plots.canvas import canvas, matplotlib, panels
+from pycaretfolds.plots.canvas import Axes, canvas, matplotlib, panels
 from pycaretfolds.plots.labels import caption, inches_for, legend, shortened
 from pycaretfolds.plots.parameters import Parameter
 from pycaretfolds.plots.results import reject_undefined
 from pycaretfolds.training.train.result import Train
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _HEIGHT = 4.0
 _MOST_PANELS = 6

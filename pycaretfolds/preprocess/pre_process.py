@@ -156,11 +156,6 @@ class PreProcess(Printable):
     ignored: tuple[str, ...] = ()
     _stand_ins: tuple[str, ...] | None = None
 
-    @classmethod
-    def from_fitted(cls, fitted: FittedSteps, ignored: Sequence[str] = ()) -> "PreProcess":
-        """Wrap steps that were fitted on an array, beside any `ignored` non-numeric columns."""
-        return cls(fitted, tuple(ignored))
-
     def predict(self, newdata: Any) -> pd.DataFrame:
         """Transform a table. Columns match by name, and those never seen pass through.
 

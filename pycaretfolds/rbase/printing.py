@@ -13,7 +13,11 @@ _LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘
 
 def padded_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
     """R's `format`: one notation and one width for all."""
-    cells = format_numbers(values, digits)
+    return padded(format_numbers(values, digits))
+
+
+def padded(cells: Sequence[str]) -> list[str]:
+    """Align cells to the right, at one width."""
     width = max(map(len, cells), default=0)
     return [cell.rjust(width) for cell in cells]
 

@@ -9,6 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import number, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.formula.wrapping import wrapped_formula
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.anova_table import AnovaTable, anova_table
@@ -20,7 +21,6 @@ from pycaretfolds.stats.fitted import (
     LinearModel,
     as_fitted_model,
 )
-from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.summaries import dispersion_of
 
 _PERFECT_FIT = 1e-10

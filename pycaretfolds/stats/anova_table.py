@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
 from pycaretfolds.rbase.formatting import format_numbers
-from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.printouts import rounded_statistics, where_known
 
 _DIGITS = 5

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import column_names
 from pycaretfolds.stats import printouts
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate, LinearEstimate
-from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.new_rows import RowCoder
 from pycaretfolds.stats.origin import Origin
 

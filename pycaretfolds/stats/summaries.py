@@ -8,6 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, number, public
 from pycaretfolds.core.errors import warn
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase import printing
 from pycaretfolds.rbase.bins import quantile
@@ -17,7 +18,6 @@ from pycaretfolds.stats import distributions
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
-from pycaretfolds.stats.labels import index_of
 from pycaretfolds.stats.printouts import DIGITS, coefficient_table, deleted_rows
 
 _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")

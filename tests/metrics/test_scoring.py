@@ -9,13 +9,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import mean_absolute_error, r2_score, roc_auc_score
 
 from pycaretfolds import InputError
-from pycaretfolds.metrics.scoring import (
-    HeldOut,
-    area_under_roc,
-    needs_probabilities,
-    regression_scores,
-    score,
-)
+from pycaretfolds.metrics.classification import area_under_roc
+from pycaretfolds.metrics.regression import regression_scores
+from pycaretfolds.metrics.scoring import HeldOut, needs_probabilities, score
 from pycaretfolds.metrics.summaries import defaultSummary, mnLogLoss, twoClassSummary
 from pycaretfolds.rbase.factor import as_factor
 from support.checks import assert_close

@@ -70,7 +70,7 @@ def test_arrays_give_what_tables_do_and_are_never_written_to(method, order):
 
     assert fitted.names == tuple(expected)
     assert_close(fitted.apply(x), expected)
-    assert_close(PreProcess.from_fitted(fitted).predict(table).astype(float), expected)
+    assert_close(PreProcess(fitted).predict(table).astype(float), expected)
     assert (
         fitted.kept is None
         if "pca" in method

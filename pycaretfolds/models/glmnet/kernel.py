@@ -9,7 +9,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.compiled import Kernel, subroutine
-from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathSettings, State, Trace
+from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathRules, State, Trace
 
 # The defaults of glmnet.control().
 INFINITE_LAMBDA = 9.9e35
@@ -25,39 +25,37 @@ LEAST_ALPHA = 1e-3
 
 
 @Kernel
-def least_squares_path(
-    problem: PathInput, settings: PathSettings, state: State, trace: Trace
-) -> int:
+def least_squares_path(problem: PathInput, rules: PathRules, state: State, trace: Trace) -> int:
     """Trace the path for an outcome of unit variance. Return its length."""
     beta = trace.coefficients[0, 0].copy()
     explained, has_iterated = 0.0, False
-    _measure_pull(problem, settings, state, state.residuals, False)
+    _measure_pull(problem, rules, state, state.residuals, False)
     for step in range(len(trace.lambdas)):
-        strength = _advance(problem, settings, state, trace.lambdas, step)
+        strength = _advance(problem, rules, state, trace.lambdas, step)
         active_first, before = has_iterated, explained
         while True:
             passes = state.counts[1]
-            explained += _descend(problem, settings, state, beta, strength, active_first)
-            if state.counts[1] > settings.most_passes:
+            explained += _descend(problem, rules, state, beta, strength, active_first)
+            if state.counts[1] > rules.most_passes:
                 return step
             has_iterated |= state.counts[1] > passes + 1
-            if step > 0 and not settings.uses_strong_rule:
+            if step > 0 and not rules.uses_strong_rule:
                 break
-            _measure_pull(problem, settings, state, state.residuals, False)
-            if not _screen_in(problem, state, settings.alpha * strength):
+            _measure_pull(problem, rules, state, state.residuals, False)
+            if not _screen_in(problem, state, rules.alpha * strength):
                 break
             active_first = False
         for column in range(len(beta)):
             trace.coefficients[step, 0, column] = beta[column]
         trace.explained[step] = explained
-        if _ends(settings, trace, step, explained - before < settings.least_gain * explained):
+        if _ends(rules, trace, step, explained - before < rules.least_gain * explained):
             return step + 1
     return len(trace.lambdas)
 
 
 @subroutine
 def _advance(
-    problem: PathInput, settings: PathSettings, state: State, lambdas: FloatArray, step: int
+    problem: PathInput, rules: PathRules, state: State, lambdas: FloatArray, step: int
 ) -> float:
     """Move to the next lambda, and screen in the predictors that are likely to enter there."""
     strength, previous = INFINITE_LAMBDA, 0.0
@@ -66,32 +64,28 @@ def _advance(
         for column in range(len(problem.penalty)):
             if problem.penalty[column] > 0:
                 previous = max(previous, state.pull[column] / problem.penalty[column])
-        lambdas[0] = previous / max(settings.alpha, LEAST_ALPHA)
+        lambdas[0] = previous / max(rules.alpha, LEAST_ALPHA)
     if step > 0:
         previous = lambdas[step - 1]
-        strength = lambdas[step] = previous * settings.shrinkage
-    if settings.uses_strong_rule:
-        _screen_in(problem, state, settings.alpha * (2 * strength - previous))
+        strength = lambdas[step] = previous * rules.shrinkage
+    if rules.uses_strong_rule:
+        _screen_in(problem, state, rules.alpha * (2 * strength - previous))
     return strength
 
 
 @subroutine
-def _ends(settings: PathSettings, trace: Trace, step: int, has_stalled: bool) -> bool:
-    if step > 0 and trace.lambdas[step] <= settings.enough:
+def _ends(rules: PathRules, trace: Trace, step: int, has_stalled: bool) -> bool:
+    if step > 0 and trace.lambdas[step] <= rules.enough:
         return True
     return step + 1 >= FEWEST_LAMBDAS and (has_stalled or trace.explained[step] > MOST_EXPLAINED)
 
 
 @subroutine
 def _measure_pull(
-    problem: PathInput,
-    settings: PathSettings,
-    state: State,
-    residuals: FloatArray,
-    keep_larger: bool,
+    problem: PathInput, rules: PathRules, state: State, residuals: FloatArray, keep_larger: bool
 ) -> None:
     for column in range(len(problem.penalty)):
-        if not (settings.uses_strong_rule and state.screened_in[column]):
+        if not (rules.uses_strong_rule and state.screened_in[column]):
             is_gram = problem.is_gram
             pull = abs(residuals[column] if is_gram else np.dot(problem.columns[column], residuals))
             state.pull[column] = max(state.pull[column], pull) if keep_larger else pull
@@ -110,7 +104,7 @@ def _screen_in(problem: PathInput, state: State, bar: float) -> bool:
 @subroutine
 def _descend(
     problem: PathInput,
-    settings: PathSettings,
+    rules: PathRules,
     state: State,
     beta: FloatArray,
     strength: float,
@@ -122,9 +116,9 @@ def _descend(
     """
     columns, is_gram, penalty, lower, upper = problem
     weights, residuals, curvature, _, screened_in, has_entered, entry_order, counts = state
-    lasso, ridge = strength * settings.alpha, strength * (1 - settings.alpha)
+    lasso, ridge = strength * rules.alpha, strength * (1 - rules.alpha)
     predictors, fall = len(penalty), 0.0
-    while counts[1] <= settings.most_passes:
+    while counts[1] <= rules.most_passes:
         counts[1] += 1
         largest = 0.0
         visits = counts[0] if active_only else predictors
@@ -154,43 +148,41 @@ def _descend(
             largest = max(largest, curvature[column] * change * change)
             for row in range(len(residuals)):
                 residuals[row] -= change * weights[row] * columns[column, row]
-        if largest < settings.threshold and not active_only:
+        if largest < rules.threshold and not active_only:
             break
-        active_only = largest >= settings.threshold
+        active_only = largest >= rules.threshold
     return fall
 
 
 @Kernel
 def logistic_path(
-    problem: PathInput, settings: PathSettings, state: State, trace: Trace, y: Classes
+    problem: PathInput, rules: PathRules, state: State, trace: Trace, y: Classes
 ) -> int:
     """Trace the path for classes, by Newton steps on one class at a time. Return its length."""
     beta = trace.coefficients[0].copy()
     scratch, before = np.empty(len(y.case_weights)), 0.0
-    _measure_class_pull(problem, settings, state, y, scratch)
+    _measure_class_pull(problem, rules, state, y, scratch)
     for step in range(len(trace.lambdas)):
-        strength = _advance(problem, settings, state, trace.lambdas, step)
+        strength = _advance(problem, rules, state, trace.lambdas, step)
         while True:
             moved, saturated = False, True
             for level in range(len(beta)):
                 if _reweight(problem, state, y, level, scratch):
                     saturated = False
-                    moved |= _newton_step(
-                        problem, settings, state, y, beta, level, strength, scratch
-                    )
-            if state.counts[1] > settings.most_passes:
+                    moved |= _newton_step(problem, rules, state, y, beta, level, strength, scratch)
+            if state.counts[1] > rules.most_passes:
                 return step
             if len(beta) > 1:
-                _recentre(problem, settings, state, y, beta, scratch)
+                _recentre(problem, rules, state, y, beta, scratch)
             if not moved:
-                _measure_class_pull(problem, settings, state, y, scratch)
-                if saturated or not _screen_in(problem, state, settings.alpha * strength):
+                _measure_class_pull(problem, rules, state, y, scratch)
+                if saturated or not _screen_in(problem, state, rules.alpha * strength):
                     break
         for level in range(len(beta)):
             for column in range(len(problem.columns)):
                 trace.coefficients[step, level, column] = beta[level, column]
         explained = trace.explained[step] = 1 - _log_loss(y) / y.null_loss
-        if saturated or _ends(settings, trace, step, explained - before < settings.least_gain):
+        if saturated or _ends(rules, trace, step, explained - before < rules.least_gain):
             return step + 1
         before = explained
     return len(trace.lambdas)
@@ -198,13 +190,13 @@ def logistic_path(
 
 @subroutine
 def _measure_class_pull(
-    problem: PathInput, settings: PathSettings, state: State, y: Classes, scratch: FloatArray
+    problem: PathInput, rules: PathRules, state: State, y: Classes, scratch: FloatArray
 ) -> None:
     for level in range(len(y.odds)):
         for row in range(len(scratch)):
             probability = y.odds[level, row] / y.total_odds[row]
             scratch[row] = y.case_weights[row] * (y.indicators[level, row] - probability)
-        _measure_pull(problem, settings, state, scratch, level > 0)
+        _measure_pull(problem, rules, state, scratch, level > 0)
 
 
 @subroutine
@@ -235,7 +227,7 @@ def _reweight(
 @subroutine
 def _newton_step(
     problem: PathInput,
-    settings: PathSettings,
+    rules: PathRules,
     state: State,
     y: Classes,
     beta: FloatArray,
@@ -245,7 +237,7 @@ def _newton_step(
 ) -> bool:
     """Solve one class's approximation, update its odds, and say whether it moved far."""
     start = beta[level].copy()
-    _descend(problem, settings, state, beta[level], strength, False)
+    _descend(problem, rules, state, beta[level], strength, False)
     _combine(problem.columns, beta[level], scratch)
     odds, total = y.odds[level], y.total_odds
     for row in range(len(scratch)):
@@ -260,10 +252,7 @@ def _newton_step(
         for row in range(len(scratch)):
             state.curvature[-1] += y.case_weights[row] * odds[row] / total[row] ** 2
     for column in range(len(start)):
-        if (
-            state.curvature[column] * (beta[level, column] - start[column]) ** 2
-            >= settings.threshold
-        ):
+        if state.curvature[column] * (beta[level, column] - start[column]) ** 2 >= rules.threshold:
             return True
     return False
 
@@ -282,7 +271,7 @@ def _combine(columns: FloatArray, beta: FloatArray, out: FloatArray) -> None:
 @subroutine
 def _recentre(
     problem: PathInput,
-    settings: PathSettings,
+    rules: PathRules,
     state: State,
     y: Classes,
     beta: FloatArray,
@@ -296,7 +285,7 @@ def _recentre(
             shifts[column] = _cheapest_centre(values, 0.0)
         elif state.has_entered[column]:
             centre = min(
-                _cheapest_centre(values, settings.alpha), values.min() - problem.lower[column]
+                _cheapest_centre(values, rules.alpha), values.min() - problem.lower[column]
             )
             shifts[column] = max(centre, values.max() - problem.upper[column])
         for level in range(len(values)):

@@ -9,7 +9,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.glmnet import kernel
 from pycaretfolds.models.glmnet.options import PathOptions
-from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathSettings, State, Trace
+from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathRules, State, Trace
 from pycaretfolds.models.protocol import Sample
 
 # From this many predictors on, glmnet screens those of a gaussian model by the strong rule.
@@ -138,7 +138,7 @@ class PathSolver:
         options, problem, kept = self._options, self._problem, len(self._kept)
         width, depth = problem.columns.shape
         steps, levels = int(options.nlambda), len(self._indicators) if self._classifies else 1
-        settings = PathSettings(
+        rules = PathRules(
             float(alpha),
             self._shrinkage,
             enough / self._y_scale,
@@ -161,12 +161,12 @@ class PathSolver:
         # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
         if self._classifies:
             trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
-            length = kernel.logistic_path.compiled(problem, settings, state, trace, self._classes())
+            length = kernel.logistic_path.compiled(problem, rules, state, trace, self._classes())
         else:
-            length = kernel.least_squares_path.compiled(problem, settings, state, trace)
+            length = kernel.least_squares_path.compiled(problem, rules, state, trace)
         passes = int(state.counts[1])
-        if passes > settings.most_passes:
-            _report_no_convergence(length, settings.most_passes)
+        if passes > rules.most_passes:
+            _report_no_convergence(length, rules.most_passes)
         return Path(
             trace.lambdas[:length] * self._y_scale,
             self._unstandardised(trace.coefficients[:length]),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 
 
-class PathSettings(NamedTuple):
+class PathRules(NamedTuple):
     """Which path to trace and when to stop."""
 
     alpha: float

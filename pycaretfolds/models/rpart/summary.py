@@ -12,6 +12,7 @@ from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.rpart.fitted import GrownTree
 from pycaretfolds.models.trees import HIGH, LOW
 from pycaretfolds.rbase.formatting import format_numbers
+from pycaretfolds.rbase.printing import padded
 
 _LEAF = "<leaf>"
 _MOST_CLASSES_IN_FULL = 4
@@ -40,10 +41,10 @@ class TreeSummary(Printable):
             + (" *" if column == _LEAF else "")
             for node, number, split, size, risk, outcome, column in zip(
                 frame.index,
-                _padded([str(node) for node in frame.index]),
+                padded([str(node) for node in frame.index]),
                 frame["split"],
                 frame["n"],
-                _padded(format_numbers(rounded)),
+                padded(format_numbers(rounded)),
                 self._outcomes(),
                 frame["var"],
                 strict=True,
@@ -58,7 +59,7 @@ class TreeSummary(Printable):
 
     def _outcomes(self) -> list[str]:
         if self.yprob.empty:
-            return _padded(format_numbers(_seven_digits(self.frame["yval"])))
+            return padded(format_numbers(_seven_digits(self.frame["yval"])))
         shares = self.yprob.to_numpy().ravel()
         few = self.yprob.shape[1] <= _MOST_CLASSES_IN_FULL
         cells = format_numbers(shares) if few else [f"{share:.2g}" for share in shares]
@@ -115,8 +116,3 @@ def _seven_digits(values: pd.Series) -> list[float]:
     return [
         float(np.round(value, min(count, 300))) for value, count in zip(values, places, strict=True)
     ]
-
-
-def _padded(cells: list[str]) -> list[str]:
-    width = max(map(len, cells))
-    return [cell.rjust(width) for cell in cells]

@@ -95,7 +95,7 @@ class FinalFit:
         if self.transform is None:
             return None
         ignored = [self.response.names[position] for position in self.transform.passed]
-        return PreProcess.from_fitted(self.transform.steps, ignored)
+        return PreProcess(self.transform.steps, tuple(ignored))
 
     def importance(self, use_model: bool, nonpara: bool) -> tuple[pd.DataFrame, str]:
         own = self.fit.importance(self.sample) if use_model else None

@@ -48,14 +48,14 @@ def resamples_for(
             folds, "folds", data.table, data.response, data.kept_groups(groups), stream
         )
     elif control.index is not None:
-        splits = indexed_folds(control, data.table, data.response, stream)
+        splits = _indexed_folds(control, data.table, data.response, stream)
     else:
         splits = scheme_folds(control, data.response, stream)
     reject_empty_sides(splits)
     return splits
 
 
-def indexed_folds(
+def _indexed_folds(
     control: TrainControl, table: pd.DataFrame, y: pd.Series, stream: Stream
 ) -> Folds:
     """Read `index` and `indexOut`."""

@@ -11,6 +11,7 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.formatting import as_character, format_numbers, format_table
+from pycaretfolds.rbase.printing import padded
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.stats.dispatch import r_method
@@ -270,4 +271,4 @@ class Train(Printable, Generic[M]):
 
 def _spelt(column: pd.Series) -> list[str]:
     cells = format_numbers(column) if column.dtype.kind == "f" else list(map(as_character, column))
-    return [cell.rjust(max(map(len, cells))) for cell in cells]
+    return padded(cells)
