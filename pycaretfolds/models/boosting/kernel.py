@@ -49,22 +49,22 @@ class BoostingInput(NamedTuple):
 
 
 @subroutine
-def _fill_residuals(problem: BoostingInput, scores: FloatArray, residuals: FloatArray) -> None:
+def _fill_residuals(inputs: BoostingInput, scores: FloatArray, residuals: FloatArray) -> None:
     for row in range(scores.shape[1]):
         fitted = scores[0, row]
-        if problem.distribution == BERNOULLI:
+        if inputs.distribution == BERNOULLI:
             fitted = 1 / (1 + math.exp(min(-fitted, LARGEST_EXPONENT)))
-        if problem.distribution != MULTINOMIAL:
-            residuals[0, row] = problem.targets[0, row] - fitted
+        if inputs.distribution != MULTINOMIAL:
+            residuals[0, row] = inputs.targets[0, row] - fitted
             continue
         total = 0.0
         for k in range(len(scores)):
             odds = math.exp(min(scores[k, row], LARGEST_EXPONENT))
-            residuals[k, row] = problem.weights[row] * odds
+            residuals[k, row] = inputs.weights[row] * odds
             total += residuals[k, row]
         for k in range(len(scores)):
             share = residuals[k, row] / total if total > 0 else 0.0
-            residuals[k, row] = problem.targets[k, row] - share
+            residuals[k, row] = inputs.targets[k, row] - share
 
 
 @subroutine
@@ -140,7 +140,7 @@ def _ranking(means: FloatArray) -> IntArray:
 
 @subroutine
 def _cut_levels(
-    problem: BoostingInput,
+    inputs: BoostingInput,
     column: int,
     rows: IntArray,
     amounts: FloatArray,
@@ -148,12 +148,12 @@ def _cut_levels(
     entry: FloatArray,
 ) -> IntArray:
     """Cut a factor's levels, ranked by mean residual. Return the low ones if it beats `entry`."""
-    count = problem.levels[column]
+    count = inputs.levels[column]
     sums, weights, sizes = np.zeros(count), np.zeros(count), np.zeros(count)
     for row in rows:
-        level = int(problem.columns[column, row])
+        level = int(inputs.columns[column, row])
         sums[level] += amounts[row]
-        weights[level] += problem.weights[row]
+        weights[level] += inputs.weights[row]
         sizes[level] += 1
     means, ranks, present = np.zeros(count), np.zeros(count), 0
     for level in range(count):
@@ -164,14 +164,14 @@ def _cut_levels(
     first, last, below = 0, 0, 0.0
     for i in range(present - 1):
         below += sizes[ranked[i]]
-        first += int(below < problem.leaf_size)
-        last += int(len(rows) - below >= problem.leaf_size)
+        first += int(below < inputs.leaf_size)
+        last += int(len(rows) - below >= inputs.leaf_size)
     return ranked[: _best_cut(ranked, ranks, sums, weights, first, last, totals, entry) + 1]
 
 
 @subroutine
 def _search(
-    problem: BoostingInput,
+    inputs: BoostingInput,
     members: BoolArray,
     amounts: FloatArray,
     entry: FloatArray,
@@ -179,12 +179,12 @@ def _search(
     node: int,
 ) -> None:
     """Note the best split of the node whose bagged rows are `members`."""
-    if entry[_SIZE] < 2 * problem.leaf_size:
+    if entry[_SIZE] < 2 * inputs.leaf_size:
         return
     rows = np.empty(len(members), np.uint32)
-    for column in range(len(problem.columns)):
-        x, count = problem.columns[column], 0
-        for row in problem.order[column]:
+    for column in range(len(inputs.columns)):
+        x, count = inputs.columns[column], 0
+        for row in inputs.order[column]:
             rows[np.uint64(count)] = row
             count += 1 if members[row] else 0
         present = count
@@ -193,16 +193,16 @@ def _search(
         total, weight, missing_sum, missing = entry[_SUM], entry[_WEIGHT], 0.0, 0.0
         for row in rows[present:count]:
             total, missing_sum = total - amounts[row], missing_sum + amounts[row]
-            weight, missing = weight - problem.weights[row], missing + problem.weights[row]
+            weight, missing = weight - inputs.weights[row], missing + inputs.weights[row]
         totals = total, weight, missing_sum, missing
         # Between adjacent doubles a threshold falls on one of them. Its rows then change side,
         # but R goes on with the sums and the size that the search found.
         size, low_size = int(entry[_SIZE]) - (count - present), 0
-        first, last = problem.leaf_size - 1, min(size - problem.leaf_size, present - 1)
+        first, last = inputs.leaf_size - 1, min(size - inputs.leaf_size, present - 1)
         if first >= last:
             continue
-        if problem.levels[column]:
-            lows = _cut_levels(problem, column, rows[:present], amounts, totals, entry)
+        if inputs.levels[column]:
+            lows = _cut_levels(inputs, column, rows[:present], amounts, totals, entry)
             if len(lows):
                 nodes.threshold[node] = math.nan
                 for level in range(nodes.sides.shape[1]):
@@ -212,7 +212,7 @@ def _search(
                 for row in rows[:present]:
                     low_size += int(nodes.sides[node, int(x[row])] == LOW)
         else:
-            low_size = 1 + _best_cut(rows, x, amounts, problem.weights, first, last, totals, entry)
+            low_size = 1 + _best_cut(rows, x, amounts, inputs.weights, first, last, totals, entry)
             if low_size:
                 nodes.threshold[node] = 0.5 * (x[rows[low_size - 1]] + x[rows[low_size]])
         if low_size:
@@ -222,7 +222,7 @@ def _search(
 
 @subroutine
 def _grow(
-    problem: BoostingInput,
+    inputs: BoostingInput,
     bag: BoolArray,
     amounts: FloatArray,
     table: FloatArray,
@@ -233,15 +233,15 @@ def _grow(
     at, members = np.zeros(len(bag), np.uint32), np.zeros(len(bag), np.bool_)
     for row in range(len(bag)):
         table[0, _SUM] += amounts[row] * bag[row]
-        table[0, _WEIGHT] += problem.weights[row] * bag[row]
-    table[0, _SIZE] = problem.bag_size
+        table[0, _WEIGHT] += inputs.weights[row] * bag[row]
+    table[0, _SIZE] = inputs.bag_size
     leaves, leaf_count = np.zeros(len(table), np.int64), 1
     searched, used = 0, 1
-    for _ in range(problem.splits):
+    for _ in range(inputs.splits):
         for node in range(searched, used):
             for row in range(len(bag)):
                 members[row] = bag[row] & (at[row] == node)
-            _search(problem, members, amounts, table[node], nodes, root + node)
+            _search(inputs, members, amounts, table[node], nodes, root + node)
         place = 0
         for i in range(leaf_count):
             if table[leaves[i], _GAIN] > table[leaves[place], _GAIN]:
@@ -249,7 +249,7 @@ def _grow(
         node = leaves[place]
         if table[node, _GAIN] == 0:
             break
-        children = 3 if table[node, _MISSING + _SIZE] >= problem.leaf_size else 2
+        children = 3 if table[node, _MISSING + _SIZE] >= inputs.leaf_size else 2
         low = searched = used
         used, missing = used + children, low + 2 if children == 3 else node
         nodes.child[root + node], leaves[place] = root + low, low
@@ -259,7 +259,7 @@ def _grow(
                 table[low + i, total] = table[node, (_LOW, _HIGH, _MISSING)[i] + total]
             if i:
                 leaves[leaf_count], leaf_count = low + i, leaf_count + 1
-        x, threshold = problem.columns[nodes.column[root + node]], nodes.threshold[root + node]
+        x, threshold = inputs.columns[nodes.column[root + node]], nodes.threshold[root + node]
         if np.isnan(threshold):
             for row in range(len(bag)):
                 if at[row] == node and np.isnan(x[row]):
@@ -275,7 +275,7 @@ def _grow(
 
 @subroutine
 def _set_values(
-    problem: BoostingInput,
+    inputs: BoostingInput,
     bag: BoolArray,
     targets: FloatArray,
     residuals: FloatArray,
@@ -290,18 +290,18 @@ def _set_values(
     A tree with no split takes the mean residual instead, if `plain_root`.
     """
     slopes, curvatures = np.zeros(len(table)), np.zeros(len(table))
-    for row in range(len(bag) if problem.distribution != GAUSSIAN else 0):
-        weight, target, residual = problem.weights[row] * bag[row], targets[row], residuals[row]
+    for row in range(len(bag) if inputs.distribution != GAUSSIAN else 0):
+        weight, target, residual = inputs.weights[row] * bag[row], targets[row], residuals[row]
         slopes[at[row]] += weight * residual
-        if problem.distribution == BERNOULLI:
+        if inputs.distribution == BERNOULLI:
             curvatures[at[row]] += weight * (target - residual) * (1 - target + residual)
         else:
             curvatures[at[row]] += weight * abs(residual) * (1 - abs(residual))
     for node in range(len(table) - 1, -1, -1):
         slope, curvature, low = slopes[node], curvatures[node], nodes.child[root + node]
-        if problem.distribution == GAUSSIAN or (node == 0 and plain_root):
+        if inputs.distribution == GAUSSIAN or (node == 0 and plain_root):
             slope, curvature = table[node, _SUM], table[node, _WEIGHT]
-        elif problem.distribution == MULTINOMIAL and curvature <= 0:
+        elif inputs.distribution == MULTINOMIAL and curvature <= 0:
             curvature = _LEAST_CURVATURE
         if low:
             total = weight = 0.0
@@ -312,7 +312,7 @@ def _set_values(
         elif curvature > 0:
             nodes.value[root + node] = slope / curvature
     for node in range(len(table)):
-        nodes.value[root + node] *= problem.shrinkage
+        nodes.value[root + node] *= inputs.shrinkage
 
 
 @subroutine
@@ -325,7 +325,7 @@ def _gaps_reach_a_leaf(nodes: Nodes, node: int) -> bool:
 
 @Kernel
 def boost(
-    problem: BoostingInput,
+    inputs: BoostingInput,
     state: Array,
     rounds: int,
     scores: FloatArray,
@@ -339,24 +339,24 @@ def boost(
     R gives a multinomial tree with no split its Newton step only if the last tree with a split had
     a leaf for rows that lack every column. `plain_root` says it had none, and is returned updated.
     """
-    size, weights, uniforms = scores.shape[1], problem.weights, np.empty(scores.shape[1])
+    size, weights, uniforms = scores.shape[1], inputs.weights, np.empty(scores.shape[1])
     bag, residuals, amounts = np.zeros(size, np.bool_), np.zeros(scores.shape), np.zeros(size)
     for _ in range(rounds):
         draw_uniforms(state, uniforms)
-        wanted = problem.bag_size
+        wanted = inputs.bag_size
         for row in range(size):  # selection sampling (Knuth's Algorithm S)
             bag[row] = uniforms[row] * (size - row) < wanted
             wanted -= int(bag[row])
-        _fill_residuals(problem, scores, residuals)
+        _fill_residuals(inputs, scores, residuals)
         for k in range(len(scores)):
             for row in range(size):
                 amounts[row] = weights[row] * residuals[k, row]
-            table = np.zeros((problem.tree_size, _GAIN + 1))
-            at = _grow(problem, bag, amounts, table, nodes, root)
+            table = np.zeros((inputs.tree_size, _GAIN + 1))
+            at = _grow(inputs, bag, amounts, table, nodes, root)
             _set_values(
-                problem, bag, problem.targets[k], residuals[k], at, table, nodes, root, plain_root
+                inputs, bag, inputs.targets[k], residuals[k], at, table, nodes, root, plain_root
             )
-            if problem.distribution == MULTINOMIAL and nodes.child[root]:
+            if inputs.distribution == MULTINOMIAL and nodes.child[root]:
                 plain_root = not _gaps_reach_a_leaf(nodes, root)
             for node in range(len(table)):
                 if nodes.child[root + node]:

@@ -131,30 +131,30 @@ class GradientBoosting(Model):
     ) -> Fit:
         counts = np.array([int(candidate["n_trees"]) for candidate in candidates])
         coding = LevelCoding.learn(sample)
-        problem, modelled = self._problem(coding.apply_to(sample), candidates[0])
-        start, (width, rows) = _starting_score(problem), problem.targets.shape
+        inputs, modelled = self._inputs(coding.apply_to(sample), candidates[0])
+        start, (width, rows) = _starting_score(inputs), inputs.targets.shape
         scores, influence = np.full((width, rows), start), np.zeros(len(sample.names))
-        rounds, stride = int(counts.max()), problem.tree_size
-        nodes = Nodes.blank(rounds * width * stride, problem.levels)
-        loop = boost.sized(rounds * width * problem.columns.size * (2 * problem.splits + 1))
+        rounds, stride = int(counts.max()), inputs.tree_size
+        nodes = Nodes.blank(rounds * width * stride, inputs.levels)
+        loop = boost.sized(rounds * width * inputs.columns.size * (2 * inputs.splits + 1))
         state, plain_root = streams[0].state, False
         for done in range(0, rounds, block := _DRAWS_AT_ONCE // rows + 1):
             count, root = min(block, rounds - done), done * width * stride
-            plain_root = loop(problem, state, count, scores, nodes, root, influence, plain_root)
-        if problem.distribution == MULTINOMIAL and scores.max() > LARGEST_EXPONENT:
+            plain_root = loop(inputs, state, count, scores, nodes, root, influence, plain_root)
+        if inputs.distribution == MULTINOMIAL and scores.max() > LARGEST_EXPONENT:
             raise CandidateError(
                 f"gbm diverged within {rounds} trees, where R's odds overflow. Lower shrinkage or "
                 "n_trees, or raise n_minobsinnode.",
                 rounds,
             )
         roots = stride * np.arange(rounds * width)
-        distribution, classes = DISTRIBUTIONS[problem.distribution], len(sample.classes)
+        distribution, classes = DISTRIBUTIONS[inputs.distribution], len(sample.classes)
         named = pd.Series(influence, index=list(sample.names))
         return BoostedTrees(
             distribution, counts, named, start, nodes, roots, modelled, classes, coding
         )
 
-    def _problem(self, sample: Sample, candidate: Candidate) -> tuple[BoostingInput, IntArray]:
+    def _inputs(self, sample: Sample, candidate: Candidate) -> tuple[BoostingInput, IntArray]:
         """Also return the classes that have a score, or [0] for a numeric outcome."""
         distribution, modelled = self._distribution(sample), np.zeros(1, np.intp)
         if distribution == "multinomial":
@@ -163,7 +163,7 @@ class GradientBoosting(Model):
             sample = sample.take(np.r_[firsts, np.delete(np.arange(len(sample.y)), firsts)])
         columns, weights = kernel_array(sample.x.T), row_weights(sample)
         leaf_size, splits = int(candidate["n_minobsinnode"]), int(candidate["interaction_depth"])
-        problem = BoostingInput(
+        inputs = BoostingInput(
             columns=columns,
             order=np.argsort(columns, kind="stable").astype(np.uint32),
             levels=level_counts(sample),
@@ -178,17 +178,17 @@ class GradientBoosting(Model):
             leaf_size=leaf_size,
             shrinkage=float(candidate["shrinkage"]),
         )
-        return problem, modelled
+        return inputs, modelled
 
 
-def _starting_score(problem: BoostingInput) -> float:
-    total = np.cumsum(problem.weights * problem.targets[0])[-1]
-    weight = np.cumsum(problem.weights)[-1]
-    if problem.distribution == BERNOULLI:
+def _starting_score(inputs: BoostingInput) -> float:
+    total = np.cumsum(inputs.weights * inputs.targets[0])[-1]
+    weight = np.cumsum(inputs.weights)[-1]
+    if inputs.distribution == BERNOULLI:
         if not 0 < total < weight:
             return _CERTAIN if total else -_CERTAIN
         return math.log(total / (weight - total))
-    return float(total / weight) if problem.distribution == GAUSSIAN else 0.0
+    return float(total / weight) if inputs.distribution == GAUSSIAN else 0.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)

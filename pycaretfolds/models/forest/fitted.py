@@ -78,14 +78,14 @@ def grow_forest(sample: Sample, trees: int, mtry: int, nodesize: int, seed: int)
     for column, values in enumerate(columns):
         ranks[column] = values if levels[column] else np.unique(values, return_inverse=True)[1]
     tops = np.maximum(ranks.max(axis=1), levels)
-    problem = ForestInput(
+    inputs = ForestInput(
         columns, ranks, tops, levels, kernel_array(sample.y), classes, mtry, nodesize
     )
     size = len(sample.y)
     room, purity = Nodes.blank(2 * size, levels), np.zeros(len(columns))
     loop = grow.sized(20 * trees * size * mtry)
     grown = [
-        room.first(loop(problem, counts, state, room, purity))
+        room.first(loop(inputs, counts, state, room, purity))
         for _, (counts, state) in zip(range(trees), _bootstraps(seed, size), strict=False)
     ]
     sizes = [len(tree.child) for tree in grown]

@@ -88,14 +88,14 @@ def _sort(items: IntArray, spare: IntArray, tallies: IntArray, top: int) -> None
 
 @subroutine
 def _rank_levels(
-    problem: ForestInput, column: int, rows: IntArray, counts: FloatArray, k: int, places: IntArray
+    inputs: ForestInput, column: int, rows: IntArray, counts: FloatArray, k: int, places: IntArray
 ) -> None:
     """Rank a factor's levels by mean outcome, or share of class `k`: 0 if absent, as in R."""
-    size = problem.levels[column]
+    size = inputs.levels[column]
     means, sizes = np.zeros(size), np.zeros(size)
     for row in rows:
-        level = int(problem.columns[column, row])
-        outcome = 1.0 * (problem.y[row] == k) if problem.classes else problem.y[row]
+        level = int(inputs.columns[column, row])
+        outcome = 1.0 * (inputs.y[row] == k) if inputs.classes else inputs.y[row]
         sizes[level] += counts[row]
         means[level] += outcome * counts[row]
     for level in range(size):
@@ -144,7 +144,7 @@ def _divide(x: FloatArray, rows: IntArray, threshold: float, sides: IntArray) ->
 
 @subroutine
 def _split(
-    problem: ForestInput,
+    inputs: ForestInput,
     tree: _Tree,
     rows: IntArray,
     totals: FloatArray,
@@ -154,20 +154,20 @@ def _split(
 ) -> float:
     """Note the best split on the first `mtry` of the tree's choices. Return its score, or -1."""
     items, places, best = tree.items[: len(rows)], tree.places, -1.0
-    for column in tree.choices[: problem.mtry]:
-        levels = problem.levels[column]
-        for k in range(problem.classes if levels and problem.classes > 2 else 1):
+    for column in tree.choices[: inputs.mtry]:
+        levels = inputs.levels[column]
+        for k in range(inputs.classes if levels and inputs.classes > 2 else 1):
             if levels:
-                _rank_levels(problem, column, rows, tree.counts, k, places)
+                _rank_levels(inputs, column, rows, tree.counts, k, places)
             for i in range(len(rows)):
-                key = np.int64(problem.ranks[column, rows[i]])
+                key = np.int64(inputs.ranks[column, rows[i]])
                 items[i] = (places[key] if levels else key) << 32 | np.int64(rows[i])
-            _sort(items, tree.spare, tree.tallies, problem.tops[column])
+            _sort(items, tree.spare, tree.tallies, inputs.tops[column])
             best, cut = _best_cut(items, tree, totals, weight, best)
             if cut < 0:
                 continue
-            below = problem.columns[column, items[cut] & _ROW]
-            above = problem.columns[column, items[cut + 1] & _ROW]
+            below = inputs.columns[column, items[cut] & _ROW]
+            above = inputs.columns[column, items[cut + 1] & _ROW]
             # R sends the midpoint itself low.
             threshold = min(np.nextafter(below / 2 + above / 2, math.inf), above)
             nodes.column[node], nodes.threshold[node] = column, math.nan if levels else threshold
@@ -178,17 +178,17 @@ def _split(
 
 @Kernel
 def grow(
-    problem: ForestInput, counts: FloatArray, state: int, nodes: Nodes, purity: FloatArray
+    inputs: ForestInput, counts: FloatArray, state: int, nodes: Nodes, purity: FloatArray
 ) -> int:
     """Fill `nodes`, add each split's gain to its column's `purity`, and return the nodes used."""
-    y, size, width = problem.y, len(counts), max(problem.classes, 1)
+    y, size, width = inputs.y, len(counts), max(inputs.classes, 1)
     labels, amounts, choices = np.zeros(size, np.uint32), np.zeros(size), np.arange(len(purity))
     items, spare = np.zeros(size, np.int64), np.zeros(size, np.int64)
     tallies, places = np.zeros(1 << _DIGIT_BITS, np.int64), np.zeros(nodes.sides.shape[1], np.int64)
     tree = _Tree(counts, labels, amounts, choices, items, spare, tallies, places, np.zeros(width))
     drawn, totals, distinct = np.zeros(size, np.uint32), np.zeros(width), 0
     for row in range(size):
-        drawn[distinct], labels[row] = row, int(y[row]) if problem.classes else 0
+        drawn[distinct], labels[row] = row, int(y[row]) if inputs.classes else 0
         distinct += 1 if counts[row] else 0
     starts, stops = np.zeros(2 * distinct, np.int64), np.zeros(2 * distinct, np.int64)
     stops[0], node, used = distinct, -1, 1
@@ -200,7 +200,7 @@ def grow(
         for k in range(width):
             totals[k] = 0
         for row in rows:
-            amounts[row] = counts[row] * (1.0 if problem.classes else y[row] - origin)
+            amounts[row] = counts[row] * (1.0 if inputs.classes else y[row] - origin)
             totals[labels[row]] += amounts[row]
             weight += counts[row]
             mixed |= y[row] != origin
@@ -210,20 +210,20 @@ def grow(
             squares += totals[k] * totals[k]
             label = k if totals[k] > totals[label] else label
         nodes.child[node] = 0
-        nodes.value[node] = label if problem.classes else origin + totals[0] / weight
+        nodes.value[node] = label if inputs.classes else origin + totals[0] / weight
         # R counts a repeated row once when classifying, and always tries the root.
-        if not mixed or (node and (len(rows) if problem.classes else weight) <= problem.nodesize):
+        if not mixed or (node and (len(rows) if inputs.classes else weight) <= inputs.nodesize):
             continue
-        for i in range(problem.mtry):
+        for i in range(inputs.mtry):
             state = state * _MULTIPLIER % MODULUS
             pick = i + state * (len(choices) - i) // MODULUS
             choices[i], choices[pick] = choices[pick], choices[i]
-        score = _split(problem, tree, rows, totals, weight, nodes, node)
+        score = _split(inputs, tree, rows, totals, weight, nodes, node)
         if score < 0:
             continue
         column = nodes.column[node]
         purity[column] += max(score - squares / weight, 0.0)
-        lows = _divide(problem.columns[column], rows, nodes.threshold[node], nodes.sides[node])
+        lows = _divide(inputs.columns[column], rows, nodes.threshold[node], nodes.sides[node])
         starts[used], stops[used + 1] = starts[node], stops[node]
         stops[used] = starts[used + 1] = starts[node] + lows
         nodes.child[node], used = used, used + 2

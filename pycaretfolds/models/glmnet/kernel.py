@@ -25,24 +25,24 @@ LEAST_ALPHA = 1e-3
 
 
 @Kernel
-def least_squares_path(problem: PathInput, rules: PathRules, state: State, trace: Trace) -> int:
+def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace: Trace) -> int:
     """Trace the path for an outcome of unit variance. Return its length."""
     beta = trace.coefficients[0, 0].copy()
     explained, has_iterated = 0.0, False
-    _measure_pull(problem, rules, state, state.residuals, False)
+    _measure_pull(inputs, rules, state, state.residuals, False)
     for step in range(len(trace.lambdas)):
-        strength = _advance(problem, rules, state, trace.lambdas, step)
+        strength = _advance(inputs, rules, state, trace.lambdas, step)
         active_first, before = has_iterated, explained
         while True:
             passes = state.counts[1]
-            explained += _descend(problem, rules, state, beta, strength, active_first)
+            explained += _descend(inputs, rules, state, beta, strength, active_first)
             if state.counts[1] > rules.most_passes:
                 return step
             has_iterated |= state.counts[1] > passes + 1
             if step > 0 and not rules.uses_strong_rule:
                 break
-            _measure_pull(problem, rules, state, state.residuals, False)
-            if not _screen_in(problem, state, rules.alpha * strength):
+            _measure_pull(inputs, rules, state, state.residuals, False)
+            if not _screen_in(inputs, state, rules.alpha * strength):
                 break
             active_first = False
         for column in range(len(beta)):
@@ -55,21 +55,21 @@ def least_squares_path(problem: PathInput, rules: PathRules, state: State, trace
 
 @subroutine
 def _advance(
-    problem: PathInput, rules: PathRules, state: State, lambdas: FloatArray, step: int
+    inputs: PathInput, rules: PathRules, state: State, lambdas: FloatArray, step: int
 ) -> float:
     """Move to the next lambda, and screen in the predictors that are likely to enter there."""
     strength, previous = INFINITE_LAMBDA, 0.0
     if step == 1:
         # An infinite lambda fitted what is unpenalised. It stands for the first to zero the rest.
-        for column in range(len(problem.penalty)):
-            if problem.penalty[column] > 0:
-                previous = max(previous, state.pull[column] / problem.penalty[column])
+        for column in range(len(inputs.penalty)):
+            if inputs.penalty[column] > 0:
+                previous = max(previous, state.pull[column] / inputs.penalty[column])
         lambdas[0] = previous / max(rules.alpha, LEAST_ALPHA)
     if step > 0:
         previous = lambdas[step - 1]
         strength = lambdas[step] = previous * rules.shrinkage
     if rules.uses_strong_rule:
-        _screen_in(problem, state, rules.alpha * (2 * strength - previous))
+        _screen_in(inputs, state, rules.alpha * (2 * strength - previous))
     return strength
 
 
@@ -82,28 +82,28 @@ def _ends(rules: PathRules, trace: Trace, step: int, has_stalled: bool) -> bool:
 
 @subroutine
 def _measure_pull(
-    problem: PathInput, rules: PathRules, state: State, residuals: FloatArray, keep_larger: bool
+    inputs: PathInput, rules: PathRules, state: State, residuals: FloatArray, keep_larger: bool
 ) -> None:
-    for column in range(len(problem.penalty)):
+    for column in range(len(inputs.penalty)):
         if not (rules.uses_strong_rule and state.screened_in[column]):
-            is_gram = problem.is_gram
-            pull = abs(residuals[column] if is_gram else np.dot(problem.columns[column], residuals))
+            is_gram = inputs.is_gram
+            pull = abs(residuals[column] if is_gram else np.dot(inputs.columns[column], residuals))
             state.pull[column] = max(state.pull[column], pull) if keep_larger else pull
 
 
 @subroutine
-def _screen_in(problem: PathInput, state: State, bar: float) -> bool:
+def _screen_in(inputs: PathInput, state: State, bar: float) -> bool:
     """Admit the predictors that pull harder than `bar`, and say whether there were any."""
     admitted = False
-    for column in range(len(problem.penalty)):
-        if not state.screened_in[column] and state.pull[column] > bar * problem.penalty[column]:
+    for column in range(len(inputs.penalty)):
+        if not state.screened_in[column] and state.pull[column] > bar * inputs.penalty[column]:
             state.screened_in[column] = admitted = True
     return admitted
 
 
 @subroutine
 def _descend(
-    problem: PathInput,
+    inputs: PathInput,
     rules: PathRules,
     state: State,
     beta: FloatArray,
@@ -114,7 +114,7 @@ def _descend(
 
     Return the fall in the weighted sum of squares.
     """
-    columns, is_gram, penalty, lower, upper = problem
+    columns, is_gram, penalty, lower, upper = inputs
     weights, residuals, curvature, _, screened_in, has_entered, entry_order, counts = state
     lasso, ridge = strength * rules.alpha, strength * (1 - rules.alpha)
     predictors, fall = len(penalty), 0.0
@@ -156,30 +156,30 @@ def _descend(
 
 @Kernel
 def logistic_path(
-    problem: PathInput, rules: PathRules, state: State, trace: Trace, y: Classes
+    inputs: PathInput, rules: PathRules, state: State, trace: Trace, y: Classes
 ) -> int:
     """Trace the path for classes, by Newton steps on one class at a time. Return its length."""
     beta = trace.coefficients[0].copy()
     scratch, before = np.empty(len(y.case_weights)), 0.0
-    _measure_class_pull(problem, rules, state, y, scratch)
+    _measure_class_pull(inputs, rules, state, y, scratch)
     for step in range(len(trace.lambdas)):
-        strength = _advance(problem, rules, state, trace.lambdas, step)
+        strength = _advance(inputs, rules, state, trace.lambdas, step)
         while True:
             moved, saturated = False, True
             for level in range(len(beta)):
-                if _reweight(problem, state, y, level, scratch):
+                if _reweight(inputs, state, y, level, scratch):
                     saturated = False
-                    moved |= _newton_step(problem, rules, state, y, beta, level, strength, scratch)
+                    moved |= _newton_step(inputs, rules, state, y, beta, level, strength, scratch)
             if state.counts[1] > rules.most_passes:
                 return step
             if len(beta) > 1:
-                _recentre(problem, rules, state, y, beta, scratch)
+                _recentre(inputs, rules, state, y, beta, scratch)
             if not moved:
-                _measure_class_pull(problem, rules, state, y, scratch)
-                if saturated or not _screen_in(problem, state, rules.alpha * strength):
+                _measure_class_pull(inputs, rules, state, y, scratch)
+                if saturated or not _screen_in(inputs, state, rules.alpha * strength):
                     break
         for level in range(len(beta)):
-            for column in range(len(problem.columns)):
+            for column in range(len(inputs.columns)):
                 trace.coefficients[step, level, column] = beta[level, column]
         explained = trace.explained[step] = 1 - _log_loss(y) / y.null_loss
         if saturated or _ends(rules, trace, step, explained - before < rules.least_gain):
@@ -190,19 +190,17 @@ def logistic_path(
 
 @subroutine
 def _measure_class_pull(
-    problem: PathInput, rules: PathRules, state: State, y: Classes, scratch: FloatArray
+    inputs: PathInput, rules: PathRules, state: State, y: Classes, scratch: FloatArray
 ) -> None:
     for level in range(len(y.odds)):
         for row in range(len(scratch)):
             probability = y.odds[level, row] / y.total_odds[row]
             scratch[row] = y.case_weights[row] * (y.indicators[level, row] - probability)
-        _measure_pull(problem, rules, state, scratch, level > 0)
+        _measure_pull(inputs, rules, state, scratch, level > 0)
 
 
 @subroutine
-def _reweight(
-    problem: PathInput, state: State, y: Classes, level: int, scratch: FloatArray
-) -> bool:
+def _reweight(inputs: PathInput, state: State, y: Classes, level: int, scratch: FloatArray) -> bool:
     """Set up one class's quadratic approximation, and say whether it has any curvature."""
     weights, residuals = state.weights, state.residuals
     indicators, odds = y.indicators[level], y.odds[level]
@@ -215,9 +213,9 @@ def _reweight(
         probability = 1.0 if probability > highest else probability
         weights[row] = y.case_weights[row] * probability * (1 - probability)
         residuals[row] = y.case_weights[row] * (indicators[row] - probability)
-    for column in range(len(problem.columns)):
-        if column == len(problem.penalty) or state.screened_in[column]:
-            values = problem.columns[column]
+    for column in range(len(inputs.columns)):
+        if column == len(inputs.penalty) or state.screened_in[column]:
+            values = inputs.columns[column]
             for row in range(len(weights)):
                 scratch[row] = values[row] * values[row]
             state.curvature[column] = np.dot(scratch, weights)
@@ -226,7 +224,7 @@ def _reweight(
 
 @subroutine
 def _newton_step(
-    problem: PathInput,
+    inputs: PathInput,
     rules: PathRules,
     state: State,
     y: Classes,
@@ -237,8 +235,8 @@ def _newton_step(
 ) -> bool:
     """Solve one class's approximation, update its odds, and say whether it moved far."""
     start = beta[level].copy()
-    _descend(problem, rules, state, beta[level], strength, False)
-    _combine(problem.columns, beta[level], scratch)
+    _descend(inputs, rules, state, beta[level], strength, False)
+    _combine(inputs.columns, beta[level], scratch)
     odds, total = y.odds[level], y.total_odds
     for row in range(len(scratch)):
         others = 1.0 if len(beta) == 1 else total[row] - odds[row]
@@ -246,7 +244,7 @@ def _newton_step(
         if len(beta) > 1:
             odds[row] = max(others / LARGEST_ODDS, min(others * LARGEST_ODDS, odds[row]))
         total[row] = others + odds[row]
-    if len(beta) == 1 and len(start) > len(problem.penalty):
+    if len(beta) == 1 and len(start) > len(inputs.penalty):
         # For two classes the intercept's move is judged by the curvature where it landed.
         state.curvature[-1] = 0.0
         for row in range(len(scratch)):
@@ -270,7 +268,7 @@ def _combine(columns: FloatArray, beta: FloatArray, out: FloatArray) -> None:
 
 @subroutine
 def _recentre(
-    problem: PathInput,
+    inputs: PathInput,
     rules: PathRules,
     state: State,
     y: Classes,
@@ -278,19 +276,17 @@ def _recentre(
     scratch: FloatArray,
 ) -> None:
     """Shift each predictor's coefficients together to their least penalty. No probability moves."""
-    shifts = np.zeros(len(problem.columns))
+    shifts = np.zeros(len(inputs.columns))
     for column in range(len(shifts)):
         values = beta[:, column]
-        if column == len(problem.penalty) or problem.penalty[column] == 0:
+        if column == len(inputs.penalty) or inputs.penalty[column] == 0:
             shifts[column] = _cheapest_centre(values, 0.0)
         elif state.has_entered[column]:
-            centre = min(
-                _cheapest_centre(values, rules.alpha), values.min() - problem.lower[column]
-            )
-            shifts[column] = max(centre, values.max() - problem.upper[column])
+            centre = min(_cheapest_centre(values, rules.alpha), values.min() - inputs.lower[column])
+            shifts[column] = max(centre, values.max() - inputs.upper[column])
         for level in range(len(values)):
             values[level] -= shifts[column]
-    _combine(problem.columns, shifts, scratch)
+    _combine(inputs.columns, shifts, scratch)
     for row in range(len(scratch)):
         factor = np.exp(-scratch[row])
         y.total_odds[row] *= factor

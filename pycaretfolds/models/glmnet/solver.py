@@ -70,7 +70,7 @@ class PathSolver:
         upper = options.per_predictor("upper_limits", count)
         # A limit of zero can hold the fit still for a while, which is then no reason to stop.
         self._least_gain = LEAST_GAIN if lower.all() and upper.all() else 0.0
-        self._problem = PathInput(
+        self._inputs = PathInput(
             columns,
             is_gram,
             (penalty * count / penalty.sum())[self._kept],
@@ -135,8 +135,8 @@ class PathSolver:
 
     def path(self, alpha: float, enough: float = 0.0) -> Path:
         """Trace the path for `alpha`, to its end or to the first lambda at or below `enough`."""
-        options, problem, kept = self._options, self._problem, len(self._kept)
-        width, depth = problem.columns.shape
+        options, inputs, kept = self._options, self._inputs, len(self._kept)
+        width, depth = inputs.columns.shape
         steps, levels = int(options.nlambda), len(self._indicators) if self._classifies else 1
         rules = PathRules(
             float(alpha),
@@ -161,9 +161,9 @@ class PathSolver:
         # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
         if self._classifies:
             trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
-            length = kernel.logistic_path.compiled(problem, rules, state, trace, self._classes())
+            length = kernel.logistic_path.compiled(inputs, rules, state, trace, self._classes())
         else:
-            length = kernel.least_squares_path.compiled(problem, rules, state, trace)
+            length = kernel.least_squares_path.compiled(inputs, rules, state, trace)
         passes = int(state.counts[1])
         if passes > rules.most_passes:
             _report_no_convergence(length, rules.most_passes)

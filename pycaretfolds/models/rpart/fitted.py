@@ -31,11 +31,11 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class GrownTree:
-    """`complexity` is in units of cp. `problem` and its sorted `order` yield the surrogates."""
+    """`complexity` is in units of cp. `inputs` and its sorted `order` yield the surrogates."""
 
     nodes: Nodes
     records: NodeRecords
-    problem: TreeInput
+    inputs: TreeInput
     order: IntArray
     is_ordered: BoolArray
     complexity: FloatArray
@@ -56,13 +56,13 @@ class GrownTree:
         """Return the node where each row ends. A level that a split never met counts as missing."""
         if self.is_ordered.any():
             x = x + self.is_ordered * (1 - _ORDERED_NUDGE)
-        nodes, problem = self.nodes, self.problem
+        nodes, inputs = self.nodes, self.inputs
         ends: IntArray = nodes.descend(x, np.zeros((1, 1), np.int32))[0]
         if len(held_up := np.flatnonzero(nodes.child[ends])):
-            kept = Surrogates.blank(len(nodes.child), problem.levels)
-            loop = walk.sized(20 * (problem.columns.size + len(held_up)))
+            kept = Surrogates.blank(len(nodes.child), inputs.levels)
+            loop = walk.sized(20 * (inputs.columns.size + len(held_up)))
             rows = kernel_array(x[held_up])
-            ends[held_up] = loop(problem, self.order.copy(), nodes, self.records, kept, rows)
+            ends[held_up] = loop(inputs, self.order.copy(), nodes, self.records, kept, rows)
         return ends
 
     def pruned(self, cp: float) -> "GrownTree":
@@ -95,9 +95,9 @@ class GrownTree:
 
 def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
     """Grow the tree that rpart does at this cp."""
-    problem, is_ordered = _problem(sample, rules, cp)
-    columns, levels = problem.columns, problem.levels
-    order, room = sorted_rows(columns, levels), 2 * len(problem.y)
+    inputs, is_ordered = _inputs(sample, rules, cp)
+    columns, levels = inputs.columns, inputs.levels
+    order, room = sorted_rows(columns, levels), 2 * len(inputs.y)
     nodes = Nodes.blank(room, levels)
     records = NodeRecords(
         parent=np.zeros(room, np.int64),
@@ -109,9 +109,9 @@ def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
         totals=np.zeros((room, len(sample.classes))),
         improvements=np.zeros((room, len(columns))),
     )
-    groupings = np.exp2(levels).sum() if len(problem.priors) > 2 else 0
+    groupings = np.exp2(levels).sum() if len(inputs.priors) > 2 else 0
     loop = grow.sized(20 * (columns.size + groupings))
-    used = loop(problem, order.copy(), nodes, records, Surrogates.blank(1, levels))
+    used = loop(inputs, order.copy(), nodes, records, Surrogates.blank(1, levels))
     records = NodeRecords(*(part[:used].copy() for part in records))  # type: ignore[arg-type]
     complexity = records.complexity
     while not np.array_equal(
@@ -119,10 +119,10 @@ def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
     ):
         complexity = capped
     scaled = complexity * (1 / (records.risk[0] or 1))
-    return GrownTree(nodes.first(used), records, problem, order, is_ordered, scaled, cp)
+    return GrownTree(nodes.first(used), records, inputs, order, is_ordered, scaled, cp)
 
 
-def _problem(sample: Sample, rules: Rules, cp: float) -> tuple[TreeInput, BoolArray]:
+def _inputs(sample: Sample, rules: Rules, cp: float) -> tuple[TreeInput, BoolArray]:
     """Also flag the columns that are ordered factors."""
     columns, is_ordered = kernel_array(sample.x.T), np.zeros(len(sample.names), bool)
     if sample.ordered:
@@ -135,7 +135,7 @@ def _problem(sample: Sample, rules: Rules, cp: float) -> tuple[TreeInput, BoolAr
     if has_gaps.all() and sample.weights is None and (is_empty := gaps.all(axis=0)).any():
         if is_empty.all():
             raise InputError("rpart has nothing to fit: every predictor is missing in every row.")
-        return _problem(sample.take(np.flatnonzero(~is_empty)), rules, cp)
+        return _inputs(sample.take(np.flatnonzero(~is_empty)), rules, cp)
     y, weights = kernel_array(sample.y), row_weights(sample)
     scales, priors = _class_weights(sample.y, weights) if sample.classes else np.zeros((2, 0))
     limits = rules.information, rules.minsplit, rules.minbucket, rules.maxdepth

@@ -41,7 +41,7 @@ def _to_front(order: IntArray, start: int, stop: int, went: IntArray, side: int)
 
 @subroutine
 def _divide(
-    problem: TreeInput,
+    inputs: TreeInput,
     order: IntArray,
     nodes: Nodes,
     records: NodeRecords,
@@ -56,7 +56,7 @@ def _divide(
     """
     start, stop = records.start[node], records.stop[node]
     column, threshold, sides = nodes.column[node], nodes.threshold[node], nodes.sides[node]
-    x, size, slot = problem.columns[column], stop - start, node if for_new_rows else 0
+    x, size, slot = inputs.columns[column], stop - start, node if for_new_rows else 0
     lows = highs = 0
     for row in order[0, start:stop]:
         went[row] = _side(x[row], threshold, sides)
@@ -65,11 +65,11 @@ def _divide(
         return 0, 0
     if for_new_rows or lows + highs < size:
         right = LOW if records.flipped[node] else HIGH
-        majority = find_surrogates(problem, order[:, start:stop], column, right, went, kept, slot)
+        majority = find_surrogates(inputs, order[:, start:stop], column, right, went, kept, slot)
         # A level whose rows have no weight is not missing, so R leaves those rows behind.
         for row in order[0, start:stop]:
             if np.isnan(x[row]):
-                went[row] = side_by_surrogates(kept, slot, problem.columns[:, row]) or majority
+                went[row] = side_by_surrogates(kept, slot, inputs.columns[:, row]) or majority
                 lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
     _to_front(order, start, stop, went, LOW)
     if lows + highs < size:
@@ -95,7 +95,7 @@ def _settle(
 
 @Kernel
 def grow(
-    problem: TreeInput, order: IntArray, nodes: Nodes, records: NodeRecords, kept: Surrogates
+    inputs: TreeInput, order: IntArray, nodes: Nodes, records: NodeRecords, kept: Surrogates
 ) -> int:
     """Grow depth first, dropping each branch that saves too little. Return the nodes in use.
 
@@ -110,13 +110,13 @@ def grow(
     while True:
         start, stop = records.start[node], records.stop[node]
         rows = order[0, start:stop] if node else all_rows
-        nodes.value[node], risk[node] = prediction(problem, rows, records.totals[node])
-        price = problem.cp * risk[0]
+        nodes.value[node], risk[node] = prediction(inputs, rows, records.totals[node])
+        price = inputs.cp * risk[0]
         ceiling, found, lows, highs = min(risk[node], complexity[node]), False, 0, 0
-        if stop - start >= problem.minsplit and ceiling > price and depth < problem.maxdepth:
-            found, largest = choose_split(problem, order, nodes, records, node, largest)
+        if stop - start >= inputs.minsplit and ceiling > price and depth < inputs.maxdepth:
+            found, largest = choose_split(inputs, order, nodes, records, node, largest)
         if found:
-            lows, highs = _divide(problem, order, nodes, records, node, went, kept, False)
+            lows, highs = _divide(inputs, order, nodes, records, node, went, kept, False)
         if lows:
             nodes.child[node] = used
             records.parent[used] = records.parent[used + 1] = node
@@ -146,7 +146,7 @@ def grow(
 
 @Kernel
 def walk(
-    problem: TreeInput,
+    inputs: TreeInput,
     order: IntArray,
     nodes: Nodes,
     records: NodeRecords,
@@ -165,7 +165,7 @@ def walk(
         while nodes.child[node]:
             low = int(nodes.child[node])
             if not is_divided[node]:
-                _divide(problem, order, nodes, records, node, went, kept, True)
+                _divide(inputs, order, nodes, records, node, went, kept, True)
                 is_divided[node] = True
             lows = records.stop[low] - records.start[low]
             highs = records.stop[low + 1] - records.start[low + 1]

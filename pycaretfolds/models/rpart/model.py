@@ -118,7 +118,7 @@ class Tree(Model):
 
     def _pruned(self, sample: Sample, grown_to: float, cps: FloatArray) -> Fit:
         tree = grow_tree(sample, self._rules(), grown_to).pruned(float(cps.min()))
-        if len(tree.problem.priors) == 1:
+        if len(tree.inputs.priors) == 1:
             raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
         return PrunedTrees(tree, tree.stand_ins(cps))
 

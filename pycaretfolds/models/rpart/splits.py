@@ -26,9 +26,9 @@ def _impurity(share: float, information: bool) -> float:
 
 
 @subroutine
-def _add_up(problem: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float, float]:
+def _add_up(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float, float]:
     """Fill the classes' `totals`. Return the weight, and a number's mean or classes' impurity."""
-    y, weights, priors = problem.y, problem.weights, problem.priors
+    y, weights, priors = inputs.y, inputs.weights, inputs.priors
     weight = total = impurity = 0.0
     if len(priors) == 0:
         for row in rows:
@@ -41,23 +41,23 @@ def _add_up(problem: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[flo
         totals[int(y[row])] += weights[row]
         weight += priors[int(y[row])] * weights[row]
     for k in range(len(priors)):
-        impurity += weight * _impurity(priors[k] * totals[k] / weight, problem.information)
+        impurity += weight * _impurity(priors[k] * totals[k] / weight, inputs.information)
     return weight, 0.0, impurity
 
 
 @subroutine
-def prediction(problem: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float]:
+def prediction(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float]:
     """Return the mean and its squared error, or the commonest class and the weight of the rest."""
-    mean, risk = _add_up(problem, rows, totals)[1], 0.0
-    if len(problem.priors) == 0:
+    mean, risk = _add_up(inputs, rows, totals)[1], 0.0
+    if len(inputs.priors) == 0:
         for row in rows:
-            risk += (problem.y[row] - mean) * (problem.y[row] - mean) * problem.weights[row]
+            risk += (inputs.y[row] - mean) * (inputs.y[row] - mean) * inputs.weights[row]
         return mean, risk
     label, risk = 0, math.inf
-    for k in range(len(problem.priors)):
+    for k in range(len(inputs.priors)):
         wrong = 0.0
-        for other in range(len(problem.priors)):
-            wrong += totals[other] * problem.scales[other] if other != k else 0.0
+        for other in range(len(inputs.priors)):
+            wrong += totals[other] * inputs.scales[other] if other != k else 0.0
         if wrong < risk:
             label, risk = k, wrong
     return float(label), risk
@@ -89,13 +89,13 @@ def _is_flipped(sums: FloatArray, low: float, high: float, priors: FloatArray) -
 
 @subroutine
 def _split_number(
-    problem: TreeInput, column: int, rows: IntArray, sums: FloatArray
+    inputs: TreeInput, column: int, rows: IntArray, sums: FloatArray
 ) -> tuple[float, float, bool]:
     """Return the improvement, threshold and flip of the best cut through sorted rows."""
-    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
-    high, mean, impurity = _add_up(problem, rows, sums[1])
+    x, y, weights, priors = inputs.columns[column], inputs.y, inputs.weights, inputs.priors
+    high, mean, impurity = _add_up(inputs, rows, sums[1])
     low, best, threshold, flipped = 0.0, impurity, 0.0, False
-    for i in range(len(rows) - problem.minbucket):
+    for i in range(len(rows) - inputs.minbucket):
         row = rows[i]
         k, amount, weight = 0, (y[row] - mean) * weights[row], weights[row]
         if len(priors):
@@ -104,8 +104,8 @@ def _split_number(
         sums[1, k] -= amount
         low += weight
         high -= weight
-        if i + 1 >= problem.minbucket and x[row] != x[rows[i + 1]]:
-            cost = _cost(sums, low, high, priors, problem.information)
+        if i + 1 >= inputs.minbucket and x[row] != x[rows[i + 1]]:
+            cost = _cost(sums, low, high, priors, inputs.information)
             if cost < best:
                 best, threshold = cost, (x[row] + x[rows[i + 1]]) / 2
                 flipped = _is_flipped(sums, low, high, priors)
@@ -114,15 +114,15 @@ def _split_number(
 
 @subroutine
 def _split_factor(
-    problem: TreeInput, column: int, rows: IntArray, sums: FloatArray, sides: IntArray
+    inputs: TreeInput, column: int, rows: IntArray, sums: FloatArray, sides: IntArray
 ) -> tuple[float, float, bool]:
     """Fill `sides` with the best grouping of levels, and return as `_split_number` does.
 
     With one outcome or two classes, the best is a cut through the levels ranked by outcome.
     With more, every grouping is tried, moving one level at a time in Gray code order.
     """
-    x, y, weights, priors = problem.columns[column], problem.y, problem.weights, problem.priors
-    high, mean, impurity = _add_up(problem, rows, sums[1])
+    x, y, weights, priors = inputs.columns[column], inputs.y, inputs.weights, inputs.priors
+    high, mean, impurity = _add_up(inputs, rows, sums[1])
     amounts, masses = np.zeros((len(sides), sums.shape[1])), np.zeros(len(sides))
     sizes, trial = np.zeros(len(sides), np.int64), np.zeros(len(sides), np.int8)
     for row in rows:
@@ -140,7 +140,7 @@ def _split_factor(
             ranked[i] = level
             present += 1
     low, size, best, flipped = 0.0, 0, impurity, False
-    movable = present - int(sizes[problem.levels[column] - 1] > 0)  # the last level stays put
+    movable = present - int(sizes[inputs.levels[column] - 1] > 0)  # the last level stays put
     for step in range(1, 1 << movable if exhaustive else present):
         i = 0 if exhaustive else step - 1
         while exhaustive and not step >> i & 1:
@@ -154,8 +154,8 @@ def _split_factor(
         low += sign * masses[level]
         high -= sign * masses[level]
         size += sign * sizes[level]
-        if min(size, len(rows) - size) >= problem.minbucket:
-            cost = _cost(sums, low, high, priors, problem.information)
+        if min(size, len(rows) - size) >= inputs.minbucket:
+            cost = _cost(sums, low, high, priors, inputs.information)
             if cost < best:
                 best, flipped = cost, _is_flipped(sums, low, high, priors)
                 for k in range(len(sides)):
@@ -175,7 +175,7 @@ def without_gaps(x: FloatArray, rows: IntArray, room: IntArray) -> IntArray:
 
 @subroutine
 def choose_split(
-    problem: TreeInput,
+    inputs: TreeInput,
     order: IntArray,
     nodes: Nodes,
     records: NodeRecords,
@@ -183,7 +183,7 @@ def choose_split(
     largest: float,
 ) -> tuple[bool, float]:
     """Record the node's best split. Return whether it has one, and the largest improvement yet."""
-    sums = np.zeros((2, max(len(problem.priors), 1)))
+    sums = np.zeros((2, max(len(inputs.priors), 1)))
     sides = np.zeros(nodes.sides.shape[1], np.int8)
     weighty = np.zeros(records.stop[node] - records.start[node], np.uint32)
     best = 0.0
@@ -191,19 +191,19 @@ def choose_split(
         count = 0
         for row in order[column, records.start[node] : records.stop[node]]:
             weighty[count] = row
-            count += problem.weights[row] > 0
+            count += inputs.weights[row] > 0
         for k in range(sums.shape[1]):
             sums[0, k] = sums[1, k] = 0
         rows = weighty[:count]
-        if problem.has_gaps[column]:
-            rows = without_gaps(problem.columns[column], rows, weighty)
+        if inputs.has_gaps[column]:
+            rows = without_gaps(inputs.columns[column], rows, weighty)
         if len(rows) == 0:
             gain, threshold, flipped = 0.0, 0.0, False
-        elif problem.levels[column]:
-            gain, threshold, flipped = _split_factor(problem, column, rows, sums, sides)
+        elif inputs.levels[column]:
+            gain, threshold, flipped = _split_factor(inputs, column, rows, sums, sides)
         else:
-            gain, threshold, flipped = _split_number(problem, column, rows, sums)
-        gain = gain if len(problem.priors) else gain / records.risk[node]
+            gain, threshold, flipped = _split_number(inputs, column, rows, sums)
+        gain = gain if len(inputs.priors) else gain / records.risk[node]
         largest = max(largest, gain)
         records.improvements[node, column] = gain if gain > NOISE * largest else 0.0
         if records.improvements[node, column] > best:

@@ -115,7 +115,7 @@ def _keep_if_among_best(
 
 @subroutine
 def find_surrogates(
-    problem: TreeInput,
+    inputs: TreeInput,
     order: IntArray,
     primary: int,
     right: int,
@@ -124,7 +124,7 @@ def find_surrogates(
     slot: int,
 ) -> int:
     """Fill a `slot` with the splits that beat the majority rule. Return the majority's side."""
-    weights, low, high = problem.weights, 0.0, 0.0
+    weights, low, high = inputs.weights, 0.0, 0.0
     for row in order[primary]:
         low += weights[row] * (went[row] == LOW)
         high += weights[row] * (went[row] == HIGH)
@@ -135,9 +135,9 @@ def find_surrogates(
     for column in range(len(order)):
         if column == primary:
             continue
-        x = problem.columns[column]
+        x = inputs.columns[column]
         rows = without_gaps(x, order[column], room)
-        if problem.levels[column]:
+        if inputs.levels[column]:
             agreed, threshold = _mimic_by_level(x, weights, rows, went, sides, right)
         else:
             agreed, threshold = _mimic_by_cut(x, weights, rows, went, sides)

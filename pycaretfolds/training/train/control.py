@@ -172,7 +172,7 @@ def trainControl(
     arguments = SCHEMES[name].arguments
     if number is None:
         number = 10 if "cv" in method else 25
-        if name != method and "cv" in name.lower():
+        if name != method and name != "boot":
             warn(f"Spelt {method!r}, caret's `number` defaults to {number}. It expects {name!r}.")
     if repeats is not None and "repeats" not in arguments.values():
         warn(f'`repeats` is ignored by method={method!r}, as in caret. Use "repeatedcv".')

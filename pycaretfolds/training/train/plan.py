@@ -78,11 +78,8 @@ def plan(setup: Setup, stream: Stream, folds: object = None, groups: object = No
 
 
 def _default_grid(setup: Setup, stream: Stream) -> pd.DataFrame:
-    pipeline, sample, random = (
-        setup.pipeline,
-        setup.encoded.sample,
-        setup.control.search == "random",
-    )
+    pipeline, sample = setup.pipeline, setup.encoded.sample
+    random = setup.control.search == "random"
     # caret preprocesses for the grid only when a model has several parameters.
     preprocessed = pipeline.steps is not None and len(pipeline.model.parameters) > 1
     if preprocessed:
