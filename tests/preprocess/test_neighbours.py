@@ -56,13 +56,13 @@ def test_own_summary_and_as_many_neighbours_as_donors(r):
     assert_carets(r, x, k=len(x.dropna()), summary="median")
 
 
-@given(st.integers(0, 999), st.integers(1, 4), st.integers(1, 6))
-def test_the_tree_finds_the_nearest_points_in_either_form(seed, n_axes, k):
+@given(st.integers(0, 999), st.integers(1, 4), st.integers(1, 6), st.sampled_from([1, 8]))
+def test_the_tree_finds_the_nearest_points_in_either_form(seed, n_axes, k, leaf):
     points, queries = np.split(np.random.RandomState(seed).randint(6, size=(33, n_axes)) / 7, [30])
     bounds = np.array([points.min(axis=0), points.max(axis=0)])
     found = np.empty((2, len(queries), k), np.intp)
-    kd_tree.search.interpreted(points, bounds, queries, found[0])
-    kd_tree.search.compiled(points, bounds, queries, found[1])
+    kd_tree.search.interpreted(points, bounds, queries, found[0], leaf)
+    kd_tree.search.compiled(points, bounds, queries, found[1], leaf)
     distances = ((queries[:, None] - points) ** 2).sum(axis=2)
 
     assert found[0].tolist() == found[1].tolist()

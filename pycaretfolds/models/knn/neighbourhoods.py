@@ -22,6 +22,7 @@ MOST_KEPT = 998
 _NEAR_TIE = 1 + 1e-4
 _ROUNDING = 1 + 1e-10  # a tree sums its distances in another order
 _SPARE = 3
+_LEAF_SIZE = 24
 _FIRST_BATCH = 256
 _BATCH_CELLS = 2**20
 
@@ -52,7 +53,7 @@ def fill_means(
         starts = [0, *range(_FIRST_BATCH, len(rows), _BATCH_CELLS // count)]
         for part in map(slice, starts, [*starts[1:], len(rows)]):
             if screen is None:
-                found = nearest_in_tree(training, queries[rows[part]], count)
+                found = nearest_in_tree(training, queries[rows[part]], count, _LEAF_SIZE)
             else:
                 found = screen.nearest(rows[part], count)[0]
             found.sort(axis=1)

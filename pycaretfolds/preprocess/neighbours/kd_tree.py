@@ -18,25 +18,29 @@ _CUT, _LOW, _HIGH = range(3)
 # A side this close to the longest counts as long too.
 _NEARLY_LONGEST = 0.999
 _FEWEST_QUERIES = 64
-_POINTS_PER_CORNER = 16
+_POINTS_PER_NEIGHBOUR, _GROWTH_PER_AXIS = 8, 3
 
 
 def tree_is_faster(points: int, queries: int, axes: int, k: int) -> bool:
     """The rule for choosing this search over the `Screen`. Both find rows at the same distances.
 
-    A tree prunes well only when the points far outnumber the corners of their box.
+    A tree prunes well only among many points, and each further axis multiplies how many.
     """
-    return queries >= _FEWEST_QUERIES and points >> axes >= _POINTS_PER_CORNER * k
+    enough: int = _POINTS_PER_NEIGHBOUR * k * _GROWTH_PER_AXIS**axes
+    return queries >= _FEWEST_QUERIES and points >= enough
 
 
-def nearest_in_tree(points: FloatArray, queries: FloatArray, k: int) -> IntArray:
-    """Return the positions of the `k` points nearest to each query, nearest first."""
+def nearest_in_tree(points: FloatArray, queries: FloatArray, k: int, leaf: int = 1) -> IntArray:
+    """Return the positions of the `k` points nearest to each query, nearest first.
+
+    Cells of up to `leaf` points are not split. That is faster, but only 1 breaks ties as R does.
+    """
     points, queries = np.ascontiguousarray(points), np.ascontiguousarray(queries)
     n_points, n_axes = points.shape
     found = np.empty((len(queries), k), np.intp)
     visits = min(n_points, k * 2.0 ** min(n_axes, 30)) + math.log2(n_points)
     search.sized(n_axes * (8 * n_points + 4 * len(queries) * visits))(
-        points, np.array([points.min(axis=0), points.max(axis=0)]), queries, found
+        points, np.array([points.min(axis=0), points.max(axis=0)]), queries, found, leaf
     )
     return found
 
@@ -146,7 +150,9 @@ def insert_sorted(
 
 
 @Kernel
-def search(points: FloatArray, bounds: FloatArray, queries: FloatArray, found: IntArray) -> None:
+def search(
+    points: FloatArray, bounds: FloatArray, queries: FloatArray, found: IntArray, leaf: int
+) -> None:
     """Search depth first, nearer half first, skipping cells no nearer than the k-th best."""
     order = np.arange(len(points))
     cells = np.zeros((2 * len(points), 5), np.int32)
@@ -155,7 +161,7 @@ def search(points: FloatArray, bounds: FloatArray, queries: FloatArray, found: I
     box, best = np.empty(bounds.shape), np.empty(found.shape[1])
     waiting, waiting_reach = np.empty(len(points), np.intp), np.empty(len(points))
     for number in range(len(queries)):
-        query, reach = queries[number], 0.0
+        query, nearest, reach = queries[number], found[number], 0.0
         for axis in range(len(query)):
             outside = max(bounds[0, axis] - query[axis], query[axis] - bounds[1, axis], 0.0)
             reach += outside * outside
@@ -166,7 +172,7 @@ def search(points: FloatArray, bounds: FloatArray, queries: FloatArray, found: I
             cell, reach = waiting[n_waiting], waiting_reach[n_waiting]
             if reach >= best[-1]:
                 continue
-            while cells[cell, _STOP] - cells[cell, _START] > 1:
+            while cells[cell, _STOP] - cells[cell, _START] > leaf:
                 if cells[cell, _CHILD] == 0:
                     _find_box(cell, cells, cuts, bounds, box)
                     _split(cell, n_cells, points, order, cells, cuts, box)
@@ -179,7 +185,7 @@ def search(points: FloatArray, bounds: FloatArray, queries: FloatArray, found: I
                 waiting_reach[n_waiting] = reach + (past_cut * past_cut - outside * outside)
                 n_waiting += 1
                 cell = cells[cell, _CHILD] + upper
-            point = order[cells[cell, _START]]
-            distance = squared_distance(query, points, point)
-            if distance < best[-1]:
-                insert_sorted(best, found[number], len(best) - 1, distance, point)
+            for place in range(cells[cell, _START], cells[cell, _STOP]):
+                distance = squared_distance(query, points, order[place])
+                if distance < best[-1]:
+                    insert_sorted(best, nearest, len(best) - 1, distance, order[place])
