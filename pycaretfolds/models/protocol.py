@@ -107,6 +107,9 @@ class Fit(ABC):
     `streams[i]` is the random stream as R has it when it predicts for candidate `i`.
     """
 
+    #: Whether caret still scores its probabilities on a resample that `fails_on_gaps`.
+    probabilities_survive_gaps: ClassVar[bool] = False
+
     @abstractmethod
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
         """Return values or class codes, shaped (candidates, rows): NaN or -1 for no answer."""

@@ -144,6 +144,16 @@ def test_trees_past_a_divergence_get_no_score(r):
     assert "diverged within 40 trees" in ours.failures["error"].item()
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_two_classes_stay_with_r_once_the_odds_overflow(r, seed):
+    random = np.random.RandomState(seed)
+    x = pd.DataFrame(random.normal(size=(120, 3)), columns=list("uvw"))
+    y = pd.Series(pd.Categorical(random.choice(["a", "b"], 120)))
+    grid = {"n_trees": 300, "interaction_depth": 4, "shrinkage": 1, "n_minobsinnode": 1}
+    both = train_both(r, (x, y), None, "gbm", control=THREE_FOLDS, tuneGrid=grid, verbose=False)
+    assert_close(both.ours.results["Accuracy"], both.theirs["results"]["Accuracy"])
+
+
 def test_an_empty_column_stops_rs_gbm_and_is_ignored_here(r):
     x, y = AIR[["Ozone", "Wind"]], AIR["Temp"]
     code = (

@@ -224,6 +224,16 @@ RULES = [
         methods=("glm",), row="test_a_glm_that_diverges_is_refused_as_rs_depends_on_rounding",
     ),
     Rule(
+        "the final gbm diverges", JUNK, ("train",), STOP,
+        lambda seen: not len(seen.theirs["raw"]), message="^gbm diverged", methods=("gbm",),
+        row="test_trees_past_a_divergence_get_no_score",
+    ),
+    Rule(
+        "oneSE with no spread, for which R chooses NA", JUNK, ("train",), STOP,
+        lambda seen: seen.theirs["bestTune"].isna().all(axis=None), message="^oneSE needs",
+        row="test_refusal_names_the_cause_and_leaves_the_stream",
+    ),
+    Rule(
         "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
         _is_separable_in_r, methods=("glmnet",),
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",

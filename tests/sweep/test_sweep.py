@@ -1,5 +1,6 @@
 """The quick slice of the sweep, and proof that the sweep notices a wrong answer."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from sweep.rules import JUNK, LISTED, RULES
 from sweep.verdicts import CRASH, FAILURES, MATCHED, MISMATCH, compare, judge
 
 SEEDS = range(1, 7)
+RARE_CASES = [("gbm", 388), ("gbm", 458), ("pls", 396), ("rpart", 435)]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("method", SWEPT)
+@pytest.mark.parametrize(("method", "seed"), [*itertools.product(SWEPT, SEEDS), *RARE_CASES])
 def test_a_case_is_accounted_for(r, method, seed):
     case = draw_case(method, seed)
     ending = judge(r, case)

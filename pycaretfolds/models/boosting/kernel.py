@@ -8,6 +8,7 @@ split, whose value is the mean of its children.
 """
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from pycaretfolds.rbase.twister import draw_uniforms
 GAUSSIAN, BERNOULLI, MULTINOMIAL = range(3)
 
 LARGEST_EXPONENT = 709.0
+_EXP_OVERFLOWS_PAST = math.log(sys.float_info.max)
 _ROUNDING = 1e-9
 _LEAST_CURVATURE = 1e-8
 
@@ -53,7 +55,8 @@ def _fill_residuals(inputs: BoostingInput, scores: FloatArray, residuals: FloatA
     for row in range(scores.shape[1]):
         fitted = scores[0, row]
         if inputs.distribution == BERNOULLI:
-            fitted = 1 / (1 + math.exp(min(-fitted, LARGEST_EXPONENT)))
+            # Exactly 0, as in R: the least curvature would make a huge step.
+            fitted = 0.0 if -fitted > _EXP_OVERFLOWS_PAST else 1 / (1 + math.exp(-fitted))
         if inputs.distribution != MULTINOMIAL:
             residuals[0, row] = inputs.targets[0, row] - fitted
             continue

@@ -28,6 +28,8 @@ class ComponentFit(Fit):
     gains: FloatArray
     x_norm: float
 
+    probabilities_survive_gaps = True
+
     @property
     def fails_on_gaps(self) -> bool:
         return len(self.y_means) > 1

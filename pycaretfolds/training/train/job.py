@@ -30,14 +30,18 @@ from pycaretfolds.training.train.pipeline import FitPipeline, predict_finite
 _UNDEFINED = "undefined after preprocessing (as zero or less is after Box-Cox)"
 
 
-def _review_held_out(fit: Fit, x: FloatArray, pred: Array) -> None:
-    """Report what missing or infinite predictors did to the predictions for held-out rows."""
+def _review_held_out(fit: Fit, x: FloatArray, pred: Array, probabilities: bool) -> None:
+    """Report what missing or infinite predictors do to `pred`, and blank it where R does."""
     if fit.fails_on_gaps and not fit.can_predict(x).all():
-        raise InputError(
-            f"A held-out row has a predictor that is missing, or {_UNDEFINED}, so this model "
-            "predicts none of them, as in R. Impute the gaps; for Box-Cox, shift that column above "
-            "zero, or leave the step out."
-        )
+        cause = f"A held-out row has a predictor that is missing, or {_UNDEFINED}, so this model"
+        if not (probabilities and fit.probabilities_survive_gaps):
+            raise InputError(
+                f"{cause} predicts none of them, as in R. Impute the gaps; for Box-Cox, shift that "
+                "column above zero, or leave the step out."
+            )
+        warn(f"{cause} predicts no classes, as in R. The other rows' probabilities are scored.")
+        pred[:] = -1
+        return
     doubtful = pred[:, ~finite_rows(x)]
     if (np.isnan(doubtful) if pred.dtype.kind == "f" else doubtful < 0).any():
         warn(
@@ -154,7 +158,7 @@ class TuningJob:
         gaps = may_have_gaps and isinstance(x, np.ndarray) and not np.isfinite(x).all()
         found = predict_finite(fit, x, streams, self.probabilities, gaps)
         if gaps:
-            _review_held_out(fit, x, found[0])
+            _review_held_out(fit, x, found[0], self.probabilities)
         if self.sample.classes and (unanswered := found[0] < 0).any():
             # A score from just the rows that a candidate could decide would flatter it.
             if gaps:
