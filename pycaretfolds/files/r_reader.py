@@ -52,8 +52,8 @@ _CODE_CELLS, _CODE_CELLS_WITH_ATTRIBUTES, _SHARED_USE, _SHARED_DEFINITION = (
 _HAS_ATTRIBUTES, _HAS_TAG, _IS_LATIN1, _IS_UTF8 = 1 << 9, 1 << 10, 1 << 14, 1 << 15
 _START = re.compile(rb"(RD[ABX][23]\r?\n)?([ABX])\r?\n")
 
-#: Reads one object. It yields the Steps of each part, and is sent that part.
-Steps = Generator["Steps", Any, Any]
+#: Reads one object. It yields the `Parsing` of each part, and is sent that part.
+Parsing = Generator["Parsing", Any, Any]
 
 
 def read_r_objects(data: bytes) -> dict[str, RValue]:
@@ -70,7 +70,7 @@ def read_r_objects(data: bytes) -> dict[str, RValue]:
         return value.items() if start[1] else {"": value}
 
 
-def _completed(steps: Steps) -> RValue:
+def _completed(steps: Parsing) -> RValue:
     """Run nested steps on a stack of our own, as Python's is too shallow for a long formula."""
     stack, part = [steps], None
     while stack:
@@ -96,7 +96,7 @@ class _Reader:
             raise InputError(f"It has version {version} of R's format, but only 2 and 3 are read.")
         self._native = _codec(source.characters(source.integer()) if version == 3 else b"UTF-8")
 
-    def item(self, flags: int | None = None) -> Steps:
+    def item(self, flags: int | None = None) -> Parsing:
         flags = self._source.integer() if flags is None else flags
         code = flags & 255
         self._count(1)
@@ -118,7 +118,7 @@ class _Reader:
         kind, content = yield from self._content(code)
         return RValue(kind, content, (yield from self._attributes(flags)))
 
-    def _content(self, code: int) -> Steps:
+    def _content(self, code: int) -> Parsing:
         """Read the type and content of an object whose attributes come after them."""
         if code in _ATOMIC:
             return _ATOMIC[code], self._atomic(_ATOMIC[code], self._length())
@@ -141,17 +141,17 @@ class _Reader:
             return "S4", None
         raise damaged(f"R has no objects of type {code}")
 
-    def _items(self, count: int) -> Steps:
+    def _items(self, count: int) -> Parsing:
         self._count(0, expected=count)
         items = []
         for _ in range(count):
             items.append((yield self.item()))
         return items
 
-    def _attributes(self, flags: int) -> Steps:
+    def _attributes(self, flags: int) -> Parsing:
         return (yield self.item()).items() if flags & _HAS_ATTRIBUTES else {}
 
-    def _chain(self, flags: int) -> Steps:
+    def _chain(self, flags: int) -> Parsing:
         """Read linked cells as one list. Each has attributes, a tag, a value, then the rest."""
         kind, attributes, names, items = _CHAINS[flags & 255], None, [], []
         while flags & 255 in _CHAINS:
@@ -171,12 +171,12 @@ class _Reader:
             kind, items, attributes | ({"names": RValue.texts(*names)} if any(names) else {})
         )
 
-    def _altrep(self) -> Steps:
+    def _altrep(self) -> Parsing:
         about, state, attributes = yield from self._items(3)
         vector = expanded(about.content[0].content, state, self._reserve)
         return RValue(vector.type, vector.content, attributes.items())
 
-    def _environment(self, code: int) -> Steps:
+    def _environment(self, code: int) -> Parsing:
         self._remembered(_AN_ENVIRONMENT)
         self._source.integer()  # whether it is locked
         if code == _ENVIRONMENT:
@@ -185,13 +185,13 @@ class _Reader:
             self._strings(self._length())
         return _AN_ENVIRONMENT
 
-    def _bytecode(self) -> Steps:
+    def _bytecode(self) -> Parsing:
         yield self.item()  # the instructions, which the constants follow
         for _ in range(self._length()):
             mark = self._source.integer()
             yield self._bytecode() if mark == _BYTECODE else self._code_constant(mark)
 
-    def _code_constant(self, mark: int) -> Steps:
+    def _code_constant(self, mark: int) -> Parsing:
         while mark in (*_CODE_CELLS, *_CODE_CELLS_WITH_ATTRIBUTES, _SHARED_DEFINITION):
             if mark == _SHARED_DEFINITION:
                 _, mark = self._source.integer(), self._source.integer()

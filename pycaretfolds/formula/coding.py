@@ -25,7 +25,7 @@ from pycaretfolds.rbase.factor import Factor, matched
 #: Beyond this, R's polynomial contrasts are silently no longer polynomials.
 MOST_ORDERED_LEVELS = 22
 
-Predictor = Numbers | Basis | Factor
+VariableValue = Numbers | Basis | Factor
 
 
 class Part(NamedTuple):
@@ -64,7 +64,7 @@ def layout_of(terms: Terms, factors: Container[int]) -> Layout:
     return tuple(layout)
 
 
-def suffixes_of(value: Predictor, contrasted: bool) -> tuple[str, ...]:
+def suffixes_of(value: VariableValue, contrasted: bool) -> tuple[str, ...]:
     """Return what follows a variable's label in the name of each of its columns."""
     if not isinstance(value, Factor):
         return value.suffixes if isinstance(value, Basis) else ("",)
@@ -74,7 +74,9 @@ def suffixes_of(value: Predictor, contrasted: bool) -> tuple[str, ...]:
     return value.levels[contrasted:]
 
 
-def check_layout(layout: Layout, values: Mapping[int, Predictor], terms: Terms, rows: int) -> None:
+def check_layout(
+    layout: Layout, values: Mapping[int, VariableValue], terms: Terms, rows: int
+) -> None:
     """Refuse factors that cannot be coded, and a matrix past the limits, before making it."""
     total = computed = widest = 0
     culprit: Term = ()
@@ -103,7 +105,7 @@ def check_layout(layout: Layout, values: Mapping[int, Predictor], terms: Terms, 
     reject_oversized(total, computed, rows, cause)
 
 
-def _is_plain(value: Predictor, terms: Terms, position: int) -> bool:
+def _is_plain(value: VariableValue, terms: Terms, position: int) -> bool:
     return isinstance(value, Numbers) and terms.variables[position].kind == "name"
 
 
@@ -122,7 +124,7 @@ def _check_levels(factor: Factor, label: str, contrasted: bool) -> None:
         )
 
 
-def names_of(term: Term, values: Mapping[int, Predictor], terms: Terms) -> list[str]:
+def names_of(term: Term, values: Mapping[int, VariableValue], terms: Terms) -> list[str]:
     """Name a term's columns as R does. The first variable varies fastest."""
     names = [""]
     for at, contrasted in term:
@@ -132,7 +134,7 @@ def names_of(term: Term, values: Mapping[int, Predictor], terms: Terms) -> list[
     return names
 
 
-def columns_of(term: Term, values: Mapping[int, Predictor]) -> list[FloatArray]:
+def columns_of(term: Term, values: Mapping[int, VariableValue]) -> list[FloatArray]:
     """Make a term's columns. They are NaN where one of its variables is missing."""
     products = _coded(values[term[0].position], term[0].contrasted)
     for at, contrasted in term[1:]:
@@ -149,7 +151,7 @@ def label_of(term: Term, terms: Terms) -> str:
 
 def as_predictor(
     value: Value, label: str, rows: BoolArray | None, drop_unused_levels: bool
-) -> Predictor:
+) -> VariableValue:
     """Make text and booleans factors, as R does. Text always has just the levels of `rows`."""
     if isinstance(value, Numbers) and value.meaning == "booleans":
         codes = np.where(np.isnan(value.values), -1, value.values).astype(np.int8)
@@ -167,7 +169,7 @@ def as_predictor(
 
 def as_trained(
     value: Value, levels: Factor | None, label: str, rows: BoolArray | None
-) -> Predictor:
+) -> VariableValue:
     """Give a variable on new rows the `levels` it had in training, if it had any."""
     if levels is None:
         assert isinstance(value, Numbers | Basis)
@@ -176,7 +178,7 @@ def as_trained(
     return matched(to_labels(value, label), levels, label, rows)
 
 
-def _coded(value: Predictor, contrasted: bool) -> list[FloatArray]:
+def _coded(value: VariableValue, contrasted: bool) -> list[FloatArray]:
     if not isinstance(value, Factor):
         return list(value.columns) if isinstance(value, Basis) else [value.values]
     count = len(value.levels)

@@ -11,7 +11,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.formula import coding
 from pycaretfolds.formula.calls import Memory, single
-from pycaretfolds.formula.coding import Layout, Predictor
+from pycaretfolds.formula.coding import Layout, VariableValue
 from pycaretfolds.formula.frame import Frame, model_frame, reject_infinite_rows
 from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
@@ -112,7 +112,7 @@ class Encoder:
     layout: Layout
 
     @classmethod
-    def of(cls, terms: Terms, memory: Memory, values: Mapping[int, Predictor]) -> "Encoder":
+    def of(cls, terms: Terms, memory: Memory, values: Mapping[int, VariableValue]) -> "Encoder":
         """Remember the levels of these training values, and decide how to code them."""
         levels = {at: without_rows(x) for at, x in values.items() if isinstance(x, Factor)}
         return cls(terms, memory, levels, coding.layout_of(terms, levels))
@@ -165,7 +165,7 @@ class Encoder:
             frame = replace(frame, complete=None)
         return self._design(data, frame, self.predictors(frame, frame.complete))
 
-    def predictors(self, frame: Frame, rows: BoolArray | None) -> dict[int, Predictor]:
+    def predictors(self, frame: Frame, rows: BoolArray | None) -> dict[int, VariableValue]:
         """Return a frame's predictors with the training levels. `rows` may have no others."""
         variables = self.terms.variables
         return {
@@ -173,7 +173,9 @@ class Encoder:
             for at in self.terms.predictors
         }
 
-    def _design(self, data: pd.DataFrame, frame: Frame, values: Mapping[int, Predictor]) -> Design:
+    def _design(
+        self, data: pd.DataFrame, frame: Frame, values: Mapping[int, VariableValue]
+    ) -> Design:
         terms = self.terms
         frame.reject_infinite(terms)
         coding.check_layout(self.layout, values, terms, len(data))

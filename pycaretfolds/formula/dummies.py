@@ -11,7 +11,7 @@ from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.formula import coding
-from pycaretfolds.formula.coding import Part, Predictor
+from pycaretfolds.formula.coding import Part, VariableValue
 from pycaretfolds.formula.design import Encoder
 from pycaretfolds.formula.frame import model_frame
 from pycaretfolds.formula.interpreter import Interpreter
@@ -154,7 +154,7 @@ def _reject_shared_levels(levels: Mapping[str, tuple[str, ...]]) -> None:
         )
 
 
-def _names(dummies: DummyVars, values: Mapping[int, Predictor]) -> tuple[str, ...]:
+def _names(dummies: DummyVars, values: Mapping[int, VariableValue]) -> tuple[str, ...]:
     terms = dummies._encoder.terms
     owners = {name + level: name for name, levels in dummies.lvls.items() for level in levels}
     can_mislabel = dummies.levelsOnly or (dummies.fullRank and dummies.sep)

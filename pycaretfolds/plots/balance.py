@@ -22,7 +22,7 @@ from pycaretfolds.resampling.rows import Rows
 _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _EVERYONE = "All rows"
 
-Groups = list[tuple[str, IntArray]]
+NamedRows = list[tuple[str, IntArray]]
 
 
 @public
@@ -65,7 +65,7 @@ def plot_folds(
     return ax
 
 
-def _groups(folds: object, n_rows: int, side: str) -> tuple[Groups, str]:
+def _groups(folds: object, n_rows: int, side: str) -> tuple[NamedRows, str]:
     folds = folds.test if isinstance(folds, TimeSlices) else folds
     if not isinstance(folds, Folds | Rows) or folds.n_rows is None:
         advice = " Make folds of plain lists with Folds.from_rows."
@@ -76,7 +76,7 @@ def _groups(folds: object, n_rows: int, side: str) -> tuple[Groups, str]:
             f"for {folds.n_rows} rows."
         )
     if isinstance(folds, Rows):
-        parts: Groups = [("Selected", np.asarray(folds)), ("Others", np.asarray(-folds))]
+        parts: NamedRows = [("Selected", np.asarray(folds)), ("Others", np.asarray(-folds))]
         return parts, f"{len(folds):,} of {counted(n_rows, 'row')} selected"
     sets = folds.test_sets if side == "test" else folds.train_sets
     shown = marks.evenly(len(folds), marks.MOST_RESAMPLES).tolist()
@@ -92,7 +92,7 @@ def _has_two_values(values: FloatArray) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def _boxes(ax: Axes | None, values: FloatArray, groups: Groups, name: str | None) -> Axes:
+def _boxes(ax: Axes | None, values: FloatArray, groups: NamedRows, name: str | None) -> Axes:
     reject_infinite(values, "y")
     spread = np.array(
         [quantile(values[rows], _PERCENTILES) if len(rows) else [np.nan] * 5 for _, rows in groups]
@@ -118,7 +118,7 @@ def _boxes(ax: Axes | None, values: FloatArray, groups: Groups, name: str | None
     return ax
 
 
-def _shares(ax: Axes | None, column: pd.Series, groups: Groups, name: str | None) -> Axes:
+def _shares(ax: Axes | None, column: pd.Series, groups: NamedRows, name: str | None) -> Axes:
     if len(column) > MOST_CLASSES and column.nunique() > MOST_CLASSES:
         raise InputError(
             f"`y` must have at most {MOST_CLASSES:,} classes, but it has {column.nunique():,}. "

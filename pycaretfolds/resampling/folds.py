@@ -138,7 +138,7 @@ class Folds(Printable, Mapping[str, Rows]):
 
     def to_frame(self) -> pd.DataFrame:
         """Return each fold's rows, end to end: ``Resample`` and the 0-based ``row``."""
-        listed = self.sets.listed()
+        listed = self.sets.packed()
         names = np.repeat(np.array(self.names, object), listed.sizes())
         return pd.DataFrame({"Resample": names, "row": listed.rows.astype(np.intp)})
 

@@ -27,7 +27,7 @@ class RowSets(ABC):
     def __iter__(self) -> Iterator[IntArray]:
         return (self[position] for position in range(len(self)))
 
-    def listed(self) -> "PackedRowSets":
+    def packed(self) -> "PackedRowSets":
         """Return all the sets end to end."""
         return self.between(0, len(self))
 

@@ -29,7 +29,7 @@ from pycaretfolds.stats.single_terms import (
 )
 
 M = TypeVar("M", bound=FittedModel)
-Scope = str | FittedModel | Mapping[str, str | FittedModel] | None
+StepScope = str | FittedModel | Mapping[str, str | FittedModel] | None
 
 #: Dropping an aliased term may raise the criterion by a rounding error.
 _ROUNDING = 1e-7
@@ -38,7 +38,7 @@ _ROUNDING = 1e-7
 @public
 def step(
     object: M,
-    scope: Scope = None,
+    scope: StepScope = None,
     scale: float = 0,
     direction: str | None = None,
     trace: int = 1,
@@ -78,7 +78,7 @@ def step(
 @public
 def stepAIC(
     object: M,
-    scope: Scope = None,
+    scope: StepScope = None,
     scale: float = 0,
     direction: str | None = None,
     trace: int = 1,
@@ -98,7 +98,7 @@ class _Bounds:
     upper: Sequence[Variables] | None
 
     @classmethod
-    def of(cls, model: FittedModel, scope: Scope, direction: object) -> "_Bounds":
+    def of(cls, model: FittedModel, scope: StepScope, direction: object) -> "_Bounds":
         if direction is None:
             direction = "backward" if scope is None else "both"
         direction = abbreviated("direction", direction, ("both", "backward", "forward"))
@@ -158,7 +158,7 @@ def _outside(terms: Sequence[Variables], others: Sequence[Variables]) -> list[Va
 
 def _search(
     start: M,
-    scope: Scope,
+    scope: StepScope,
     scale: object,
     direction: object,
     trace: object,

@@ -23,7 +23,7 @@ _HOW_GAPS_ARE_MEASURED = (
 
 
 @dataclass(frozen=True)
-class Side:
+class Producer:
     """What made one of the results. None is not known, or for `sample_kind`, not used."""
 
     software: str | None = None
@@ -32,7 +32,7 @@ class Side:
     collation: str | None = None
 
     @classmethod
-    def of(cls, result: object) -> "Side":
+    def of(cls, result: object) -> "Producer":
         """Read what a result records of its making."""
         made = getattr(getattr(result, "train", result), "provenance", None)
         return cls() if made is None else cls(made.software, None, made.sample_kind, made.collation)
@@ -51,7 +51,7 @@ class Report(Printable):
     checks : tuple of Check
         Each ``quantity``, with the number of values ``compared`` and ``differing``, the
         ``largest`` gap, its ``tolerance``, and the ``first`` difference.
-    sides : pair of Side
+    sides : pair of Producer
         The versions, sample kind and collation behind ``ours`` and ``theirs``.
     notes : tuple of str
         What was left out and why, and R's warnings.
@@ -61,7 +61,7 @@ class Report(Printable):
 
     subject: str
     checks: tuple[Check, ...]
-    sides: tuple[Side, Side]
+    sides: tuple[Producer, Producer]
     notes: tuple[str, ...]
     ours: Any
     theirs: Any
@@ -71,7 +71,7 @@ class Report(Printable):
         cls,
         subject: str,
         findings: Iterable[Check | str],
-        sides: tuple[Side, Side],
+        sides: tuple[Producer, Producer],
         ours: object,
         theirs: object,
     ) -> "Report":
@@ -172,7 +172,7 @@ def _outcome(check: Check) -> str:
     return f"{check.differing:,} DIFFER{'S' if check.differing == 1 else ''}"
 
 
-def _described(side: Side) -> str:
+def _described(side: Producer) -> str:
     parts = [
         side.software,
         side.sample_kind and f"{side.sample_kind} sampling",

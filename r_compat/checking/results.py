@@ -28,7 +28,7 @@ from r_compat.checking import linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.new_rows import compare_on_shuffled_columns
-from r_compat.checking.report import Report, Side
+from r_compat.checking.report import Producer, Report
 from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
 from r_compat.twins.linear_models import RModel, RSummary
@@ -64,7 +64,7 @@ def compare(ours: object, theirs: object) -> Report:
     """
     comparison = _comparison(ours, theirs)
     subject = "values" if comparison is _VALUES else type(ours).__name__
-    sides = Side.of(ours), Side.of(theirs)
+    sides = Producer.of(ours), Producer.of(theirs)
     return Report.of(subject, comparison.of_results(ours, theirs), sides, ours, theirs)
 
 

@@ -26,7 +26,7 @@ from r_compat.checking.calls import described_call
 from r_compat.checking.check import mismatch
 from r_compat.checking.mirrored import twin_of
 from r_compat.checking.models import Findings
-from r_compat.checking.report import Report, Side
+from r_compat.checking.report import Producer, Report
 from r_compat.checking.rows import compare_streams
 from r_compat.errors import RError
 from r_compat.twins.settings import drawing_from, provenance, r_stream
@@ -174,14 +174,16 @@ def _over_seeds(call: _TwinCall, ours: Train, theirs: Train) -> Findings:
     yield from seed_variability.compare_runs(left, right)
 
 
-def _sides(ours: _Answer, theirs: _Answer, in_r: Provenance, draws: bool) -> tuple[Side, Side]:
+def _sides(
+    ours: _Answer, theirs: _Answer, in_r: Provenance, draws: bool
+) -> tuple[Producer, Producer]:
     kinds = [run.stream.sample_kind if draws and run.stream else None for run in (ours, theirs)]
     python = (
         f"Python {platform.python_version()}, numpy {np.__version__}, pandas {version('pandas')}"
     )
     r = f"rpy2 {version('rpy2')}, {session.call('platform_of_r')[0]}"
-    here, with_models = Provenance(), Side.of(theirs.result).software
+    here, with_models = Provenance(), Producer.of(theirs.result).software
     return (
-        Side(here.software, python, kinds[0], here.collation),
-        Side(with_models or in_r.software, r, kinds[1], in_r.collation),
+        Producer(here.software, python, kinds[0], here.collation),
+        Producer(with_models or in_r.software, r, kinds[1], in_r.collation),
     )

@@ -12,7 +12,7 @@ from pycaretfolds.resampling.row_sets import Complements, PackedRowSets, RowSets
 
 def packed(sets: RowSets, names: Sequence[str]) -> dict[str, Any]:
     """Lay out sets for R, without spelling out any that are "all the other rows"."""
-    listed = (sets.others if isinstance(sets, Complements) else sets).listed()
+    listed = (sets.others if isinstance(sets, Complements) else sets).packed()
     inverted = isinstance(sets, Complements)
     return {"names": names, "rows": listed.rows + 1, "sizes": listed.sizes(), "inverted": inverted}
 

@@ -98,7 +98,7 @@ class DiscriminantFit(FiniteFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Groups(Printable):
+class ClassSummary(Printable):
     """The `prior`, `counts` and `means` of each class."""
 
     prior: pd.Series

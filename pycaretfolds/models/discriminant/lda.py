@@ -10,7 +10,7 @@ from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.compact import centred, column_norms, compacted
-from pycaretfolds.models.discriminant.common import Discriminant, DiscriminantFit, Groups
+from pycaretfolds.models.discriminant.common import ClassSummary, Discriminant, DiscriminantFit
 from pycaretfolds.models.protocol import Candidate, Fit, Sample
 from pycaretfolds.rbase.stream import Stream
 
@@ -99,7 +99,7 @@ class LdaFit(DiscriminantFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LdaSummary(Groups):
+class LdaSummary(ClassSummary):
     """An lda `finalModel`, under R's names. The sign of each column of `scaling` is arbitrary."""
 
     scaling: pd.DataFrame

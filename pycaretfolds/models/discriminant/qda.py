@@ -9,7 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.compact import centred, column_norms, compacted
-from pycaretfolds.models.discriminant.common import Discriminant, DiscriminantFit, Groups
+from pycaretfolds.models.discriminant.common import ClassSummary, Discriminant, DiscriminantFit
 from pycaretfolds.models.protocol import Candidate, Fit, Sample
 from pycaretfolds.rbase.stream import Stream
 
@@ -83,7 +83,7 @@ class QdaFit(DiscriminantFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QdaSummary(Groups):
+class QdaSummary(ClassSummary):
     """A qda `finalModel`, under R's names. The sign of each column of `scaling` is arbitrary."""
 
     scaling: dict[str, pd.DataFrame]

@@ -70,7 +70,7 @@ def _refitting_gaps(
     """Leave to a refit each resample whose model may predict a held-out row that is not usable."""
     if rows.usable is None:
         return found
-    tests = folds.test_sets.listed()
+    tests = folds.test_sets.packed()
     entries = np.flatnonzero(~rows.usable[tests.rows])
     spare = found.absent.union(aliased)
     for name, column in zip(names, rows.columns, strict=True):
@@ -102,7 +102,7 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
 def _solve(
     rows: LinearRows, names: Sequence[str], folds: Folds, lengths: FloatArray | None
 ) -> LinearShortcut:
-    tests = folds.test_sets.listed()
+    tests = folds.test_sets.packed()
     trains_on_rest = isinstance(folds.train_sets, Complements)
     if trains_on_rest and len(tests) == len(tests.rows) and (tests.sizes() == 1).all():
         return _leave_one_out(rows, tests, lengths)

@@ -171,9 +171,9 @@ class _LinearJob:
         if (found := linear_shortcut(rows, design.names, folds)) is None:
             return None
         if design.offset is not None:
-            found.pred[:] += design.offset[folds.test_sets.listed().rows]
+            found.pred[:] += design.offset[folds.test_sets.packed().rows]
         if design.complete is not None:
-            found.pred[:, ~design.complete[folds.test_sets.listed().rows]] = np.nan
+            found.pred[:, ~design.complete[folds.test_sets.packed().rows]] = np.nan
         for position, messages in found.warnings.items():
             messages += self._level_warnings(folds.train_sets[position], folds.test_sets[position])
         return found
