@@ -98,7 +98,7 @@ class _LeastSquares:
 
     def fit(self, method: str = "pinv", **options: Any) -> Any:
         """Fit columns of unit length, as statsmodels' solver loses digits on any others."""
-        scaled, lengths = _fit_at_unit_length(self.wexog, self.wendog)
+        scaled, lengths = _fit_at_unit_length(self.wexog, self.wendog, self.wexog)
         with np.errstate(all="ignore"):
             self.pinv_wexog = scaled.model.pinv_wexog / lengths[:, np.newaxis]
             self.normalized_cov_params = scaled.normalized_cov_params / np.outer(lengths, lengths)
@@ -123,8 +123,9 @@ class WLS(_LeastSquares, linear_model.WLS):  # type: ignore[misc]
     results_class = WLSResults
 
 
-def _fit_at_unit_length(x: FloatArray, y: FloatArray) -> tuple[Any, FloatArray]:
-    lengths = np.hypot.reduce(x, axis=0)
+def _fit_at_unit_length(x: FloatArray, y: FloatArray, like_x: FloatArray) -> tuple[Any, FloatArray]:
+    """`like_x` has columns as long as those of `x`. The triangle of its QR is quick to measure."""
+    lengths = np.hypot.reduce(like_x, axis=0)
     lengths[lengths == 0] = 1
     return linear_model.OLS(y, x / lengths, hasconst=False).fit(), lengths
 
@@ -133,7 +134,7 @@ def statsmodels_coefficients(estimate: LinearEstimate) -> FloatArray:
     """Return statsmodels' own coefficients for a linear model, NaN where aliased."""
     rows = estimate.rows
     x, y = (times_root(values, rows.weights) for values in (estimate.kept_x, rows.y_less_offset))
-    scaled, lengths = _fit_at_unit_length(x, y)
+    scaled, lengths = _fit_at_unit_length(x, y, estimate.solution.triangle)
     coefficients = np.full(len(rows.names), np.nan)
     coefficients[estimate.solution.kept] = scaled.params / lengths
     return coefficients

@@ -200,6 +200,14 @@ def test_importance_that_caret_takes_from_unused_rows_is_refused(options):
         varImp(model)
 
 
+def test_importance_is_not_refused_when_na_omit_drops_nothing():
+    models = [
+        train(AIR[["Wind", "Month"]], AIR["Temp"], "knn", trControl=CV3, na_action=action, seed=1)
+        for action in ("na.omit", "na.fail")
+    ]
+    assert varImp(models[0]).importance.equals(varImp(models[1]).importance)
+
+
 def test_expand_grid_takes_keywords(r):
     theirs = r("function() expand.grid(k = c(1, 3), kind = c('b', 'a'), lambda = 0.1)")
     ours = expand_grid(k=[1.0, 3.0], kind=["b", "a"], lambda_=0.1, stringsAsFactors=True)

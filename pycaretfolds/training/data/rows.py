@@ -142,7 +142,7 @@ def _training_data(
             "rpart or gbm."
         )
         reject_missing(~subset.take(complete), "data", advice)
-    elif complete is not None and na_action == "na.omit":
+    elif complete is not None and na_action == "na.omit" and not complete.all():
         kept = subset.complete_rows(complete)
         if not len(kept):
             used = table.columns if design is None else design.encoder.terms.columns
