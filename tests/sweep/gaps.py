@@ -120,7 +120,7 @@ def _chosen(case, answer):
 
 def _is_near_tie(case, ours, theirs):
     """Whether R's scores for the two chosen candidates are within the solver's tolerance."""
-    if case.parity is not Parity.SOLVER:
+    if case.parity is not Parity.SOLVER or theirs["bestTune"].isna().any(axis=None):
         return False
     scores, metric = _by_candidate(case, theirs["results"]), ours["train"].metric
     pair = (scores[_chosen(case, side)[0]][metric] for side in (ours, theirs))

@@ -234,6 +234,13 @@ RULES = [
         row="test_refusal_names_the_cause_and_leaves_the_stream",
     ),
     Rule(
+        "a missing class, which caret makes a fold of its own", JUNK, ("train",), STOP,
+        lambda seen: seen.case.classes and seen.case.control.get("method") == "cv"
+        and len(seen.theirs["index"]) > seen.case.control["number"],
+        message="`y` must have no missing values",
+        row="test_a_missing_class_is_refused_where_caret_adds_a_fold",
+    ),
+    Rule(
         "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
         _is_separable_in_r, methods=("glmnet",),
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
@@ -287,6 +294,11 @@ RULES = [
         lambda seen: seen.case.control.get("selectionFunction") == "oneSE"
         and _lacks_a_spread(seen),
         message="could not be determined|missing value where TRUE/FALSE",
+    ),
+    Rule(
+        "oneSE with one candidate, for which R chooses NA", ANSWERED, ("bestTune",), ("values",),
+        lambda seen: len(seen.ours["results"]) == 1
+        and seen.theirs["bestTune"].isna().all(axis=None),
     ),
     Rule(
         "tolerance beside a candidate with no score", ANSWERED, ("train",), R_STOP,

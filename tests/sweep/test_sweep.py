@@ -13,7 +13,14 @@ from sweep.rules import JUNK, LISTED, RULES
 from sweep.verdicts import CRASH, FAILURES, MATCHED, MISMATCH, compare, judge
 
 SEEDS = range(1, 7)
-RARE_CASES = [("gbm", 388), ("gbm", 458), ("pls", 396), ("rpart", 435)]
+RARE_CASES = [
+    ("gbm", 388),
+    ("gbm", 458),
+    ("glm", 651),
+    ("pls", 396),
+    ("rpart", 435),
+    ("rpart", 528),
+]
 
 
 @pytest.mark.parametrize(("method", "seed"), [*itertools.product(SWEPT, SEEDS), *RARE_CASES])
