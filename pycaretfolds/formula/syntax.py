@@ -1,7 +1,7 @@
 """A parsed formula's nodes, each labelled as R writes it back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -116,3 +116,8 @@ def quoted(text: str, quote: str) -> str:
         return _ESCAPED.get(character) or f"\\{ord(character):03o}"
 
     return quote + re.sub(rf"[\x00-\x1f\x7f\\{quote}]", escaped, text) + quote
+
+
+def columns_used(variables: Iterable[Node]) -> list[str]:
+    """List the names that these variables mention, once each."""
+    return list(dict.fromkeys(name for node in variables for name in node.columns()))

@@ -11,7 +11,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import column_names
 from pycaretfolds.formula.limits import MOST_STEPS, MOST_TERMS
 from pycaretfolds.formula.parser import parse
-from pycaretfolds.formula.syntax import DOT, Node, name_node
+from pycaretfolds.formula.syntax import DOT, Node, columns_used, name_node
 
 #: A term is a set of positions in `Terms.variables`. A dict of them is an ordered set.
 _Term = frozenset[int]
@@ -43,7 +43,7 @@ class Terms:
     @property
     def columns(self) -> list[str]:
         """The names that its variables mention, once each."""
-        return list(dict.fromkeys(name for node in self.variables for name in node.columns()))
+        return columns_used(self.variables)
 
     @functools.cached_property
     def plain_names(self) -> tuple[str, ...] | None:

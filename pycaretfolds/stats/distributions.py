@@ -8,7 +8,8 @@ import numpy as np
 from pycaretfolds.core.arrays import FloatArray
 
 
-def _special() -> Any:
+def scipy_special() -> Any:
+    """Return `scipy.special`, which is slow to import, on first use."""
     import scipy.special
 
     return scipy.special
@@ -16,7 +17,11 @@ def _special() -> Any:
 
 def t_quantile(probability: Any, df: float) -> FloatArray:
     """R's `qt`."""
-    found = _special().ndtri(probability) if math.isinf(df) else _special().stdtrit(df, probability)
+    found = (
+        scipy_special().ndtri(probability)
+        if math.isinf(df)
+        else scipy_special().stdtrit(df, probability)
+    )
     return np.asarray(found)
 
 
@@ -24,17 +29,17 @@ def t_two_sided(statistics: FloatArray, df: float) -> FloatArray:
     """The chance of a t statistic as far from zero."""
     below = -np.abs(statistics)
     return np.asarray(
-        2 * (_special().ndtr(below) if math.isinf(df) else _special().stdtr(df, below))
+        2 * (scipy_special().ndtr(below) if math.isinf(df) else scipy_special().stdtr(df, below))
     )
 
 
 def chi_squared_tail(statistics: Any, df: Any) -> FloatArray:
     """R's `pchisq(lower.tail = FALSE)`."""
-    return np.asarray(_special().chdtrc(df, statistics))
+    return np.asarray(scipy_special().chdtrc(df, statistics))
 
 
 def f_tail(statistics: Any, df: Any, df_residual: float) -> FloatArray:
     """R's `pf(lower.tail = FALSE)`."""
     if math.isinf(df_residual):
         return chi_squared_tail(statistics * df, df)
-    return np.asarray(_special().fdtrc(df, df_residual, statistics))
+    return np.asarray(scipy_special().fdtrc(df, df_residual, statistics))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.stats.distributions import scipy_special
 
 EPSILON = float(np.finfo(float).eps)
 _LOGIT_LIMIT = 30.0
@@ -45,18 +46,12 @@ def _positive(values: Any) -> Any:
     return np.maximum(values, EPSILON)
 
 
-def _special() -> Any:
-    import scipy.special
-
-    return scipy.special
-
-
 LINKS = {
     "identity": Link(np.copy, np.copy, np.ones_like, "Identity"),
     "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope, "Logit"),
     "probit": Link(
-        lambda mu: _special().ndtri(mu),
-        lambda eta: _probability(_special().ndtr(eta)),
+        lambda mu: scipy_special().ndtri(mu),
+        lambda eta: _probability(scipy_special().ndtr(eta)),
         lambda eta: _positive(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi)),
         "Probit",
     ),

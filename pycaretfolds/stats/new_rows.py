@@ -12,6 +12,7 @@ from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_frame
 from pycaretfolds.core.unnamed import are_stand_ins, stand_in_names
 from pycaretfolds.formula.design import Encoder
+from pycaretfolds.formula.syntax import columns_used
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.per_row import numbers_per_row
 
@@ -41,8 +42,7 @@ class FormulaReader:
     def variables(self) -> Sequence[str]:
         terms = self.encoder.terms
         used = (terms.variables[at] for at in (*terms.predictors, *terms.offsets))
-        names = dict.fromkeys(name for node in used for name in node.columns())
-        return [name for name in names if name in self.encoder.memory.kinds]
+        return [name for name in columns_used(used) if name in self.encoder.memory.kinds]
 
     def read(self, table: pd.DataFrame) -> tuple[FloatArray, FloatArray | None]:
         if self.offset is True:

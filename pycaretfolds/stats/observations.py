@@ -94,14 +94,6 @@ def with_intercept(predictors: FloatArray, intercept: bool) -> FloatArray:
     return x
 
 
-def linear_combination(
-    predictors: FloatArray, coefficients: FloatArray, intercept: bool
-) -> FloatArray:
-    """Predict from a matrix without an intercept column. Aliased columns take no part, as in R."""
-    known = np.where(np.isnan(coefficients), 0, coefficients)
-    return predictors @ known[1:] + known[0] if intercept else predictors @ known
-
-
 def times_root(values: FloatArray, weights: FloatArray | None) -> FloatArray:
     """Multiply each row of a vector or matrix by the square root of its weight."""
     return values if weights is None else (values.T * np.sqrt(weights)).T

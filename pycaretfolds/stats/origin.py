@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
+from pycaretfolds.core.tables import column_names
 from pycaretfolds.formula.design import Design, Encoder
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.rewriting import without_dot
@@ -70,7 +71,7 @@ class ModelCall:
         """The formula with its dot written out."""
         if self.data is None:
             return self.formula
-        return without_dot(self.formula, self.data.columns.tolist())
+        return without_dot(self.formula, column_names(self.data))
 
     def __str__(self) -> str:
         written = {

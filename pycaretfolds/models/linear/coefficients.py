@@ -3,7 +3,6 @@
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.stats.observations import linear_combination
 
 
 def has_needed_columns(x: FloatArray, coefficients: FloatArray, intercept: bool) -> BoolArray:
@@ -16,4 +15,5 @@ def linear_predictor(x: FloatArray, coefficients: FloatArray, intercept: bool) -
     """As in R, an aliased column takes no part, even where it is missing or infinite."""
     if (is_aliased := np.isnan(coefficients[intercept:])).any():
         x = np.where(is_aliased, 0, x)
-    return linear_combination(x, coefficients, intercept)
+    known = np.where(np.isnan(coefficients), 0, coefficients)
+    return x @ known[1:] + known[0] if intercept else x @ known

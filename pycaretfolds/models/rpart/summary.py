@@ -12,7 +12,7 @@ from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.rpart.fitted import GrownTree
 from pycaretfolds.models.trees import HIGH, LOW
 from pycaretfolds.rbase.formatting import format_numbers
-from pycaretfolds.rbase.printing import padded
+from pycaretfolds.rbase.printing import padded, padded_numbers
 
 _LEAF = "<leaf>"
 _MOST_CLASSES_IN_FULL = 4
@@ -44,7 +44,7 @@ class TreeSummary(Printable):
                 padded([str(node) for node in frame.index]),
                 frame["split"],
                 frame["n"],
-                padded(format_numbers(rounded)),
+                padded_numbers(rounded),
                 self._outcomes(),
                 frame["var"],
                 strict=True,
@@ -59,7 +59,7 @@ class TreeSummary(Printable):
 
     def _outcomes(self) -> list[str]:
         if self.yprob.empty:
-            return padded(format_numbers(_seven_digits(self.frame["yval"])))
+            return padded_numbers(_seven_digits(self.frame["yval"]))
         shares = self.yprob.to_numpy().ravel()
         few = self.yprob.shape[1] <= _MOST_CLASSES_IN_FULL
         cells = format_numbers(shares) if few else [f"{share:.2g}" for share in shares]

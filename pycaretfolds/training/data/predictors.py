@@ -12,12 +12,12 @@ from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.missing import no_complete_row, reject_infinite
 from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.design import Design, Encoder, design_of_columns
-from pycaretfolds.formula.syntax import name_node
+from pycaretfolds.formula.syntax import columns_used, name_node
 from pycaretfolds.models.protocol import Model, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
 from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
-from pycaretfolds.training.data.rows import KEEPING_GAPS, TrainingData, columns_used
+from pycaretfolds.training.data.rows import KEEPING_GAPS, TrainingData
 
 
 @dataclass(frozen=True, eq=False)

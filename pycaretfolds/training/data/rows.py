@@ -1,6 +1,5 @@
 """The data of a `train` call: a formula and a table, or x and y, checked and made numeric."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +20,6 @@ from pycaretfolds.core.tables import (
 )
 from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
-from pycaretfolds.formula.syntax import Node
 from pycaretfolds.rbase.factor import Factor, as_factor
 from pycaretfolds.stats.arguments import na_action_of
 from pycaretfolds.stats.per_row import Subset
@@ -104,11 +102,6 @@ def formula_data(
     return _training_data(
         table, design.response, name, weights, design, design.complete, na_action, chosen
     )
-
-
-def columns_used(variables: Iterable[Node]) -> list[str]:
-    """List the columns behind a formula's variables, once each."""
-    return list(dict.fromkeys(name for node in variables for name in node.columns()))
 
 
 def xy_data(x: object, y: object, weights: object, na_action: str | None) -> TrainingData:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pycaretfolds.core.tables import kind_of
 from pycaretfolds.formula.coding import suffixes_of
-from pycaretfolds.formula.syntax import spelt_name
+from pycaretfolds.formula.syntax import columns_used, spelt_name
 from pycaretfolds.models.protocol import Parity, Source
 from pycaretfolds.preprocess.listed_columns import warn_of_unlisted
 from pycaretfolds.rbase.factor import without_rows
@@ -15,7 +15,7 @@ from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, numbered
 from pycaretfolds.training.data.predictors import Encoded
-from pycaretfolds.training.data.rows import TrainingData, columns_used
+from pycaretfolds.training.data.rows import TrainingData
 from pycaretfolds.training.train.final_fit import FinalFit
 from pycaretfolds.training.train.plan import Plan
 from pycaretfolds.training.train.prepare import Setup
