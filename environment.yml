@@ -12,16 +12,29 @@ dependencies:
   - r-caret 7.0_1.*
   # Models that caret loads on demand.
   - r-e1071
+  - r-elasticnet
   - r-gbm
   - r-glmnet 5.0.*
+  - r-ipred
   - r-kernlab
+  - r-leaps
   - r-mass
+  - r-mlmetrics
+  - r-naivebayes
+  - r-nnet
   - r-pls
   - r-randomforest
+  - r-ranger 0.18.*
   - r-rann
   - r-rpart
-  # vif.
+  # Other packages whose functions have twins.
+  - r-boot
   - r-car
+  - r-catools
+  - r-class
+  - r-dplyr
+  - r-proc
+  - r-rsample
   # Data sets.
   - r-mlbench
   - r-reshape2
