@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import keyword
 import math
 import numbers
 import reprlib
@@ -17,6 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 LARGEST_INTEGER = 2**31 - 1
+NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 
 
 def argument_error(name: str, rule: str, value: object, advice: str = "") -> InputError:
@@ -62,6 +64,32 @@ def one_of(name: str, value: object, options: Collection[str]) -> str:
     raise argument_error(
         name, f"one of {quote_list(options, most=20)}", value, suggestion(value, options)
     )
+
+
+def abbreviated(name: str, value: object, options: Collection[str]) -> str:
+    """R's `match.arg`: one of a few words, or the start of just one of them."""
+    starts = [word for word in options if isinstance(value, str) and word.startswith(value)]
+    return starts[0] if len(starts) == 1 else one_of(name, value, options)
+
+
+def na_action_of(value: object) -> str:
+    """Read `na_action`, spelt as in R or with an underscore."""
+    return one_of(
+        "na_action", value.replace("_", ".") if isinstance(value, str) else value, NA_ACTIONS
+    )
+
+
+def confidence_level(level: object) -> float:
+    """Check for a share strictly between 0 and 1."""
+    share = number("level", level)
+    if not 0 < share < 1:
+        raise argument_error("level", "between 0 and 1, as in 0.95", level)
+    return share
+
+
+def r_name(name: str) -> str:
+    """Drop the underscore that a Python keyword needs."""
+    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
 
 
 def reject_unknown(function: str, given: Iterable[str], known: Collection[str]) -> None:

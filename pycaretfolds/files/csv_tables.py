@@ -11,13 +11,14 @@ from pycaretfolds.core.arguments import argument_error, flag, one_of, public, wh
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.snapshots import merged
 from pycaretfolds.files.csv_rows import Dialect, split_as_r
-from pycaretfolds.files.csv_types import converted, syntactic_names
+from pycaretfolds.files.csv_types import converted
 from pycaretfolds.files.frames import as_index
 from pycaretfolds.files.opening import FilePath, as_path, reading
 from pycaretfolds.files.options import is_separator, words
 from pycaretfolds.files.splitting import as_text, each_column
 from pycaretfolds.rbase.factor import as_factor
 from pycaretfolds.rbase.formatting import as_character
+from pycaretfolds.rbase.names import make_names
 
 _R_ENCODINGS = {"": "utf-8", "utf-8-bom": "utf-8", "ucs-2le": "utf-16-le", "ucs-2be": "utf-16-be"}
 
@@ -89,7 +90,7 @@ def read_csv(
         text = as_text(data, encoding, "fileEncoding").from_line(first_line)
         written, cells = split_as_r(text, dialect, has_header, most_rows)
         names = list(written or (f"V{at + 1}" for at in range(len(cells))))
-        names = syntactic_names(names) if mend else names
+        names = make_names(names) if mend else names
         unnamed = []
         if len(cells) > len(names):
             _reject_trailing_separators(cells[-1])

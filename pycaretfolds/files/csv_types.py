@@ -1,7 +1,6 @@
-"""The types and names that R's read.csv gives to columns of text."""
+"""The types that R's read.csv gives to columns of text."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pycaretfolds.files import numbers
-from pycaretfolds.files.layout import with_suffixes
 
 _TRUE, _FALSE = ("T", "TRUE"), ("F", "FALSE")
 _SPACES = " \t\n\v\f\r"
@@ -19,12 +17,6 @@ _WIDE_SPACES = "\u1680\u2028\u2029\u205f\u3000\u2008\u2009\u200a" + "".join(
     map(chr, range(0x2000, 0x2007))
 )
 _PROBED_CELLS = 100
-_RESERVED = frozenset(
-    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA "  # noqa: SIM905
-    "NA_integer_ NA_real_ NA_character_ NA_complex_".split()
-)
-# The combining classes of vowel signs, which count as letters, unlike accents.
-_VOWEL_CLASSES = frozenset((0, *range(10, 37), 84, 91, 103, 118, 129, 130, 132))
 
 
 def converted(cells: pa.ChunkedArray, na: Sequence[str], dec: str) -> Any:
@@ -63,22 +55,3 @@ def _complex_numbers(cells: pa.ChunkedArray, dec: str) -> Any | None:
         found += match.groups("0")
     parts = numbers.any_numbers(pa.chunked_array([found]), dec, as_r=True)
     return np.asarray(parts, float).view(complex)
-
-
-def syntactic_names(names: Sequence[str]) -> list[str]:
-    """R's `make.names(unique = TRUE)`."""
-    return with_suffixes(names, list(map(_syntactic, names)))
-
-
-def _syntactic(name: str) -> str:
-    starts_well = bool(name) and (_is_letter(name[0]) or re.match(r"\.(?![0-9])", name))
-    mended = "".join(c if _is_letter(c) or c in "0123456789_" else "." for c in name)
-    mended = mended if starts_well else f"X{mended}"
-    return f"{mended}." if mended in _RESERVED else mended
-
-
-def _is_letter(character: str) -> bool:
-    category = unicodedata.category(character)
-    if category in ("Mn", "Mc"):
-        return unicodedata.combining(character) in _VOWEL_CLASSES
-    return character.isalpha() or (category in ("Nd", "Nl") and not character.isascii())

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.options import Options
 from pycaretfolds.files.splitting import Record
+from pycaretfolds.rbase.names import with_suffixes
 
 #: How many rows are looked at to find the header and the separator.
 SAMPLED_ROWS = 60
@@ -146,16 +147,3 @@ def distinct_names(names: Sequence[str], options: Options) -> list[str]:
         if name and count > 1 and options.used(name):
             raise InputError(f"More than one column is named {name!r}. Rename all but one.")
     return with_suffixes(names, [name or "X" for name in names])
-
-
-def with_suffixes(written: Sequence[str], mended: Sequence[str]) -> list[str]:
-    """Tell repeats apart by .1, .2 and so on. As in R, names left as `written` go first."""
-    names, taken, counts = list(mended), set(mended), dict[str, int]()
-    for at in sorted(range(len(names)), key=lambda at: mended[at] != written[at]):
-        stem = mended[at]
-        while stem in counts and names[at] in taken:
-            counts[stem] += 1
-            names[at] = f"{stem}.{counts[stem]}"
-        counts.setdefault(stem, 0)
-        taken.add(names[at])
-    return names

@@ -29,10 +29,6 @@ from pycaretfolds.rbase.times import SECONDS_IN
 _MOST_LABEL_DIGITS = 22
 
 
-def _as_factor(call: FormulaCall) -> Factor:
-    return to_factor(call.column(), call.node.label)
-
-
 def _words(call: FormulaCall, name: str) -> list[str]:
     words = to_text(call.vector(name), call.node.label)
     if words.per_row or missing_in(words).any():
@@ -167,10 +163,6 @@ def _as_logical(call: FormulaCall) -> Value:
     return booleans(x.values != 0, np.isnan(x.values), x.per_row)
 
 
-def _as_character(call: FormulaCall) -> Value:
-    return to_text(call.vector(), call.node.label)
-
-
 def _as_ordered(call: FormulaCall) -> Value:
     x = call.column()
     is_ordered = isinstance(x, Factor) and x.ordered
@@ -182,7 +174,7 @@ def _as_ordered(call: FormulaCall) -> Value:
 FUNCTIONS = {
     "factor": Function(_factor, "x levels labels | ordered"),
     "ordered": Function(functools.partial(_factor, always_ordered=True), "x levels labels"),
-    "as.factor": Function(_as_factor),
+    "as.factor": Function(lambda call: to_factor(call.column(), call.node.label)),
     "as.ordered": Function(_as_ordered),
     "relevel": Function(_relevel, "x ref", "stats"),
     "droplevels": Function(_droplevels),
@@ -191,5 +183,5 @@ FUNCTIONS = {
     "as.double": Function(_as_numeric, "x units"),
     "as.integer": Function(_as_integer),
     "as.logical": Function(_as_logical),
-    "as.character": Function(_as_character),
+    "as.character": Function(lambda call: to_text(call.vector(), call.node.label)),
 }

@@ -42,13 +42,13 @@ class Design:
     widths: tuple[int, ...]
     intercept: bool
     columns: tuple[FloatArray, ...]
-    complete: BoolArray | None
-    offset: FloatArray | None
-    factors: Mapping[str, Factor]
-    learns_from_rows: bool
     encoder: "Encoder"
     # Holding the table also makes pandas copy it before an edit could reach `columns`.
     _data: pd.DataFrame = field(repr=False)
+    complete: BoolArray | None = None
+    offset: FloatArray | None = None
+    factors: Mapping[str, Factor] = field(default_factory=dict)
+    learns_from_rows: bool = False
 
     @functools.cached_property
     def response(self) -> pd.Series | None:
@@ -148,10 +148,6 @@ class Encoder:
             widths=(1,) * len(columns),
             intercept=terms.intercept,
             columns=tuple(columns),
-            complete=None,
-            offset=None,
-            factors={},
-            learns_from_rows=False,
             encoder=self,
             _data=data,
         )

@@ -4,6 +4,7 @@ import collections
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, public
@@ -15,7 +16,6 @@ from pycaretfolds.formula.coding import Part, VariableValue
 from pycaretfolds.formula.design import Encoder
 from pycaretfolds.formula.frame import model_frame
 from pycaretfolds.formula.interpreter import Interpreter
-from pycaretfolds.formula.model_matrix import table_of
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.terms import Terms, terms_of_formula
 from pycaretfolds.formula.wrapping import wrapped_formula
@@ -49,7 +49,8 @@ class DummyVars(Printable):
         values = encoder.predictors(frame, None)
         coding.check_layout(encoder.layout, values, encoder.terms, len(data))
         columns = (column for term in encoder.layout for column in coding.columns_of(term, values))
-        return table_of(columns, self.names, data.index)
+        block = np.fromiter(columns, (np.float64, len(data)), len(self.names))
+        return pd.DataFrame(block.T, data.index, list(self.names), copy=False)
 
     def __str__(self) -> str:
         lines = [

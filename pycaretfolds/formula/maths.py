@@ -2,12 +2,12 @@
 
 import functools
 import math
-import sys
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core import special
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.formula.calls import FormulaCall, Function, aligned, wrong_kind
 from pycaretfolds.formula.durations import shared_unit
@@ -23,7 +23,7 @@ from pycaretfolds.formula.values import (
     to_text,
 )
 from pycaretfolds.rbase import extended
-from pycaretfolds.rbase.bins import quantile
+from pycaretfolds.rbase.bins import quantile, rounded
 from pycaretfolds.rbase.factor import Factor
 
 _Transform = Callable[[FloatArray], FloatArray]
@@ -31,12 +31,7 @@ _Summary = Callable[[FloatArray], object]
 
 
 def _special(name: str) -> _Transform:
-    def transform(values: FloatArray) -> FloatArray:
-        from scipy import special
-
-        return np.asarray(getattr(special, name)(values))
-
-    return transform
+    return lambda values: getattr(special, name)(values)
 
 
 _ELEMENTWISE: dict[str, _Transform] = {
@@ -65,17 +60,8 @@ def _log(call: FormulaCall) -> Value:
 
 
 def _round(call: FormulaCall) -> Value:
-    unit = np.power(10.0, max(np.floor(call.number("digits", 0) + 0.5), -sys.float_info.max_10_exp))
-
-    def rounded(values: FloatArray) -> FloatArray:
-        # R takes the nearer of the two candidates as doubles, so 0.15 gives 0.1; numpy gives 0.2.
-        size = np.abs(values)
-        steps = np.floor(size * unit)
-        down, up = steps / unit, np.ceil(size * unit) / unit
-        goes_down = (size - down < up - size) | ((size - down == up - size) & (steps % 2 == 0))
-        return np.where(steps < 1e15, np.copysign(np.where(goes_down, down, up), values), values)
-
-    return _elementwise(rounded, call)
+    digits = call.number("digits", 0)
+    return _elementwise(lambda values: rounded(values, digits), call)
 
 
 def _parallel(choose: np.ufunc, choose_present: np.ufunc, call: FormulaCall) -> Value:
@@ -198,8 +184,8 @@ def _summarising(summarise: _Summary, parameters: str, package: str, least: int 
 FUNCTIONS = {
     **{name: Function(functools.partial(_elementwise, f)) for name, f in _ELEMENTWISE.items()},
     **{
-        name: Function(functools.partial(_elementwise, _special(special)), package="stats")
-        for name, special in _DISTRIBUTIONS.items()
+        name: Function(functools.partial(_elementwise, _special(in_scipy)), package="stats")
+        for name, in_scipy in _DISTRIBUTIONS.items()
     },
     "I": Function(FormulaCall.value),
     "log": Function(_log, "x base"),

@@ -1,13 +1,9 @@
 """R's `model.matrix`."""
 
-import itertools
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import public
-from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.tables import as_frame
 from pycaretfolds.formula.design import build_design
 
@@ -36,16 +32,7 @@ def model_matrix(object: str, data: object) -> pd.DataFrame:
     """
     frame = as_frame(data, "data")
     design = build_design(object, frame, drop_unused_levels=False)
-    kept = slice(None) if design.complete is None else design.complete
-    index, constants = frame.index[kept], int(design.intercept)
-    ones = [np.ones(len(index))] * constants
-    columns = itertools.chain(ones, (column[kept] for column in design.columns))
-    return table_of(columns, ["(Intercept)"] * constants + list(design.names), index)
-
-
-def table_of(columns: Iterable[FloatArray], names: Sequence[str], index: pd.Index) -> pd.DataFrame:
-    """Copy columns into a table of floats. Names may repeat, as they may in R's matrices."""
-    block = np.empty((len(names), len(index)))
-    for position, column in enumerate(columns):
-        block[position] = column
-    return pd.DataFrame(block.T, index=index, columns=list(names), copy=False)
+    rows = None if design.complete is None else np.flatnonzero(design.complete)
+    index = frame.index if rows is None else frame.index[rows]
+    names = ["(Intercept)"] * design.intercept + list(design.names)
+    return pd.DataFrame(design.full_matrix(rows), index, names, copy=False)

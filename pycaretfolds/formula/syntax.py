@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.rbase.unicode_tables import is_alphabetic
+from pycaretfolds.rbase.names import RESERVED, syntactic
 
 ESCAPES = dict(zip("abfnrtv\\", "\a\b\f\n\r\t\v\\", strict=True))
 CONSTANTS = {
@@ -21,8 +21,6 @@ CONSTANTS = {
     "NA_character_": None,
 }
 
-_KEYWORDS = "if else repeat while function for in next break NA_complex_"
-_RESERVED = frozenset([*_KEYWORDS.split(), *CONSTANTS])
 _ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items()}
 _CONTEXT = 40
 
@@ -91,19 +89,14 @@ def is_name(name: str) -> bool:
     return (
         name.replace(".", "_").isidentifier()
         and not re.match(r"_|\.[0-9]", name)
-        and name not in _RESERVED
+        and name not in RESERVED
     )
 
 
 def spelt_name(name: str) -> str:
     """Write a name as R does, in backticks if it needs them."""
-    is_plain = is_name(name) and (name.isascii() or all(map(_is_name_character, name)))
+    is_plain = is_name(name) and (name.isascii() or syntactic(name) == name)
     return name if is_plain else quoted(name, "`")
-
-
-def _is_name_character(character: str) -> bool:
-    """R counts vowel signs as letters, but not accents or tone marks that stand apart."""
-    return character in "._" or character.isdecimal() or is_alphabetic(character)
 
 
 def quoted(text: str, quote: str) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pycaretfolds.core import special
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.metrics.classification import Margins, agreement, ratio
 
@@ -48,26 +49,22 @@ def _margins(counts: Array) -> Margins:
 
 def _binomial(correct: float, total: float, largest_class: float) -> tuple[float, ...]:
     """Return Clopper and Pearson's interval, the no-information rate and the p-value above it."""
-    from scipy.special import betainc, betaincinv
-
     if max(abs(correct - round(correct)), abs(total - round(total))) > 1e-7:
         return (np.nan,) * 4  # weighted counts
     wrong, null = total - correct, largest_class / total
     return (
-        betaincinv(correct, wrong + 1, _TAIL) if correct else 0.0,
-        betaincinv(correct + 1, wrong, 1 - _TAIL) if wrong else 1.0,
+        special.betaincinv(correct, wrong + 1, _TAIL) if correct else 0.0,
+        special.betaincinv(correct + 1, wrong, 1 - _TAIL) if wrong else 1.0,
         null,
-        betainc(correct, wrong + 1, null) if correct else 1.0,
+        special.betainc(correct, wrong + 1, null) if correct else 1.0,
     )
 
 
 def _mcnemar(counts: Array) -> float:
     """Test for symmetry, with a continuity correction for two classes and as Bowker's for more."""
-    from scipy.special import chdtrc
-
     upper = ~np.tri(len(counts), dtype=bool)
     above, below = counts[upper], counts.T[upper]
     gaps = np.abs(above - below).astype(np.float64)
     if len(counts) == 2 and gaps[0]:
         gaps -= 1
-    return float(chdtrc(len(gaps), ratio(gaps * gaps, above + below).sum()))
+    return float(special.chdtrc(len(gaps), ratio(gaps * gaps, above + below).sum()))

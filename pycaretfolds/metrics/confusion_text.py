@@ -1,17 +1,18 @@
 """caret's printouts of confusion matrices, less the spaces that end its lines."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from pycaretfolds.rbase.bins import rounded
 from pycaretfolds.rbase.formatting import (
     as_character,
     format_numbers,
     format_p_values,
-    format_table,
 )
+from pycaretfolds.rbase.printing import matrix, matrix_blocks
 
 HIDDEN_BY_MODE = {
     "sens_spec": ("Precision", "Recall", "F1"),
@@ -25,7 +26,6 @@ ENTRIES_BY_NORM = {
 }
 
 _DIGITS = 4
-_LINE_WIDTH = 80
 # R prints 0 / 0 as NaN in these, but NA if what they are made of is itself undefined.
 _INGREDIENTS = {
     "Pos Pred Value": ("Sensitivity", "Specificity"),
@@ -54,20 +54,18 @@ def statistics_text(
     lines += [f"{entry[0]:>23} : {entry[1]}" if entry else "" for entry in entries]
     if isinstance(by_class, pd.DataFrame):
         classes = [_class_cells(row, mode) for _, row in by_class.iterrows()]
-        columns = [list(cells.values()) for cells in classes]
-        lines += ["", "Statistics by Class:", ""]
-        for block in _blocks(by_class.index.tolist(), columns, max(map(len, classes[0]))):
-            lines.append(format_table(block, list(classes[0])))
+        columns = zip(by_class.index, (list(cells.values()) for cells in classes), strict=True)
+        lines += ["", "Statistics by Class:", "", matrix(list(classes[0]), list(columns))]
     return "\n".join(lines)
 
 
 def resampled_text(table: pd.DataFrame, norm: str, title: str) -> str:
     """Lay out a trained model's confusion matrix."""
     counts = table.to_numpy()
-    rounded = table.map(lambda count: _rounded(count, 1)) if counts.dtype.kind == "f" else table
+    shown = table.apply(rounded, raw=True, digits=1) if counts.dtype.kind == "f" else table
     accuracy = f" Accuracy (average) : {counts.trace() / counts.sum():.{_DIGITS}g}"
     note = f"(entries are {ENTRIES_BY_NORM[norm]})"
-    return "\n".join([title, "", note, "", *_table_lines(rounded), "", accuracy])
+    return "\n".join([title, "", note, "", *_table_lines(shown), "", accuracy])
 
 
 def _table_lines(table: pd.DataFrame) -> list[str]:
@@ -79,31 +77,14 @@ def _table_lines(table: pd.DataFrame) -> list[str]:
     longest = max(map(len, levels))
     margin = max(len(title), longest + 2)
     labels = [level.ljust(longest).rjust(margin) for level in levels]
-    lines = []
-    for block in _blocks(levels, columns, margin):
-        body = format_table(block, labels)
-        lines += [" " * margin + str(table.columns.name), title + body[len(title) :]]
-    return lines
-
-
-def _blocks(
-    headers: Sequence[str], columns: Sequence[Sequence[str]], margin: int
-) -> list[dict[str, Sequence[str]]]:
-    """Group columns into as many blocks as R needs to fit them on its lines."""
-    blocks: list[dict[str, Sequence[str]]] = []
-    used = _LINE_WIDTH
-    for header, cells in zip(headers, columns, strict=True):
-        width = 1 + max(map(len, [header, *cells]))
-        if used + width >= _LINE_WIDTH:
-            blocks.append({})
-            used = margin
-        blocks[-1][header] = cells
-        used += width
-    return blocks
+    return [
+        f"{' ' * margin}{table.columns.name}\n{title}{block[len(title) :]}"
+        for block in matrix_blocks(labels, list(zip(levels, columns, strict=True)))
+    ]
 
 
 def _overall_entries(overall: pd.Series) -> list[tuple[str, str] | None]:
-    shown = {name: as_character(_rounded(value, _DIGITS)) for name, value in overall.items()}
+    shown = dict(zip(overall.index, map(as_character, rounded(overall, _DIGITS)), strict=True))
     above_null, mcnemar = format_p_values([overall["AccuracyPValue"], overall["McnemarPValue"]])
     return [
         ("Accuracy", shown["Accuracy"]),
@@ -125,14 +106,3 @@ def _class_cells(statistics: Mapping[str, float] | pd.Series, mode: str) -> dict
         if cells.get(name) == "NA" and not any(math.isnan(values[part]) for part in parts):
             cells[name] = "NaN"
     return cells
-
-
-def _rounded(value: float, decimals: int) -> float:
-    """R's `round`: the nearer neighbour as measured in floats, and the even one on a tie."""
-    if not math.isfinite(value):
-        return value
-    scale = 10**decimals
-    units = math.floor(abs(value) * scale)
-    below, above = abs(value) - units / scale, (units + 1) / scale - abs(value)
-    goes_up = above < below or (above == below and units % 2 == 1)
-    return math.copysign((units + goes_up) / scale, value)

@@ -1,7 +1,7 @@
 """Scoring every candidate on every resample, as `train` does after its loop."""
 
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,30 @@ class HeldOut:
     outcome: Factor | None = None
     prob: FloatArray | None = None
     weights: FloatArray | None = None
+
+    def table(
+        self, candidates: IntArray, order: Sequence[str], more: Iterable[tuple[Any, Any]] = ()
+    ) -> pd.DataFrame:
+        """Lay out caret's table, candidate by candidate, with "rowIndex" and "weights" in order."""
+
+        def each(values: Any) -> Any:
+            return values if len(candidates) == 1 else np.tile(values, len(candidates))
+
+        columns: list[Any] = [("pred", self.pred[candidates].ravel()), ("obs", each(self.obs))]
+        if self.outcome is not None:
+            columns = [(name, self.outcome.to_pandas(codes)) for name, codes in columns]
+            if self.prob is not None:
+                by_class = self.prob[candidates].reshape(-1, len(self.outcome.levels)).T
+                columns += zip(self.outcome.values, by_class, strict=True)
+        per_row = {"rowIndex": np.asarray(self.rows).astype(np.intp), "weights": self.weights}
+        columns += [(name, each(per_row[name])) for name in order if per_row[name] is not None]
+        columns += more
+        if len(dict(columns)) < len(columns):
+            raise InputError(
+                "A class must not be named 'pred', 'obs', 'weights' or 'rowIndex', or as any "
+                "other column of the table of held-out predictions. Rename the class."
+            )
+        return pd.DataFrame(dict(columns), copy=False)
 
 
 def needs_probabilities(summary: Summary) -> bool:
@@ -73,7 +97,7 @@ def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatA
     shape = (len(held.pred), len(held.offsets) - 1)
     scores: dict[str, FloatArray] = {}
     for candidate in range(shape[0]):
-        frame = _frame(held, candidate)
+        frame = held.table(np.array([candidate]), ["weights", "rowIndex"])
         for resample, rows in enumerate(map(slice, held.offsets[:-1], held.offsets[1:])):
             lev = None if held.outcome is None else list(held.outcome.values)
             metrics = _checked_metrics(summary(frame[rows].reset_index(drop=True), lev, model))
@@ -87,24 +111,6 @@ def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatA
             for name, value in metrics.items():
                 scores[name][candidate, resample] = value
     return scores
-
-
-def _frame(held: HeldOut, candidate: int) -> pd.DataFrame:
-    """Lay out one candidate's predictions as caret hands them to a summary function."""
-    columns: list[tuple[Any, Any]] = [("pred", held.pred[candidate]), ("obs", held.obs)]
-    if held.outcome is not None:
-        columns = [(name, held.outcome.to_pandas(codes)) for name, codes in columns]
-        if held.prob is not None:
-            columns += zip(held.outcome.values, held.prob[candidate].T, strict=True)
-    if held.weights is not None:
-        columns.append(("weights", held.weights))
-    columns.append(("rowIndex", np.asarray(held.rows)))
-    if len(dict(columns)) < len(columns):
-        raise InputError(
-            "A class must not be named 'pred', 'obs', 'weights' or 'rowIndex', which are other "
-            "columns of the table that `summaryFunction` gets. Rename it."
-        )
-    return pd.DataFrame(dict(columns))
 
 
 def _checked_metrics(result: object) -> dict[str, float]:

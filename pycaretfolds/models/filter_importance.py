@@ -1,7 +1,6 @@
 """caret's `filterVarImp`: each predictor scored on its own, for models with no importance."""
 
 import itertools
-import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -14,15 +13,40 @@ from pycaretfolds.models import loess
 from pycaretfolds.models.compact import centred
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.rbase.formatting import format_numbers
+from pycaretfolds.rbase.names import make_names
 
 _Smoother = Callable[[FloatArray, FloatArray], FloatArray]
 
 _LEAST_PERCENT_DISTINCT = 20
 _MOST_CLASSES = 3
-_RESERVED = re.compile(
-    "if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN"
-    "|NA(_(integer|real|character|complex)_)?"
-)
+
+
+def model_free_importance(
+    sample: Sample, nonpara: bool, as_caret: bool
+) -> tuple[pd.DataFrame, str]:
+    """Return the unscaled table and its heading."""
+    if sample.classes or nonpara:
+        measure = "ROC curve" if sample.classes else "loess r-squared"
+        return filter_importance(sample, as_caret), measure
+    if as_caret and len(sample.factors or {}) == 1 and len(sample.names) > 1:
+        raise InputError(
+            "With exactly one factor among the predictors, caret reads them all as text, and "
+            "nonpara=False then tests only each one's second value. Convert the factor to numbers."
+        )
+    return _slope_statistics(sample), "Linear model"
+
+
+@np.errstate(all="ignore")
+def _slope_statistics(sample: Sample) -> pd.DataFrame:
+    """The size of the t statistic of each predictor's own line; NaN for a constant one."""
+    x, y = sample.x - sample.x.mean(axis=0), sample.y - sample.y.mean()
+    squares = np.einsum("ij,ij->j", x, x)
+    slopes = y @ x / squares
+    variances = np.square(y[:, np.newaxis] - x * slopes).sum(axis=0) / (len(y) - 2)
+    sizes = np.where(
+        np.ptp(sample.x, axis=0) > 0, np.abs(slopes) * np.sqrt(squares / variances), np.nan
+    )
+    return pd.DataFrame({"Overall": sizes}, list(sample.names))
 
 
 def filter_importance(sample: Sample, as_caret: bool = True) -> pd.DataFrame:
@@ -37,7 +61,7 @@ def filter_importance(sample: Sample, as_caret: bool = True) -> pd.DataFrame:
     if sample.classes:
         if as_caret:
             _reject_many_classes(len(sample.classes))
-        labels = _syntactic(sample.classes) if as_caret else list(sample.classes)
+        labels = make_names(sample.classes) if as_caret else list(sample.classes)
         return pd.DataFrame(_areas(columns, sample), list(sample.names), labels)
     factors = sample.factors or {}
     if as_caret and len(factors) == 1 and len(columns) > 1:
@@ -105,19 +129,3 @@ def _through_text(column: FloatArray, levels: Sequence[str] | None) -> FloatArra
         return np.array(format_numbers(values), float)[positions]
     values = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
     return values[column.astype(np.intp)] if np.isfinite(values).all() else column
-
-
-def _syntactic(labels: tuple[str, ...]) -> list[str]:
-    """R's `make.names(labels, unique=TRUE)`, which caret's table passes the classes through."""
-    names = []
-    for label in labels:
-        name = label if re.match(r"[^\W\d_]|\.(?!\d)", label) else f"X{label}"
-        names.append(re.sub(r"[^\w.]", ".", name) + ("." if _RESERVED.fullmatch(name) else ""))
-    taken, claimed = set(names), set()
-    for position in sorted(range(len(names)), key=lambda i: names[i] != labels[i]):
-        if (name := names[position]) in claimed:
-            numbered = (f"{name}.{number}" for number in itertools.count(1))
-            names[position] = next(free for free in numbered if free not in taken)
-            taken.add(names[position])
-        claimed.add(name)
-    return names

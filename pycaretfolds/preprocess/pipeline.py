@@ -299,9 +299,9 @@ def steps_from(method: Any, name: str = "method", /, **options: Any) -> Steps:
 
 def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """Check caret's options. `ICAcomp` is among its defaults, but only the step "ica" reads it."""
-    arguments.reject_unknown("preProcess", options, [*_OPTION_CHECKS, "ICAcomp"])
+    arguments.reject_unknown("preProcess", options, [*OPTION_CHECKS, "ICAcomp"])
     return {
-        name: _OPTION_CHECKS[name](name, value)
+        name: OPTION_CHECKS[name](name, value)
         for name, value in options.items()
         if name != "ICAcomp"
     }
@@ -347,7 +347,7 @@ def _function(name: str, value: Any) -> Any:
     return value
 
 
-_OPTION_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+OPTION_CHECKS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("thresh", "cutoff"), lambda name, value: number(name, value, 0, 1)),
     **dict.fromkeys(("fudge", "freqCut"), lambda name, value: number(name, value, 0)),
     "uniqueCut": lambda name, value: number(name, value, 0, 100),

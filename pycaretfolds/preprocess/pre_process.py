@@ -18,10 +18,11 @@ from pycaretfolds.preprocess.columns import as_matrix, may_tie, numeric_names
 from pycaretfolds.preprocess.impute import MedianImpute, NeighbourImpute
 from pycaretfolds.preprocess.linear import Rescale, Rotate, Standardise
 from pycaretfolds.preprocess.listed_columns import listed_steps, warn_of_unlisted
-from pycaretfolds.preprocess.pipeline import FittedSteps, steps_from
+from pycaretfolds.preprocess.pipeline import OPTION_CHECKS, FittedSteps, steps_from
 from pycaretfolds.preprocess.power import BoxCox, YeoJohnson
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.formatting import as_character, format_numbers
+from pycaretfolds.rbase.printing import named_vector
 
 _MOST_LAMBDAS_LISTED = 10
 
@@ -91,19 +92,7 @@ def preProcess(
       kind  size
     0    b   3.0
     """
-    options: dict[str, Any] = {
-        "thresh": thresh,
-        "pcaComp": pcaComp,
-        "na_remove": na_remove,
-        "k": k,
-        "knnSummary": knnSummary,
-        "fudge": fudge,
-        "numUnique": numUnique,
-        "freqCut": freqCut,
-        "uniqueCut": uniqueCut,
-        "cutoff": cutoff,
-        "rangeBounds": rangeBounds,
-    }
+    options = {name: value for name, value in locals().items() if name in OPTION_CHECKS}
     narrate = flag("verbose", verbose)
     frame = as_frame(x, "x")
     names = numeric_names(frame)
@@ -311,5 +300,4 @@ def _lambda_lines(lambdas: FloatArray) -> list[str]:
     summary = np.insert(quantile(lambdas, [0, 0.25, 0.5, 0.75, 1]), 3, lambdas.mean())
     cells = format_numbers(summary.round(7), digits=4)
     headers = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
-    width = max(map(len, cells + headers))
-    return [*(" ".join(cell.rjust(width) for cell in row) for row in (headers, cells)), ""]
+    return [*map(str.rstrip, named_vector(headers, cells).split("\n")), ""]

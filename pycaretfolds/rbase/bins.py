@@ -1,7 +1,8 @@
-"""R's `quantile` and `cut`, to the last bit and the last character."""
+"""R's `quantile`, `round` and `cut`, to the last bit and the last character."""
 
 import itertools
 import math
+import sys
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +45,17 @@ def _settle(values: FloatArray, ranks: list[int]) -> None:
         values.partition(pivot)
         _settle(values[:pivot], [rank for rank in ranks if rank < pivot])
         _settle(values[pivot + 1 :], [rank - pivot - 1 for rank in ranks if rank > pivot])
+
+
+@np.errstate(all="ignore")
+def rounded(values: ArrayLike, digits: float) -> FloatArray:
+    """R's `round`: the nearer candidate as doubles, so 0.15 gives 0.1 where numpy gives 0.2."""
+    unit = np.power(10.0, max(np.floor(digits + 0.5), -sys.float_info.max_10_exp))
+    size = np.abs(values)
+    steps = np.floor(size * unit)
+    down, up = steps / unit, np.ceil(size * unit) / unit
+    goes_down = (size - down < up - size) | ((size - down == up - size) & (steps % 2 == 0))
+    return np.where(steps < 1e15, np.copysign(np.where(goes_down, down, up), values), values)
 
 
 def cut(

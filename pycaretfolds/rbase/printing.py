@@ -52,6 +52,13 @@ def named_vector(names: Sequence[str], cells: Sequence[str], gap: int = 1) -> st
 
 def matrix(row_names: Sequence[str], columns: Sequence[tuple[str, Sequence[str]]]) -> str:
     """Align cells to the right under their headers. Columns that do not fit go below."""
+    return "\n".join(matrix_blocks(row_names, columns))
+
+
+def matrix_blocks(
+    row_names: Sequence[str], columns: Sequence[tuple[str, Sequence[str]]]
+) -> list[str]:
+    """Return a `matrix` as its blocks of columns, each as wide as the console at most."""
     margin = max(map(_width, row_names), default=0)
     stub = [name + " " * (margin - _width(name)) for name in ("", *row_names)]
     blocks: list[list[str]] = []
@@ -64,7 +71,7 @@ def matrix(row_names: Sequence[str], columns: Sequence[tuple[str, Sequence[str]]
         pairs = zip(blocks[-1], [header, *cells], strict=True)
         blocks[-1] = [line + _right(cell, width) for line, cell in pairs]
         used += width
-    return "\n".join(line for block in blocks for line in block)
+    return list(map("\n".join, blocks))
 
 
 def with_p_values(

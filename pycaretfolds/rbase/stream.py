@@ -149,6 +149,18 @@ def stream_for(seed: Seed) -> Stream:
 
 
 @contextlib.contextmanager
+def as_shared(stream: Stream) -> Iterator[None]:
+    """Let calls without `seed=` draw from `stream` in this block."""
+    before = _shared.copy()
+    _shared.move_to(stream)
+    try:
+        yield
+    finally:
+        stream.move_to(_shared)
+        _shared.move_to(before)
+
+
+@contextlib.contextmanager
 def drawing_from(seed: Seed) -> Iterator[Stream]:
     """Lend the stream for `seed=`. It advances only if the block succeeds."""
     source = stream_for(seed)

@@ -5,6 +5,7 @@ None (the shared stream) or a ``Stream``, each call to ``split`` draws on, as ca
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -125,6 +126,7 @@ def _are_class_codes(y: pd.Series) -> bool:
     return 2 <= len(distinct) <= most and np.array_equal(distinct, np.arange(len(distinct)))
 
 
+@dataclass(eq=False, repr=False)
 class CaretKFold(_Splitter):
     """``createFolds``: k folds stratified on ``y``, for regression as well as classification.
 
@@ -140,32 +142,24 @@ class CaretKFold(_Splitter):
     [0, 2, 7, 9]
     """
 
-    def __init__(
-        self, n_splits: int = 10, random_state: Seed = None, *, as_classes: bool | None = None
-    ) -> None:
-        self.n_splits = n_splits
-        self.random_state = random_state
-        self.as_classes = as_classes
+    n_splits: int = 10
+    random_state: Seed = None
+    _: KW_ONLY
+    as_classes: bool | None = None
 
     def _folds(self, vector: Any, seed: Seed) -> Folds:
         return createFolds(vector, self.n_splits, seed=seed)
 
 
+@dataclass(eq=False, repr=False)
 class CaretRepeatedKFold(_Splitter):
     """``createMultiFolds``: ``CaretKFold`` repeated ``n_repeats`` times on one stream."""
 
-    def __init__(
-        self,
-        n_splits: int = 10,
-        n_repeats: int = 5,
-        random_state: Seed = None,
-        *,
-        as_classes: bool | None = None,
-    ) -> None:
-        self.n_splits = n_splits
-        self.n_repeats = n_repeats
-        self.random_state = random_state
-        self.as_classes = as_classes
+    n_splits: int = 10
+    n_repeats: int = 5
+    random_state: Seed = None
+    _: KW_ONLY
+    as_classes: bool | None = None
 
     def _asked_for(self) -> int:
         return self.n_splits * self.n_repeats
@@ -174,68 +168,60 @@ class CaretRepeatedKFold(_Splitter):
         return createMultiFolds(vector, self.n_splits, self.n_repeats, seed=seed)
 
 
+@dataclass(eq=False, repr=False)
 class CaretPartition(_Splitter):
     """``createDataPartition``: stratified splits that train on a share ``train_size``."""
 
-    def __init__(
-        self,
-        n_splits: int = 1,
-        train_size: float = 0.5,
-        random_state: Seed = None,
-        *,
-        n_breaks: int | None = None,
-        as_classes: bool | None = None,
-    ) -> None:
-        self.n_splits = n_splits
-        self.train_size = train_size
-        self.random_state = random_state
-        self.n_breaks = n_breaks
-        self.as_classes = as_classes
+    n_splits: int = 1
+    train_size: float = 0.5
+    random_state: Seed = None
+    _: KW_ONLY
+    n_breaks: int | None = None
+    as_classes: bool | None = None
 
     def _folds(self, vector: Any, seed: Seed) -> Folds:
         share, breaks = self.train_size, self.n_breaks
         return createDataPartition(vector, self.n_splits, share, groups=breaks, seed=seed)
 
 
+@dataclass(eq=False, repr=False)
 class CaretBootstrap(_Splitter):
     """``createResample``: train on a bootstrap sample, and test on the rows it missed."""
 
     _splits_on = "X"
 
-    def __init__(self, n_splits: int = 10, random_state: Seed = None) -> None:
-        self.n_splits = n_splits
-        self.random_state = random_state
+    n_splits: int = 10
+    random_state: Seed = None
 
     def _folds(self, vector: Any, seed: Seed) -> Folds:
         return createResample(vector, self.n_splits, seed=seed)
 
 
+@dataclass(eq=False, repr=False)
 class CaretGroupKFold(_Splitter):
     """``groupKFold``: each group draws one of ``n_splits`` folds, so some may stay empty."""
 
     _splits_on = "groups"
     __metadata_request__split = {"groups": True}  # noqa: RUF012
 
-    def __init__(self, n_splits: int | None = None, random_state: Seed = None) -> None:
-        self.n_splits = n_splits
-        self.random_state = random_state
+    n_splits: int | None = None
+    random_state: Seed = None
 
     def _folds(self, vector: Any, seed: Seed) -> Folds:
         return groupKFold(vector, self.n_splits, seed=seed)
 
 
+@dataclass(eq=False, repr=False)
 class CaretTimeSlices(_Splitter):
     """``createTimeSlices``: train on a window of rows, and test on the next ``horizon``."""
 
     _splits_on = "X"
 
-    def __init__(
-        self, initial_window: int, horizon: int = 1, *, fixed_window: bool = True, skip: int = 0
-    ) -> None:
-        self.initial_window = initial_window
-        self.horizon = horizon
-        self.fixed_window = fixed_window
-        self.skip = skip
+    initial_window: int
+    horizon: int = 1
+    _: KW_ONLY
+    fixed_window: bool = True
+    skip: int = 0
 
     def _folds(self, vector: Any, seed: Seed) -> Folds:
         window, fixed = self.initial_window, self.fixed_window

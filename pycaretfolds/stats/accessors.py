@@ -5,8 +5,7 @@ from typing import Literal, overload
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, public
-from pycaretfolds.stats.arguments import abbreviated
+from pycaretfolds.core.arguments import abbreviated, flag, public
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 from pycaretfolds.stats.prediction import parts_by_term

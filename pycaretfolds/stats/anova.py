@@ -6,14 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number, public
+from pycaretfolds.core.arguments import abbreviated, number, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.indexes import index_of
 from pycaretfolds.formula.wrapping import wrapped_formula
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.anova_table import AnovaTable, anova_table
-from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import (
     FittedModel,

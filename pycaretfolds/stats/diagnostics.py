@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arguments import abbreviated, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 from pycaretfolds.stats.observations import times_root

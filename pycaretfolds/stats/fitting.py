@@ -27,6 +27,7 @@ M = TypeVar("M", bound=FittedModel)
 
 _USUAL_RULE = StoppingRule()
 _DEFAULTS = {"family": "gaussian", "na_action": "na.omit", **vars(_USUAL_RULE)}
+_WITHOUT_EFFECT = ("model", "x", "y", "qr", "trace")
 
 
 @public
@@ -70,10 +71,7 @@ def lm(
     >>> coef(line).round(2).tolist(), predict(line, {"x": [4]}).round(2).tolist()
     ([1.1, 1.1], [5.5])
     """
-    call = _call(
-        "lm", formula, data=data, subset=subset, weights=weights, na_action=na_action, offset=offset
-    )
-    rows, origin = rows_of_call(call, None)
+    rows, origin = rows_of_call(_call("lm", **locals()), None)
     estimate = LinearEstimate.of(rows)
     warn_aliased(estimate.aliased_names)
     return LinearModel.of(estimate, origin)
@@ -127,21 +125,8 @@ def glm(
     """
     if data is None and isinstance(family, pd.DataFrame | dict):
         raise InputError("As in R, glm's second argument is `family`. Pass the table as data=.")
+    call = _call("glm", **locals())
     chosen, rule = as_family(family), StoppingRule.of(epsilon, maxit, control)
-    call = _call(
-        "glm",
-        formula,
-        family=family,
-        data=data,
-        weights=weights,
-        subset=subset,
-        na_action=na_action,
-        start=start,
-        offset=offset,
-        control=control,
-        epsilon=epsilon,
-        maxit=maxit,
-    )
     rows, origin = rows_of_call(call, chosen)
     first = None if start is None else _start(start, rows.names)
     estimate = GeneralizedEstimate.of(rows, chosen, rule, first)
@@ -156,6 +141,7 @@ def _call(function: str, formula: str, **arguments: object) -> ModelCall:
         name: value
         for name, value in arguments.items()
         if value is not None
+        and name not in _WITHOUT_EFFECT
         and not (isinstance(value, str | int | float) and value == _DEFAULTS.get(name))
     }
     return ModelCall(function, formula, given)

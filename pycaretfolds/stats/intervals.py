@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public, whole_number
+from pycaretfolds.core.arguments import confidence_level, one_of, public, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.rbase.formatting import as_character, format_numbers
 from pycaretfolds.stats import distributions
-from pycaretfolds.stats.arguments import confidence_level
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pycaretfolds.core import special
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.stats.observations import Observations
 
@@ -27,34 +28,30 @@ def gaussian(rows: Observations, mu: FloatArray, deviance: float) -> float:
 
 def binomial(rows: Observations, mu: FloatArray, deviance: float) -> float:
     """Without a count of trials, the weights are taken for one."""
-    from scipy.special import gammaln, xlog1py, xlogy
-
     weights = rows.prior_weights
     trials = rows.trials if rows.trials is not None and rows.trials.max() > 1 else weights
     successes, whole = np.round(trials * rows.y), np.round(trials)
     failures = whole - successes
-    orders = gammaln(whole + 1) - gammaln(successes + 1) - gammaln(failures + 1)
-    each = orders + xlogy(successes, mu) + xlog1py(failures, -mu)
+    orders = (
+        special.gammaln(whole + 1) - special.gammaln(successes + 1) - special.gammaln(failures + 1)
+    )
+    each = orders + special.xlogy(successes, mu) + special.xlog1py(failures, -mu)
     return float(np.where(trials > 0, weights / trials, 0) @ each)
 
 
 def poisson(rows: Observations, mu: FloatArray, deviance: float) -> float:
     """A fractional count has probability zero."""
-    from scipy.special import gammaln, xlogy
-
     y = rows.y
     is_count = np.abs(y - np.round(y)) <= _NEARLY_WHOLE * np.maximum(y, 1)
-    each = np.where(is_count, xlogy(y, mu) - mu - gammaln(y + 1), -np.inf)
+    each = np.where(is_count, special.xlogy(y, mu) - mu - special.gammaln(y + 1), -np.inf)
     return float((rows.prior_weights * each).sum())
 
 
 def gamma(rows: Observations, mu: FloatArray, deviance: float) -> float:
     """The dispersion is the deviance per unit of weight."""
-    from scipy.special import gammaln
-
     shape = rows.prior_weights.sum() / deviance
     scaled = shape * rows.y / mu
-    each = shape * np.log(scaled) - scaled - np.log(rows.y) - gammaln(shape)
+    each = shape * np.log(scaled) - scaled - np.log(rows.y) - special.gammaln(shape)
     return float(rows.prior_weights @ each)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pycaretfolds.core import special
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.stats.distributions import scipy_special
 
 EPSILON = float(np.finfo(float).eps)
 _LOGIT_LIMIT = 30.0
@@ -50,8 +50,8 @@ LINKS = {
     "identity": Link(np.copy, np.copy, np.ones_like, "Identity"),
     "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope, "Logit"),
     "probit": Link(
-        lambda mu: scipy_special().ndtri(mu),
-        lambda eta: _probability(scipy_special().ndtr(eta)),
+        lambda mu: special.ndtri(mu),
+        lambda eta: _probability(special.ndtr(eta)),
         lambda eta: _positive(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi)),
         "Probit",
     ),

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from pycaretfolds.core.arguments import na_action_of
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.missing import no_complete_row, reject_infinite, reject_missing
 from pycaretfolds.formula.design import build_design
 from pycaretfolds.stats import outcomes
-from pycaretfolds.stats.arguments import na_action_of
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.new_rows import FormulaReader
 from pycaretfolds.stats.observations import Observations

@@ -8,14 +8,21 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, number, one_of, public
+from pycaretfolds.core.arguments import (
+    abbreviated,
+    confidence_level,
+    flag,
+    na_action_of,
+    number,
+    one_of,
+    public,
+)
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.missing import reject_missing
 from pycaretfolds.core.tables import as_frame
 from pycaretfolds.stats import distributions
-from pycaretfolds.stats.arguments import abbreviated, confidence_level, na_action_of
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
 from pycaretfolds.stats.per_row import numbers_per_row
 from pycaretfolds.stats.summaries import dispersion_of

@@ -1,21 +1,28 @@
 """Stepwise selection by AIC: R's `step`, and MASS's `stepAIC`."""
 
 import math
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, number, public, reject_unknown, whole_number
+from pycaretfolds.core.arguments import (
+    abbreviated,
+    argument_error,
+    number,
+    public,
+    reject_unknown,
+    whole_number,
+)
 from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.formula.terms import terms_without_table
 from pycaretfolds.formula.wrapping import wrapped_formula
 from pycaretfolds.rbase.printing import one_number
 from pycaretfolds.stats.anova_table import table_text
-from pycaretfolds.stats.arguments import abbreviated
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.fitting import refittable_call, update
@@ -122,23 +129,16 @@ class _Bounds:
 
     def droppable(self, own: Sequence[Variables]) -> list[Variables]:
         """List the terms that no other free term contains."""
-        free = [] if self.lower is None else _outside(own, self.lower)
-        sets = list(map(frozenset, free))
-        return [
-            term
-            for term, one in zip(free, sets, strict=True)
-            if not any(one < other for other in sets)
-        ]
+        return _unrivalled([] if self.lower is None else _outside(own, self.lower), operator.lt)
 
     def addable(self, own: Sequence[Variables]) -> list[Variables]:
         """List the absent terms that contain no other absent term."""
-        absent = _outside(self.upper or [], own)
-        sets = list(map(frozenset, absent))
-        return [
-            term
-            for term, one in zip(absent, sets, strict=True)
-            if not any(other < one for other in sets)
-        ]
+        return _unrivalled(_outside(self.upper or [], own), operator.gt)
+
+
+def _unrivalled(terms: list[Variables], gives_way: Callable[[Any, Any], bool]) -> list[Variables]:
+    sets = list(map(frozenset, terms))
+    return [term for term in terms if not any(gives_way(set(term), other) for other in sets)]
 
 
 def _terms(model: FittedModel, bound: object) -> list[Variables]:

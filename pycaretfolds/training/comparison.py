@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core import special
 from pycaretfolds.core.arguments import argument_error, number, one_of, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
@@ -182,14 +183,18 @@ def _six_numbers(scores: FloatArray) -> list[float]:
 
 
 def _t_test(differences: pd.Series, level: float) -> dict[str, float]:
-    from scipy.special import stdtr, stdtrit
-
     mean, df = np.float64(differences.mean()), differences.count() - 1
     error = np.float64(differences.std()) / np.sqrt(max(df + 1, 1))
     with np.errstate(all="ignore"):  # identical models differ by 0 / 0
-        t, reach = mean / error, stdtrit(df, (1 + level) / 2) * error
+        t, reach = mean / error, special.stdtrit(df, (1 + level) / 2) * error
     interval = {"lower": mean - reach, "upper": mean + reach}
-    return {"estimate": mean, **interval, "t": t, "df": df, "p_value": 2 * stdtr(df, -abs(t))}
+    return {
+        "estimate": mean,
+        **interval,
+        "t": t,
+        "df": df,
+        "p_value": 2 * special.stdtr(df, -abs(t)),
+    }
 
 
 @public

@@ -165,9 +165,9 @@ def test_corners_are_rs(assert_as_in_r):
     )
 
 
-def test_a_circled_letter_in_a_name_becomes_a_dot_unlike_in_r(r, read):
+def test_a_circled_letter_in_a_name_is_kept(r, read):
     assert r("function(text) names(read.csv(text = text))", "aⓐ\n1").tolist() == ["aⓐ"]
-    assert list(read("aⓐ\n1")) == ["a."]
+    assert list(read("aⓐ\n1")) == ["aⓐ"]
 
 
 def test_complex_numbers_are_rs(r, read):

@@ -6,7 +6,8 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.missing import reject_infinite, reject_missing
-from pycaretfolds.core.tables import as_floats, column_named, kind_of, paired_column
+from pycaretfolds.core.tables import column_named, paired_column
+from pycaretfolds.stats.per_row import numbers_per_row
 
 
 def column_or_vector(value: object, name: str, table: pd.DataFrame) -> pd.Series:
@@ -22,10 +23,8 @@ def case_weights(
     """Return finite weights for `rows` (by default all), none negative and not all zero."""
     if weights is None:
         return None
-    column = column_or_vector(weights, "weights", table)
-    if kind_of(column, "weights") != "number":
-        raise InputError("`weights` must be numbers, but they are not. Convert them first.")
-    values = np.array(as_floats(column)[slice(None) if rows is None else rows])
+    values = numbers_per_row(column_or_vector(weights, "weights", table).array, "weights", table)
+    values = np.array(values[slice(None) if rows is None else rows])
     reject_missing(np.isnan(values), "weights")
     reject_infinite(values, "weights")
     if values.min() < 0 or not values.any():

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import na_action_of
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.missing import no_complete_row, reject_infinite, reject_missing
@@ -21,7 +22,6 @@ from pycaretfolds.core.tables import (
 from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
 from pycaretfolds.rbase.factor import Factor, as_factor
-from pycaretfolds.stats.arguments import na_action_of
 from pycaretfolds.stats.per_row import Subset
 from pycaretfolds.training.data.per_row import case_weights, column_or_vector
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import na_action_of
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.missing import reject_missing
 from pycaretfolds.core.tables import as_floats
@@ -14,7 +15,6 @@ from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Seed, drawing_from
-from pycaretfolds.stats.arguments import na_action_of
 from pycaretfolds.training.data.predictors import ColumnReader, TermReader
 from pycaretfolds.training.train.bounds import Limits
 from pycaretfolds.training.train.pipeline import Transform, predict_finite
@@ -101,7 +101,7 @@ class FinalFit:
         own = self.fit.importance(self.sample) if use_model else None
         if own is not None:
             return own, self.model.name
-        from pycaretfolds.training.train.model_free import model_free_importance
+        from pycaretfolds.models.filter_importance import model_free_importance
 
         as_caret, outcome = self.model.parity is not Parity.NONE, self.response
         if as_caret and self.raw_response is not None:

@@ -1,14 +1,13 @@
 """The model that `train` tunes, and its candidates."""
 
 import itertools
-import keyword
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, flag, reject_unknown
+from pycaretfolds.core.arguments import argument_error, flag, r_name, reject_unknown
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.unsupported import unknown_method
@@ -42,7 +41,7 @@ def expand_grid(
         raise argument_error(
             "values", "a dict", values, " Name each axis, as in expand_grid(k=[1, 3])."
         )
-    given = [*(values or {}).items(), *((_r_name(name), axis) for name, axis in axes.items())]
+    given = [*(values or {}).items(), *((r_name(name), axis) for name, axis in axes.items())]
     axes = {name: list(axis) if pd.api.types.is_list_like(axis) else [axis] for name, axis in given}
     if len(axes) < len(given):
         raise InputError(
@@ -60,11 +59,6 @@ def expand_grid(
     return grid
 
 
-def _r_name(name: str) -> str:
-    """Drop the underscore that a Python keyword needs."""
-    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
-
-
 def _column(values: list[Any]) -> pd.Series:
     """Keep None and integers as they are among other values: estimators tell them apart."""
     is_mixed = len({type(value) for value in values}) > 1
@@ -80,7 +74,7 @@ def given_grid(grid: object) -> pd.DataFrame | None:
         raise argument_error(
             "tuneGrid", "a DataFrame or a dict of values, with at least one row", grid
         )
-    return table.rename(columns=lambda name: _r_name(str(name).lstrip(".").replace(".", "_")))
+    return table.rename(columns=lambda name: r_name(str(name).lstrip(".").replace(".", "_")))
 
 
 def reject_unknown_options(

@@ -12,7 +12,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.metrics.scoring import HeldOut, Summary, needs_probabilities, score
 from pycaretfolds.metrics.summaries import defaultSummary
-from pycaretfolds.rbase.stream import Stream, get_stream
+from pycaretfolds.rbase.stream import Stream, as_shared
 from pycaretfolds.training.engine.scores import Scores
 from pycaretfolds.training.train.grid import ascending
 from pycaretfolds.training.train.job import TuningJob, TuningPredictions
@@ -27,14 +27,8 @@ def drawing_on(streams: Iterator[Stream], summary: Summary) -> Summary:
     """Let each call of `summary` have the next of `streams` as the shared stream."""
 
     def on_next_stream(*arguments: Any) -> Any:
-        stream, shared = next(streams), get_stream()
-        before = shared.copy()
-        shared.move_to(stream)
-        try:
+        with as_shared(next(streams)):
             return summary(*arguments)
-        finally:
-            stream.move_to(shared)
-            shared.move_to(before)
 
     return on_next_stream
 
