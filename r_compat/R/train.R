@@ -127,8 +127,8 @@ grid_of <- function(method, grid) {
   setNames(grid, ifelse(is.na(found), names(grid), parameters[found]))
 }
 
-every_combination <- function(values, as_factors = FALSE) {
-  expand.grid(values, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = as_factors)
+every_combination <- function(values, factors = FALSE) {
+  expand.grid(values, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = factors)
 }
 
 # Options that R users build with a function call arrive as that call's arguments.

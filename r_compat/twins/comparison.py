@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from pycaretfolds.training.train.result import Train
 from r_compat.objects import RObject
 from r_compat.twins.inputs import matrix_table
 from r_compat.twins.settings import run
+from r_compat.twins.signatures import signed_like
 
 Metrics = str | Sequence[str] | None
 
@@ -32,15 +34,8 @@ class RResamples(Resamples):
         tables = [matrix_table(cells, list(self.models)) for cells in found]
         return ResamplesSummary(dict(zip(numbers, tables, strict=True)), len(self.values))
 
-    @public
-    def diff(
-        self,
-        models: Sequence[str] | None = None,
-        metric: Metrics = None,
-        *,
-        confLevel: float = 0.95,
-        adjustment: str = "bonferroni",
-    ) -> Differences:
+    @signed_like(Resamples.diff)
+    def diff(self, models: Sequence[str] | None, metric: Metrics, **given: Any) -> Differences:
         """Run caret's ``diff``, with any adjustment that R's ``p.adjust`` has."""
         models, metric = self._compared(models, metric)
         numbers, pairs = self._numbers(metric), list(itertools.combinations(models, 2))
@@ -49,8 +44,7 @@ class RResamples(Resamples):
             found=self._object,
             metrics=list(numbers.values()),
             models=[self.models.index(name) + 1 for name in models],
-            confLevel=confLevel,
-            adjustment=adjustment,
+            **given,
         )
         rows, columns = pd.Index(self.values["Resample"]), [".diff.".join(pair) for pair in pairs]
         difs = [pd.DataFrame(cells, rows, columns) for cells in found["difs"]]
@@ -60,7 +54,7 @@ class RResamples(Resamples):
             models,
             dict(zip(numbers, difs, strict=True)),
             tested.join(pd.concat(found["tests"], ignore_index=True)),
-            adjustment,
+            given["adjustment"],
             float(found["confLevel"][0]),
         )
 

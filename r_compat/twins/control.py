@@ -1,8 +1,7 @@
 """A `TrainControl`, as the arguments of caret's `trainControl`."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.rbase.stream import Stream, get_stream
+from pycaretfolds.rbase.stream import Stream, as_shared
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.train.control import TrainControl
 from r_compat.objects import Callback
@@ -64,27 +63,15 @@ def _summarise(
     summary: Callable[..., Any], labels: Labels, data: pd.DataFrame, lev: Any, model: Any = None
 ) -> Any:
     classes = labels.each(lev) if isinstance(data["obs"].dtype, pd.CategoricalDtype) else None
-    with _lending_r_stream():
+    # Python's `runif` and the like draw from R's stream, as they would if written in R.
+    with as_shared(stream := r_stream()):
         scores = summary(labels.predictions(data), classes, model[0])
+    move_r_stream(stream)
     if not isinstance(scores, Mapping | pd.Series):
         raise argument_error(
             "summaryFunction(data, lev, model)", "a dict or Series of numbers", scores
         )
     return {name: np.nan if pd.isna(score) else float(score) for name, score in scores.items()}
-
-
-@contextlib.contextmanager
-def _lending_r_stream() -> Iterator[None]:
-    """Let Python's `runif` and the like draw from R's stream, as they would if written in R."""
-    shared, lent = get_stream(), r_stream()
-    before = shared.copy()
-    shared.move_to(lent)
-    try:
-        yield
-        if shared != lent:
-            move_r_stream(shared)
-    finally:
-        shared.move_to(before)
 
 
 def _select(rule: Callable[..., int], results: pd.DataFrame, metric: Any, maximize: Any) -> int:

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
+import pycaretfolds
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.printable import Printable
 from r_compat.objects import RObject
 from r_compat.twins.inputs import formula_text, matrix_table, table_of
 from r_compat.twins.settings import run
+from r_compat.twins.signatures import signed_like
 
 
 @public
@@ -45,27 +48,17 @@ class DummyVars(Printable):
         return self._printout
 
 
-@public
-def dummyVars(
-    formula: str,
-    data: object,
-    sep: str | None = ".",
-    levelsOnly: bool = False,
-    fullRank: bool = False,
-) -> DummyVars:
+@signed_like(pycaretfolds.dummyVars)
+def dummyVars(formula: str, data: object, **naming: Any) -> DummyVars:
     """Run caret's ``dummyVars``."""
-    text, table = formula_text(formula), table_of(data, "data")
-    naming = {"sep": sep, "levelsOnly": levelsOnly, "fullRank": fullRank}
-    found = run("dummy_vars", formula=text, data=table, **naming)
+    found = run("dummy_vars", formula=formula_text(formula), data=table_of(data, "data"), **naming)
     return DummyVars(
-        found["form"][0],
-        tuple(found["vars"]),
-        tuple(found["facVars"]),
-        {name: tuple(levels) for name, levels in (found["lvls"] or {}).items()},
-        sep,
-        levelsOnly,
-        fullRank,
-        tuple(found["names"]),
-        found["object"],
-        found["printout"][0],
+        form=found["form"][0],
+        vars=tuple(found["vars"]),
+        facVars=tuple(found["facVars"]),
+        lvls={name: tuple(levels) for name, levels in (found["lvls"] or {}).items()},
+        names=tuple(found["names"]),
+        _object=found["object"],
+        _printout=found["printout"][0],
+        **naming,
     )

@@ -1,18 +1,18 @@
 """R's own stream, and draws from it."""
 
 import numbers
-from collections.abc import Sized
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
+import pycaretfolds
 from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.rbase.stream import Seed, Stream
 from pycaretfolds.resampling.rows import Rows, as_rows
 from r_compat.twins.settings import drawing_from, move_r_stream, run
+from r_compat.twins.signatures import overloaded, signed_like
 
 F = TypeVar("F")
 
@@ -30,38 +30,27 @@ def set_seed(seed: float | Stream, sample_kind: str = "Rejection") -> None:
 
 
 @_to_the_last_bit
-@public
-def runif(
-    n: int | Sized, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed = None
-) -> FloatArray:
+@signed_like(pycaretfolds.runif)
+def runif(**given: Any) -> FloatArray:
     """Draw ``n`` uniform numbers in R."""
-    return _drawn("runif", seed, n=n, min=min, max=max)
+    return _drawn("runif", **given)
 
 
 @_to_the_last_bit
-@public
-def rnorm(
-    n: int | Sized, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed = None
-) -> FloatArray:
+@signed_like(pycaretfolds.rnorm)
+def rnorm(**given: Any) -> FloatArray:
     """Draw ``n`` normal numbers in R."""
-    return _drawn("rnorm", seed, n=n, mean=mean, sd=sd)
+    return _drawn("rnorm", **given)
 
 
-@public
-def sample(
-    x: Any,
-    size: float | None = None,
-    replace: bool = False,
-    prob: ArrayLike | None = None,
-    *,
-    seed: Seed = None,
-) -> Any:
+@signed_like(overloaded(pycaretfolds.sample))
+def sample(x: Any, size: float | None, **given: Any) -> Any:
     """Sample in R: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``."""
     if not isinstance(x, numbers.Real) and not hasattr(x, "__len__"):
         raise argument_error("x", "a count or a vector", x)
     count = int(float(x)) if isinstance(x, numbers.Real) else len(x)
     wanted = count if size is None else size
-    drawn = _drawn("sample.int", seed, n=count, size=wanted, replace=replace, prob=prob)
+    drawn = _drawn("sample.int", n=count, size=wanted, **given)
     picks = Rows(drawn - 1, count)
     if isinstance(x, numbers.Real):
         return picks

@@ -88,6 +88,11 @@ def per_row(value: object, name: str, table: pd.DataFrame) -> pd.Series | None:
     return vector
 
 
+def without_none(arguments: Mapping[str, object]) -> dict[str, Any]:
+    """Leave None's arguments to R's defaults, and spell the others as R does, with dots."""
+    return {name.replace("_", "."): value for name, value in arguments.items() if value is not None}
+
+
 def formula_text(formula: object) -> str:
     """Check for text. R checks the rest."""
     if not isinstance(formula, str):

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+import pycaretfolds
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.kfold_lm.result import FoldModels, KFoldLM
 from r_compat.twins.inputs import formula_text, per_row, table_of
@@ -20,6 +19,7 @@ from r_compat.twins.linear import lm
 from r_compat.twins.linear_models import RModel, RSummary
 from r_compat.twins.row_sets import packed
 from r_compat.twins.settings import drawing_from, provenance, run
+from r_compat.twins.signatures import signed_like
 from r_compat.twins.splitters import createFolds, createMultiFolds
 from r_compat.twins.supplied import given_folds
 
@@ -53,31 +53,19 @@ class FoldModel(Printable):
         return f"{table.to_string()}\n\nR-squared {self.rsquared:.4g} on {self.nobs:.0f} rows"
 
 
-@public
-def kfoldLM(
-    data: object,
-    k: int = 10,
-    formula: str | None = None,
-    *,
-    strata: object = None,
-    folds: object = None,
-    groups: object = None,
-    repeats: int = 1,
-    weights: object = None,
-    engine: str = "auto",
-    n_jobs: int | None = None,
-    seed: Seed = None,
-) -> KFoldLM:
+@signed_like(pycaretfolds.kfoldLM)
+def kfoldLM(data: object, k: int, formula: str | None, repeats: int, **given: Any) -> KFoldLM:
     """Run ``createFolds``, then ``lm``, ``predict`` and ``postResample`` on each fold, in R.
 
     ``models`` and ``finalModel`` hold R's coefficients. ``engine`` and ``n_jobs`` have no effect.
     """
     table = table_of(data, "data")
     text = None if formula is None else formula_text(formula)
-    strata, weights = per_row(strata, "strata", table), per_row(weights, "weights", table)
+    strata, weights = (per_row(given[name], name, table) for name in ("strata", "weights"))
+    folds, groups = given["folds"], given["groups"]
     if folds is not None and (k, repeats, strata is None) != (10, 1, True):
         raise InputError("With `folds`, leave out `k`, `repeats` and `strata`, which it replaces.")
-    with drawing_from(seed):
+    with drawing_from(given["seed"]):
         problem = run("linear_problem", data=table, formula=text)
         y = pd.Series(problem["response"]) if strata is None else strata
         splits: Any

@@ -6,62 +6,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+import pycaretfolds
+from pycaretfolds.core.arguments import na_action_of, public
 from pycaretfolds.stats.families import as_family
 from r_compat import session
-from r_compat.twins.inputs import formula_text, table_of, vector_of
+from r_compat.twins.inputs import formula_text, table_of, vector_of, without_none
 from r_compat.twins.linear_models import RModel, per_row_argument, r_model
 from r_compat.twins.settings import run
-from r_compat.twins.trained import na_rule
+from r_compat.twins.signatures import signed_like
+
+# R is left to keep all that the generics need, and to stay quiet.
+_FOR_MEMORY = ("model", "x", "y", "qr", "trace")
 
 
-@public
-def lm(
-    formula: str,
-    data: object,
-    subset: object = None,
-    weights: object = None,
-    na_action: str = "na.omit",
-    *,
-    offset: object = None,
-    model: bool = True,
-    x: bool = False,
-    y: bool = False,
-    qr: bool = True,
-) -> RModel:
+@signed_like(pycaretfolds.lm)
+def lm(formula: str, data: object, **given: object) -> RModel:
     """Run R's ``lm``."""
-    given = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
     return _fitted("lm", formula, table_of(data, "data"), given)
 
 
-@public
-def glm(
-    formula: str,
-    family: object = "gaussian",
-    data: object = None,
-    weights: object = None,
-    subset: object = None,
-    na_action: str = "na.omit",
-    start: object = None,
-    *,
-    offset: object = None,
-    control: dict[str, float] | None = None,
-    epsilon: float = 1e-8,
-    maxit: int = 25,
-    model: bool = True,
-    x: bool = False,
-    y: bool = True,
-    trace: bool = False,
-) -> RModel:
+@signed_like(pycaretfolds.glm)
+def glm(formula: str, data: object, **given: Any) -> RModel:
     """Run R's ``glm``. A response of text is made a factor first."""
-    given = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    given |= {"family": family, "start": start}
-    given["control"] = {"epsilon": epsilon, "maxit": maxit, **(control or {})}
+    stopping = {name: given.pop(name) for name in ("epsilon", "maxit")}
+    given["control"] = stopping | (given["control"] or {})
     return _fitted("glm", formula, table_of(data, "data"), given)
 
 
 def _fitted(fitter: str, formula: str, table: pd.DataFrame, given: Mapping[str, object]) -> RModel:
-    arguments = arguments_for_r({"data": table, **given}, table)
+    used = {name: value for name, value in given.items() if name not in _FOR_MEMORY}
+    arguments = arguments_for_r({"data": table, **used}, table)
     found = run("fitted_model", fitter=fitter, formula=formula_text(formula), arguments=arguments)
     return RModel.of(found, table)
 
@@ -73,6 +47,10 @@ def arguments_for_r(arguments: Mapping[str, object], table: pd.DataFrame) -> dic
     }
 
 
+def family_for_r(family: object) -> dict[str, str]:
+    return {"name": as_family(family).name, "link": as_family(family).link_name}
+
+
 def _value(name: str, value: Any, table: pd.DataFrame) -> object:
     if name == "subset" and not isinstance(value, str):
         vector = vector_of(value(table) if callable(value) else value, name)
@@ -81,8 +59,8 @@ def _value(name: str, value: Any, table: pd.DataFrame) -> object:
     if name in ("subset", "weights", "offset"):
         return per_row_argument(value, name, table)
     if name == "family":
-        return {"name": as_family(value).name, "link": as_family(value).link_name}
-    return table if name == "data" else na_rule(value) if name == "na_action" else value
+        return family_for_r(value)
+    return table if name == "data" else na_action_of(value) if name == "na_action" else value
 
 
 def update(object: RModel, formula_: str | None = None, **changes: Any) -> RModel:
@@ -113,19 +91,10 @@ def step(
     return _stepped(object, False, scope, trace, scale=scale, direction=direction, steps=steps, k=k)
 
 
-@public
-def stepAIC(
-    object: RModel,
-    scope: object = None,
-    scale: float = 0,
-    direction: str | None = None,
-    trace: int = 1,
-    *,
-    steps: int = 1000,
-    k: float = 2,
-) -> RModel:
+@signed_like(step)
+def stepAIC(object: RModel, **given: Any) -> RModel:
     """Run MASS's ``stepAIC``."""
-    return _stepped(object, True, scope, trace, scale=scale, direction=direction, steps=steps, k=k)
+    return _stepped(object, True, **given)
 
 
 def _stepped(
@@ -134,13 +103,12 @@ def _stepped(
     model = r_model(start)
     sides = scope if isinstance(scope, Mapping) else {} if scope is None else {"upper": scope}
     formulas = {side: formula_text(getattr(one, "formula", one)) for side, one in sides.items()}
-    arguments = {name: value for name, value in options.items() if value is not None}
     with session.showing_output(bool(trace)):
         found = run(
             "stepped_model",
             fit=model.fit,
             with_mass=with_mass,
             scope=formulas or None,
-            arguments={"trace": int(trace), **arguments},
+            arguments={"trace": int(trace), **without_none(options)},
         )
     return RModel.of(found, model.table)

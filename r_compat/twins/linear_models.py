@@ -11,7 +11,7 @@ from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats.prediction import Prediction
 from r_compat.objects import RObject
-from r_compat.twins.inputs import per_row, table_of
+from r_compat.twins.inputs import per_row, table_of, without_none
 from r_compat.twins.settings import run
 
 
@@ -81,16 +81,15 @@ class RModel(Printable):
 
     def call(self, generic: str, *others: "RModel", **arguments: object) -> Any:
         """Run one of R's generics on this model, leaving out the arguments that are None."""
-        given = {name.replace("_", "."): v for name, v in arguments.items() if v is not None}
         fits = [model.fit for model in (self, *others)]
-        return run("model_generic", generic=generic, fits=fits, arguments=given)
+        return run("model_generic", generic=generic, fits=fits, arguments=without_none(arguments))
 
     def per_row(self, generic: str, **arguments: object) -> Any:
         """Run a generic that gives a value for each training row."""
         return by_label(self.call(generic, **arguments), self.table.index)
 
     def summary(self, dispersion: float | None = None) -> RSummary:
-        given = {} if dispersion is None else {"dispersion": dispersion}
+        given = without_none({"dispersion": dispersion})
         return RSummary.of(run("summary_of_model", fit=self.fit, arguments=given))
 
     def predict(self, newdata: object = None, *args: object, **options: Any) -> Any:

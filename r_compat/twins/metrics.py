@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import pycaretfolds
 from pycaretfolds.core.arguments import public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import reject_other_order
@@ -13,6 +14,7 @@ from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMa
 from pycaretfolds.training.train.result import Train
 from r_compat.twins.inputs import Labels, matrix_table, table_of, vector_of
 from r_compat.twins.settings import run
+from r_compat.twins.signatures import overloaded, signed_like
 from r_compat.twins.trained import predictor_in_r
 
 _TITLES = ("Prediction", "Reference")
@@ -86,16 +88,9 @@ def _summary(name: str, data: Any, lev: Sequence[Any] | None) -> pd.Series:
     return _scores(run("summarised", summary=name, data=table, lev=lev))
 
 
-@public
+@signed_like(overloaded(pycaretfolds.confusionMatrix))
 def confusionMatrix(
-    data: Any,
-    reference: Any = None,
-    positive: Any = None,
-    dnn: Sequence[str] = _TITLES,
-    prevalence: Any = None,
-    mode: str = "sens_spec",
-    *,
-    norm: str | None = None,
+    data: Any, reference: Any, positive: Any, dnn: Any, prevalence: Any, mode: str, norm: Any
 ) -> ConfusionMatrix | ResampledConfusionMatrix:
     """Run caret's ``confusionMatrix`` on two vectors, a table of counts, or a model fitted in R."""
     if isinstance(data, Train):

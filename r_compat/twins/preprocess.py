@@ -1,21 +1,22 @@
 """caret's `preProcess` and its filters, run in R."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+import pycaretfolds
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.resampling.rows import Rows
 from r_compat import session
 from r_compat.objects import Callback, RObject
-from r_compat.twins.inputs import matrix_table, table_of
+from r_compat.twins.inputs import matrix_table, table_of, without_none
 from r_compat.twins.settings import run
+from r_compat.twins.signatures import signed_like
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,32 +51,16 @@ class PreProcess(Printable):
         return self._printout
 
 
-@public
-def preProcess(
-    x: Any,
-    method: str | Sequence[str] | Mapping[str, Sequence[str]] = ("center", "scale"),
-    thresh: float = 0.95,
-    pcaComp: int | None = None,
-    na_remove: bool = True,
-    k: int = 5,
-    knnSummary: Callable[[FloatArray], Any] = np.mean,
-    outcome: Any = None,
-    fudge: float = 0.2,
-    numUnique: int = 3,
-    verbose: bool = False,
-    freqCut: float = 95 / 5,
-    uniqueCut: float = 10,
-    cutoff: float = 0.9,
-    rangeBounds: Sequence[float] = (0, 1),
-) -> PreProcess:
+@signed_like(pycaretfolds.preProcess)
+def preProcess(x: object, **given: Any) -> PreProcess:
     """Run caret's ``preProcess``, with any of its steps. ``knnSummary`` is called back."""
-    options = step_options(locals() | {"x": table_of(x, "x")})
-    if isinstance(method, Mapping):
+    options = step_options({"x": table_of(x, "x"), **given})
+    if isinstance(method := given["method"], Mapping):
         options["method"] = {
             step: np.array(names if isinstance(names, str) else list(names), str, ndmin=1).tolist()
             for step, names in method.items()
         }
-    with session.showing_output(verbose):
+    with session.showing_output(given["verbose"]):
         return steps_from_r(run("learnt_steps", **options), options.get("knnSummary"))
 
 
@@ -112,44 +97,20 @@ def steps_from_r(found: Mapping[str, Any], knn_summary: Callback | None) -> PreP
     )
 
 
-@public
-def nearZeroVar(
-    x: Any,
-    freqCut: float = 95 / 5,
-    uniqueCut: float = 10,
-    saveMetrics: bool = False,
-    names: bool = False,
-    foreach: bool = False,
-    allowParallel: bool = True,
-) -> Rows | list[str] | pd.DataFrame:
+@signed_like(pycaretfolds.nearZeroVar)
+def nearZeroVar(x: object, names: bool, **given: object) -> Rows | list[str] | pd.DataFrame:
     """Run caret's ``nearZeroVar``. Positions start at 0."""
     table = table_of(x, "x")
-    found = run(
-        "near_zero",
-        x=table,
-        freqCut=freqCut,
-        uniqueCut=uniqueCut,
-        saveMetrics=saveMetrics,
-        foreach=foreach,
-        allowParallel=allowParallel,
-    )
-    return found.set_axis(table.columns) if saveMetrics else _columns(found, table, names)
+    found = run("near_zero", x=table, **given)
+    return found.set_axis(table.columns) if given["saveMetrics"] else _columns(found, table, names)
 
 
-@public
-def findCorrelation(
-    x: Any,
-    cutoff: float = 0.9,
-    verbose: bool = False,
-    names: bool = False,
-    exact: bool | None = None,
-) -> Rows | list[str]:
+@signed_like(pycaretfolds.findCorrelation)
+def findCorrelation(x: object, names: bool, **given: Any) -> Rows | list[str]:
     """Run caret's ``findCorrelation`` on a correlation matrix. Positions start at 0."""
     table = table_of(x, "x")
-    chosen = {} if exact is None else {"exact": exact}
-    with session.showing_output(verbose):
-        found = run("correlated", x=table, cutoff=cutoff, verbose=verbose, **chosen)
-    return _columns(found, table, names)
+    with session.showing_output(given["verbose"]):
+        return _columns(run("correlated", x=table, **without_none(given)), table, names)
 
 
 def _columns(numbers: Any, table: pd.DataFrame, by_name: bool) -> Rows | list[str]:

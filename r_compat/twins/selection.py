@@ -1,31 +1,21 @@
 """R's `expand.grid`, and caret's rules for choosing a candidate."""
 
 from collections.abc import Mapping
-from keyword import iskeyword
 from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import public
+import pycaretfolds
+from pycaretfolds.core.arguments import public, r_name
 from r_compat.twins.settings import run
+from r_compat.twins.signatures import signed_like
 
 
-def expand_grid(
-    values: Mapping[str, Any] | None = None,
-    /,
-    *,
-    KEEP_OUT_ATTRS: bool = True,
-    stringsAsFactors: bool = False,
-    **axes: Any,
-) -> pd.DataFrame:
+@signed_like(pycaretfolds.expand_grid)
+def expand_grid(values: Mapping[str, Any] | None, axes: Any, **given: bool) -> pd.DataFrame:
     """Run R's ``expand.grid``."""
-    named = {
-        name[:-1] if iskeyword(name[:-1]) and name[-1] == "_" else name: axis
-        for name, axis in axes.items()
-    }
-    grid: pd.DataFrame = run(
-        "every_combination", values={**(values or {}), **named}, as_factors=stringsAsFactors
-    )
+    named = {**(values or {}), **{r_name(name): axis for name, axis in axes.items()}}
+    grid: pd.DataFrame = run("every_combination", values=named, factors=given["stringsAsFactors"])
     return grid
 
 

@@ -1,31 +1,31 @@
 """caret's splitters, run in R."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+import pycaretfolds
 from pycaretfolds.core.arguments import argument_error, public
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.resampling.folds import Folds, Side, TimeSlices
 from pycaretfolds.resampling.rows import Rows, as_rows
-from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
+from r_compat.twins.inputs import Labels, per_row, table_of, vector_of, without_none
 from r_compat.twins.row_sets import folds_from, two_sided
 from r_compat.twins.settings import drawing_from, provenance, run
+from r_compat.twins.signatures import overloaded, signed_like
+
+Balanced = pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]
 
 
-@public
-def createFolds(
-    y: object, k: int = 10, list: bool = True, returnTrain: bool = False, *, seed: Seed = None
-) -> Folds | IntArray:
+@signed_like(overloaded(pycaretfolds.createFolds))
+def createFolds(y: object, **given: Any) -> Folds | IntArray:
     """Run caret's ``createFolds``. Positions start at 0, and fold numbers at 1."""
-    side: Side = "train" if returnTrain else "test"
-    found: Folds | IntArray = _split(
-        "createFolds", y, side, seed, k=k, list=list, returnTrain=returnTrain
-    )
+    side: Side = "train" if given["returnTrain"] else "test"
+    found: Folds | IntArray = _split("createFolds", y, side, **given)
     return found
 
 
@@ -43,66 +43,42 @@ def groupKFold(group: object, k: int | None = None, *, seed: Seed = None) -> Fol
     return folds
 
 
-@public
-def createDataPartition(
-    y: object,
-    times: int = 1,
-    p: float = 0.5,
-    list: bool = True,
-    groups: float | None = None,
-    *,
-    seed: Seed = None,
-) -> Folds | Rows:
+@signed_like(overloaded(pycaretfolds.createDataPartition))
+def createDataPartition(y: object, **given: Any) -> Folds | Rows:
     """Run caret's ``createDataPartition``. Positions start at 0."""
-    return _sampled("createDataPartition", y, seed, times=times, p=p, list=list, groups=groups)
+    return _sampled("createDataPartition", y, **given)
 
 
-@public
-def createResample(
-    y: object, times: int = 10, list: bool = True, *, seed: Seed = None
-) -> Folds | Rows:
+@signed_like(overloaded(pycaretfolds.createResample))
+def createResample(y: object, **given: Any) -> Folds | Rows:
     """Run caret's ``createResample``. Positions start at 0."""
-    return _sampled("createResample", y, seed, times=times, list=list)
+    return _sampled("createResample", y, **given)
 
 
-@public
-def createTimeSlices(
-    y: object, initialWindow: int, horizon: int = 1, fixedWindow: bool = True, skip: int = 0
-) -> TimeSlices:
+@signed_like(pycaretfolds.createTimeSlices)
+def createTimeSlices(y: object, **given: object) -> TimeSlices:
     """Run caret's ``createTimeSlices``. Positions start at 0."""
     positions = np.arange(len(vector_of(y, "y")))
-    found = run(
-        "time_slices",
-        y=positions,
-        initialWindow=initialWindow,
-        horizon=horizon,
-        fixedWindow=fixedWindow,
-        skip=skip,
-    )
+    found = run("time_slices", y=positions, **given)
     return TimeSlices(*two_sided(found["train"], found["test"], len(positions), provenance(False)))
 
 
-@public
-def upSample(
-    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
-) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
+@signed_like(overloaded(pycaretfolds.upSample))
+def upSample(**given: Any) -> Balanced:
     """Run caret's ``upSample``. Text and booleans go to R as a factor."""
-    return _balanced("upSample", x, y, list, yname, seed)
+    return _balanced("upSample", **given)
 
 
-@public
-def downSample(
-    x: object, y: object, list: bool = False, yname: str = "Class", *, seed: Seed = None
-) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
+@signed_like(overloaded(pycaretfolds.downSample))
+def downSample(**given: Any) -> Balanced:
     """Run caret's ``downSample``. Text and booleans go to R as a factor."""
-    return _balanced("downSample", x, y, list, yname, seed)
+    return _balanced("downSample", **given)
 
 
 def _split(splitter: str, y: object, side: Side, seed: Seed, **arguments: object) -> Any:
     vector = vector_of(y, "y")
-    given = {name: value for name, value in arguments.items() if value is not None}
     with drawing_from(seed):
-        found = run("split_rows", splitter=splitter, y=vector, **given)
+        found = run("split_rows", splitter=splitter, y=vector, **without_none(arguments))
         made_by = provenance(True)
     return folds_from(found, len(vector), side, made_by) if isinstance(found, dict) else found
 
@@ -115,22 +91,20 @@ def _sampled(splitter: str, y: object, seed: Seed, **arguments: object) -> Folds
     return as_rows((found[:, 0] if found.shape[1:] == (1,) else found) - 1, len(vector))
 
 
-def _balanced(
-    sampler: str, x: Any, y: object, apart: object, yname: str, seed: Seed
-) -> pd.DataFrame | Mapping[str, pd.DataFrame | pd.Series]:
-    if not isinstance(apart, bool | np.bool_):
-        raise argument_error("list", "True or False", apart)
-    is_vector = isinstance(x, pd.Series | np.ndarray | list | range) and np.ndim(x) == 1
+def _balanced(sampler: str, x: Any, y: object, list: object, yname: str, seed: Seed) -> Balanced:
+    if not isinstance(list, bool | np.bool_):
+        raise argument_error("list", "True or False", list)
+    is_vector = isinstance(x, pd.Series | np.ndarray | Sequence) and np.ndim(x) == 1
     table = vector_of(x, "x").to_frame("x") if is_vector else table_of(x, "x")
     classes = vector_of(y, "y")
     per_row(y, "y", x if is_vector else table)
-    if yname in table and not apart:
+    if yname in table and not list:
         raise InputError(f"`yname` must not be a column of `x`, but {yname!r} is. Choose another.")
     with drawing_from(seed):
         found = run("balanced_rows", sampler=sampler, classes=classes, y=table.get("y"))
     balanced: pd.DataFrame = table.iloc[found["row"].to_numpy() - 1].reset_index(drop=True)
     labels = Labels.of(classes).vector(found["Class"].values)
-    if apart:
+    if list:
         return {"x": balanced, "y": pd.Series(labels, name=yname)}
     balanced[yname] = labels
     return balanced

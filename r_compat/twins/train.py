@@ -6,73 +6,45 @@ from typing import Any
 
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, one_of, reject_unknown
+import pycaretfolds
+from pycaretfolds.core.arguments import argument_error, na_action_of, reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
-from pycaretfolds.rbase.stream import Seed
 from pycaretfolds.training.train.control import TrainControl, trainControl
 from pycaretfolds.training.train.result import Train
 from r_compat import session
 from r_compat.errors import RUnavailableError
 from r_compat.twins.control import control_for_r, resamples_for_r
 from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
-from r_compat.twins.linear import arguments_for_r
+from r_compat.twins.linear import arguments_for_r, family_for_r
 from r_compat.twins.settings import drawing_from, provenance, run
-from r_compat.twins.trained import na_rule, train_from
-
-# statsmodels' class names, and R's names for the same things.
-_FAMILIES = {
-    **{name: name.lower() for name in ("Binomial", "Gaussian", "Poisson")},
-    **{"Gamma": "Gamma", "InverseGaussian": "inverse.gaussian"},
-}
-_LINKS = {
-    **{name: name.lower() for name in ("Logit", "Probit", "CLogLog", "Log", "Identity", "Sqrt")},
-    **{"Cauchy": "cauchit", "InversePower": "inverse", "InverseSquared": "1/mu^2"},
-}
+from r_compat.twins.signatures import overloaded, signed_like
+from r_compat.twins.trained import train_from
 
 
-def train(
-    x: object = None,
-    y: object = None,
-    method: Any = "rf",
-    preProcess: object = None,
-    *,
-    form: str | None = None,
-    data: object = None,
-    weights: object = None,
-    subset: object = None,
-    na_action: str | None = None,
-    metric: str | None = None,
-    maximize: bool | None = None,
-    trControl: TrainControl | None = None,
-    tuneGrid: object = None,
-    tuneLength: int | None = None,
-    folds: object = None,
-    groups: object = None,
-    n_jobs: int | None = None,
-    seed: Seed = None,
-    **options: Any,
-) -> Train:
+@signed_like(overloaded(pycaretfolds.train))
+def train(method: Any, options: Mapping[str, Any], **given: Any) -> Train:
     """Run caret's ``train`` with any method it has, such as "nnet", and return a ``Train``.
 
     The arguments are those of ``pycaretfolds.train``. Options go to the method, with a dot for
     an underscore where R spells it so. R prints only with ``verboseIter=True``, ``verbose=True``
     or ``trace=True``. ``n_jobs`` has no effect.
     """
-    control = trainControl() if trControl is None else trControl
+    control = trainControl() if given["trControl"] is None else given["trControl"]
     if not isinstance(control, TrainControl):
         raise argument_error("trControl", "a result of trainControl", control)
-    formula, table, outcome = _inputs(x, y, form, data)
-    if subset is not None and formula is None:
+    formula, table, outcome = _inputs(*(given[name] for name in ("form", "x", "y", "data")))
+    if given["subset"] is not None and formula is None:
         raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
-    if isinstance(preProcess, TrainControl):
+    if isinstance(given["preProcess"], TrainControl):
         raise InputError("Name the result of trainControl, as in R: train(..., trControl=control).")
-    grid = _grid_for_r(tuneGrid)
+    if not isinstance(grid := given["tuneGrid"], Mapping | pd.DataFrame | None):
+        raise argument_error("tuneGrid", "a DataFrame or a dict of values", grid)
     packages = _packages_of(method)
-    arguments = {"preProcess": preProcess, "metric": metric, "maximize": maximize}
+    arguments = {name: given[name] for name in ("preProcess", "metric", "maximize", "tuneLength")}
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
-    with drawing_from(seed), session.showing_output(talks):
-        rule = na_rule(na_action or ("na.pass" if formula is None else "na.fail"))
-        rows = arguments_for_r({"subset": subset}, table)["subset"]
+    with drawing_from(given["seed"]), session.showing_output(talks):
+        rule = na_action_of(given["na_action"] or ("na.pass" if formula is None else "na.fail"))
+        rows = arguments_for_r({"subset": given["subset"]}, table)["subset"]
         found = run(
             "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
         )
@@ -86,12 +58,12 @@ def train(
             "run_train",
             problem=found["problem"],
             method=method,
-            arguments=arguments | {"tuneLength": tuneLength},
+            arguments=arguments,
             options=_options_for_r(method, options),
             control=control_for_r(control, labels)
-            | resamples_for_r(control, folds, groups, used, response),
+            | resamples_for_r(control, given["folds"], given["groups"], used, response),
             grid=grid,
-            weights=per_row(weights, "weights", table),
+            weights=per_row(given["weights"], "weights", table),
         )
         return train_from(described, control, labels, used.index, provenance(True, packages))
 
@@ -100,7 +72,7 @@ _ARGUMENTS = list(inspect.signature(train).parameters)
 
 
 def _inputs(
-    x: object, y: object, form: object, data: object
+    form: object, x: object, y: object, data: object
 ) -> tuple[str | None, pd.DataFrame, pd.Series | None]:
     match [value for value in (form, x, y, data) if value is not None]:
         case [str(formula), table]:
@@ -131,12 +103,6 @@ def _packages_of(method: object) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _grid_for_r(grid: object) -> object:
-    if not isinstance(grid, Mapping | pd.DataFrame | None):
-        raise argument_error("tuneGrid", "a DataFrame or a dict of values", grid)
-    return grid
-
-
 def _options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
     if not options:
         return {}
@@ -150,8 +116,4 @@ def _options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
 def _option(value: Any) -> Any:
     if not type(value).__module__.startswith("statsmodels.genmod.families"):
         return value
-    family = one_of("family", type(value).__name__, _FAMILIES)
-    return {
-        "name": _FAMILIES[family],
-        "link": _LINKS[one_of("link", type(value.link).__name__, _LINKS)],
-    }
+    return family_for_r(value)

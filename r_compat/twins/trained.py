@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import one_of, public
+from pycaretfolds.core.arguments import na_action_of, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.files.opening import FilePath, as_path
@@ -18,18 +18,11 @@ from pycaretfolds.training.train.importance import VarImp
 from pycaretfolds.training.train.result import Heading, Train
 from r_compat.objects import RObject
 from r_compat.twins.control import PLAIN_SETTINGS
-from r_compat.twins.inputs import Labels, matrix_table, table_of
+from r_compat.twins.inputs import Labels, matrix_table, table_of, without_none
 from r_compat.twins.linear_models import RSummary
 from r_compat.twins.preprocess import PreProcess, steps_from_r
 from r_compat.twins.row_sets import two_sided
 from r_compat.twins.settings import drawing_from, run
-
-_NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
-
-
-def na_rule(na_action: object) -> str:
-    """Spell `na_action` as R does."""
-    return one_of("na_action", str(na_action).replace("_", "."), _NA_ACTIONS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +34,7 @@ class FinalModel(Printable):
 
     def summary(self, dispersion: float | None = None) -> "RSummary | FinalModel":
         """Return R's summary of an lm or a glm. Any other model is its own."""
-        given = {} if dispersion is None else {"dispersion": dispersion}
+        given = without_none({"dispersion": dispersion})
         found = run("summary_of_final_model", fit=self.fit, arguments=given)
         return self if found is None else RSummary.of(found)
 
@@ -66,7 +59,7 @@ class RPredictor:
 
     def predict(self, newdata: object, type: str, na_action: str | None, seed: Seed) -> Any:
         table = None if newdata is None else table_of(newdata, "newdata")
-        rule = None if na_action is None else na_rule(na_action)
+        rule = None if na_action is None else na_action_of(na_action)
         with drawing_from(seed):
             found = run("predicted", fit=self.fit, newdata=table, type=type, na_action=rule)
         index = self.index if table is None else table.index

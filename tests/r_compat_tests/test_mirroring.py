@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from pycaretfolds import InputError
 from r_compat.checking.mirrored import MIRRORED, NOT_MIRRORED
 
 PACKAGE = Path(r_compat.__file__).parent
+# A twin names our function only to take its signature.
+SIGNATURE = re.compile(r"^@signed_like\(.*\)$", re.MULTILINE)
 SHARED = {
     # Errors, and the wording and argument checks behind them.
     *(
@@ -27,7 +30,7 @@ SHARED = {
     *("reject_other_order", "mark_unlabelled"),
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
-    *("as_family", "get_stream"),
+    *("as_family", "as_shared", "na_action_of", "r_name"),
     # `doctor` reads the R packages that models declare.
     *("METHODS", "model_class"),
     # Result containers.
@@ -66,16 +69,20 @@ def test_a_twin_has_our_signature(name):
 
 
 def test_twins_import_only_containers_settings_and_errors():
+    sources = [
+        path.read_text("utf-8") for path in (*PACKAGE.glob("*.py"), *PACKAGE.glob("twins/*.py"))
+    ]
+    nodes = [node for text in sources for node in ast.walk(ast.parse(SIGNATURE.sub("", text)))]
     imported = {
         alias.name
-        for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("twins/*.py")]
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        for node in nodes
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
         if (getattr(node, "module", None) or alias.name).startswith("pycaretfolds")
     }
     assert "Folds" in imported
-    assert imported - SHARED == set()
+    assert imported - SHARED == {"pycaretfolds"}
+    assert not [node for node in nodes if getattr(node, "id", None) == "pycaretfolds"]
 
 
 @pytest.mark.parametrize(
