@@ -248,7 +248,7 @@ def test_refusal_names_the_cause_and_leaves_the_stream(case):
     ("arguments", "message"),
     [
         ({"method": "loocv"}, "Did you mean 'LOOCV'"),
-        ({"method": "oob"}, "'oob' is not supported. Choose from 'boot'"),
+        ({"method": "boot_all"}, "'boot_all' is not supported. Choose from 'boot'"),
         ({"method": "timeslice"}, "initialWindow"),
         ({"method": "cv", "number": 1}, "at least 2"),
         ({"summaryFunction": pcf.twoClassSummary}, "classProbs=True"),

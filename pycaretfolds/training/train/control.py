@@ -108,7 +108,8 @@ def trainControl(
 
     Parameters
     ----------
-    method : {"boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "none"}
+    method : {"boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none"}
+        With "oob", a forest or bagged trees score each candidate from one fit to all rows.
     number : int, optional
         Folds or resamples: by default 10 for "cv" and "repeatedcv", otherwise 25.
     repeats : int, optional
@@ -184,6 +185,8 @@ def trainControl(
         )
     if needs_probabilities(summaryFunction) and not classProbs:
         raise InputError(f"{summaryFunction.__name__} needs probabilities. Add classProbs=True.")
+    if SCHEMES[name].is_out_of_bag and (index is not None or summaryFunction is not defaultSummary):
+        warn('`index` and `summaryFunction` are ignored by method="oob", as in caret.')
     if indexOut is not None and index is None:
         raise InputError("`indexOut` needs `index`, the rows to train on. Give both.")
     if not isinstance(savePredictions, str):

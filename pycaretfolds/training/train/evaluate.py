@@ -19,6 +19,7 @@ from pycaretfolds.training.engine.scores import (
 from pycaretfolds.training.train.control import TrainControl
 from pycaretfolds.training.train.grid import beside_grid
 from pycaretfolds.training.train.job import TuningJob, TuningPredictions
+from pycaretfolds.training.train.out_of_bag import out_of_bag_scores
 from pycaretfolds.training.train.plan import Plan
 from pycaretfolds.training.train.prepare import Setup
 from pycaretfolds.training.train.schemes import whole_table
@@ -36,7 +37,7 @@ class Evaluation:
     #: The columns of `results`: each metric's mean or pooled score, its sd, and so on.
     overall: Scores
     is_pooled: bool
-    #: Shaped (candidates, resamples).
+    #: Shaped (candidates, resamples). Empty if the scheme scores no resample on its own.
     by_resample: Scores
     held_out: HeldOut | None
     failures: pd.DataFrame
@@ -50,6 +51,9 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
         return None
     control, folds, grid = setup.control, plan.folds, plan.grid
     n_jobs = n_jobs if control.allowParallel else 1
+    if control.scheme.is_out_of_bag:
+        scores = out_of_bag_scores(plan.job, n_jobs, control.verboseIter)
+        return Evaluation(tuple(scores), scores, False, {}, None, pd.DataFrame(), None)
     job = replace(plan.job, seeds=plan.job.seeds[-len(folds) :])
     scorer = SummaryScorer(control.summaryFunction, job, grid)
     withheld = np.zeros((len(grid), len(folds)), bool)

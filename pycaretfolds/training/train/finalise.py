@@ -88,7 +88,7 @@ def _final_fit(setup: Setup, plan: Plan, best: int, stream: Stream) -> FinalFit:
 
 def _held_out_names(folds: Folds) -> list[str]:
     """caret names `indexOut` on its own."""
-    if folds.names[0].startswith("Training"):
+    if len(folds) and folds.names[0].startswith("Training"):
         return [name.replace("Training", "Testing") for name in folds.names]
     return numbered("Resample", len(folds))
 

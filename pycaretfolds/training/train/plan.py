@@ -59,7 +59,7 @@ def plan(setup: Setup, stream: Stream, folds: object = None, groups: object = No
         return Plan(splits, given, grid, candidates, pipeline, target, None, control.seeds)
 
     numbers = np.asarray(model.seed_numbers(grid))
-    resamples = len(splits) + control.scheme.blends_apparent
+    resamples = 1 if control.scheme.is_out_of_bag else len(splits) + control.scheme.blends_apparent
     seeds, last = fit_seeds(control.seeds, resamples, numbers.max() + 1, stream)
     stream.move_to(stream.reseeded(last))
     job = TuningJob(

@@ -104,6 +104,11 @@ def _settled(
         raise argument_error(
             "metric", f"a score for {task}, such as {_METRICS_OF[task][0]!r}", metric
         )
+    if control.scheme.is_out_of_bag and not model.has_out_of_bag:
+        raise InputError(
+            f'{model.name} has no out-of-bag scores, which method="oob" needs. Those come from '
+            'bagged trees, such as rf. Use trainControl("boot") or trainControl("cv").'
+        )
     if control.sampling is not None and task == "regression":
         raise InputError("`sampling` balances classes, but the outcome is numeric. Remove it.")
     if data.weights is not None and not model.uses_weights:

@@ -41,8 +41,14 @@ def resamples_for(
     """Make `train`'s first draw, then the resamples, unless the caller gave some."""
     stream = fold_stream(control, stream)
     reject_stray_groups(folds, groups)
-    if folds is not None and (control.index is not None or not control.scheme.evaluates):
-        raise InputError('`folds` cannot be combined with `index` or method="none". Give one.')
+    scheme = control.scheme
+    takes_folds = control.index is None and scheme.evaluates and not scheme.is_out_of_bag
+    if folds is not None and not takes_folds:
+        raise InputError(
+            '`folds` cannot be combined with `index` or method="none" or "oob". Give one.'
+        )
+    if scheme.is_out_of_bag:
+        return scheme_folds(control, data.response, stream)
     if folds is not None:
         splits = as_folds(
             folds, "folds", data.table, data.response, data.kept_groups(groups), stream

@@ -193,8 +193,8 @@ class Train(Printable, Generic[M]):
         """Return what ``confusionMatrix(model)`` averages: counts per resample."""
         if self.confusion_counts is None:
             raise InputError(
-                "A model's confusion matrix needs 2 to 50 classes and a scheme other than LOOCV or "
-                '"none". Use confusionMatrix(model.pred["pred"], model.pred["obs"]) instead.'
+                "A model's confusion matrix needs 2 to 50 classes and a scheme other than LOOCV, "
+                '"oob" or "none". Use confusionMatrix(predictions, observed) instead.'
             )
         return self.confusion_counts, self.levels, self.heading.resampling
 
@@ -217,9 +217,10 @@ class Train(Printable, Generic[M]):
             *(f"{count:>{width}} {what}" for what, count in counts.items()),
             "",
             "No pre-processing" if steps is None else f"Pre-processing: {steps}",
-            f"Resampling: {heading.resampling}",
         ]
-        if control.scheme.evaluates:
+        if not control.scheme.is_out_of_bag:
+            lines.append(f"Resampling: {heading.resampling}")
+        if control.scheme.evaluates and not control.scheme.is_out_of_bag:
             sets = control.index.train_sets
             sizes = [str(len(sets[i])) for i in range(min(len(sets), _SIZES_SHOWN))]
             more = ["..."] if len(sets) >= _SIZES_SHOWN else []

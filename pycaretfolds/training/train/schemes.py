@@ -35,12 +35,19 @@ class Scheme:
     blends_apparent: bool = False
     #: Whether any candidate is scored at all.
     evaluates: bool = True
+    #: Whether there are no resamples, as the model scores itself on the rows its trees left out.
+    is_out_of_bag: bool = False
 
 
 def whole_table(n_rows: int, name: str) -> Folds:
     """Train and test on every row."""
     rows = PackedRowSets.of([np.arange(n_rows)])
     return Folds([name], rows, rows, "train", n_rows, Provenance())
+
+
+def _no_resamples(y: pd.Series, seed: Stream) -> Folds:
+    nothing = PackedRowSets.singles(0)
+    return Folds([], nothing, nothing, "train", len(y), Provenance())
 
 
 def _time_slices(y: pd.Series, seed: Stream, **settings: Any) -> Folds:
@@ -73,5 +80,6 @@ SCHEMES = {
         _time_slices,
         {name: name for name in ("initialWindow", "horizon", "fixedWindow", "skip")},
     ),
+    "oob": Scheme("Out of Bag Resampling", _no_resamples, is_out_of_bag=True),
     "none": Scheme("None", lambda y, seed: whole_table(len(y), "Resample1"), evaluates=False),
 }

@@ -60,7 +60,7 @@ def select(setup: Setup, plan: Plan, evaluation: Evaluation | None) -> Selection
     if held is not None and (control.savePredictions != "none" or control.scheme.always_pools):
         saved = grid.iloc[[best] if control.savePredictions == "final" else order]
         pred = prediction_table(held, names, saved)
-    if control.returnResamp != "none" and not control.scheme.always_pools:
+    if control.returnResamp != "none" and evaluation.by_resample:
         everyone = order if control.returnResamp == "all" else None
         resample = _resample_table(evaluation.by_resample, grid, everyone, best, names)
     return Selection(
@@ -100,7 +100,8 @@ def _available(metric: str, metrics: Sequence[str]) -> str:
 
 
 def _check_scores(metric: str, evaluation: Evaluation) -> None:
-    is_plain_mean = not evaluation.is_pooled and evaluation.failures.empty
+    is_plain_mean = bool(evaluation.by_resample) and not evaluation.is_pooled
+    is_plain_mean &= evaluation.failures.empty
     advice = " With few rows per fold, use trainControl(pooled=True)." if is_plain_mean else ""
     if np.isnan(evaluation.overall[metric]).all():
         raise InputError(

@@ -30,7 +30,7 @@ def oneSE(x: pd.DataFrame, metric: str, num: int, maximize: bool) -> int:
     spread = as_floats(x[f"{metric}SD"])[top] if f"{metric}SD" in x else np.nan
     if np.isnan(spread):
         raise InputError(
-            f"oneSE needs the sd of {metric} over resamples, which LOOCV or a single resample "
+            f"oneSE needs the sd of {metric} over resamples, which LOOCV, oob or a single resample "
             'does not give. Use selectionFunction="best" or "tolerance".'
         )
     return _first(losses <= losses[top] + spread / np.sqrt(whole_number("num", num)))
