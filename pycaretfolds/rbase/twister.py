@@ -7,7 +7,7 @@ Any kernel draws from R's stream by passing `Stream.state` to one of the `draw_`
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.compiled import Kernel, inlined, subroutine
 
 WORDS = 624
 _SHIFT = 397
@@ -53,6 +53,28 @@ def _tempered(word: int) -> int:
 
 
 @subroutine
+def _uniform(word: int) -> float:
+    return max(_tempered(word) / 4294967296.0, _ZERO_STAND_IN)
+
+
+@inlined
+def skip_uniforms(state: Array, count: int) -> None:
+    """Move on as R's `runif(count)` does, without making the numbers."""
+    position = np.int64(state[WORDS]) + count
+    while position > WORDS:
+        _refill(state)
+        position -= WORDS
+    state[WORDS] = position
+
+
+@inlined
+def draw_uniform(state: Array) -> float:
+    """Return R's `runif(1)`."""
+    skip_uniforms(state, 1)
+    return _uniform(int(state[np.uint64(state[WORDS] - 1)]))
+
+
+@subroutine
 def draw_uniforms(state: Array, out: FloatArray) -> None:
     """Fill `out` as R's `runif(len(out))` does."""
     position = int(state[WORDS])
@@ -60,7 +82,7 @@ def draw_uniforms(state: Array, out: FloatArray) -> None:
         if position == WORDS:
             _refill(state)
             position = 0
-        out[i] = max(_tempered(int(state[np.uint64(position)])) / 4294967296.0, _ZERO_STAND_IN)
+        out[i] = _uniform(int(state[np.uint64(position)]))
         position += 1
     state[WORDS] = position
 
