@@ -25,7 +25,7 @@ from pycaretfolds.training.train.prepare import Setup
 from pycaretfolds.training.train.schemes import whole_table
 from pycaretfolds.training.train.summary_draws import SummaryScorer
 
-_OUT_OF_BAG_SHARE = 1 - math.exp(-1)
+OUT_OF_BAG_SHARE = 1 - math.exp(-1)
 _MOST_CLASSES_TABULATED = 50
 
 
@@ -94,7 +94,7 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
         _blank_partial_scores(overall, None if pools else run.scores, withheld)
     if control.scheme.blends_apparent:
         for name, apparent in _apparent_scores(plan.job, plan, control, n_jobs).items():
-            overall[name] = _OUT_OF_BAG_SHARE * means[name] + (1 - _OUT_OF_BAG_SHARE) * apparent
+            overall[name] = OUT_OF_BAG_SHARE * means[name] + (1 - OUT_OF_BAG_SHARE) * apparent
             overall[f"{name}Apparent"] = apparent
     confusion = np.concatenate(counts, axis=1) if counts else None
     return Evaluation(tuple(means), overall, pools, run.scores, run.held_out, failures, confusion)

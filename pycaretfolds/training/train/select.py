@@ -16,7 +16,7 @@ from pycaretfolds.training.train.plan import Plan
 from pycaretfolds.training.train.prepare import Setup
 from pycaretfolds.training.train.selection_rules import choose
 
-_LOWER_IS_BETTER = ("RMSE", "MAE", "logLoss")
+LOWER_IS_BETTER = ("RMSE", "MAE", "logLoss")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,10 @@ class Selection:
 def select(setup: Setup, plan: Plan, evaluation: Evaluation | None) -> Selection:
     """Choose by the metric and the selection rule. With no evaluation, there is one candidate."""
     control, grid, names = setup.control, plan.grid, plan.folds.names
-    metric = setup.metric if evaluation is None else _available(setup.metric, evaluation.metrics)
-    maximize = metric not in _LOWER_IS_BETTER if setup.maximize is None else setup.maximize
+    metric = (
+        setup.metric if evaluation is None else available_metric(setup.metric, evaluation.metrics)
+    )
+    maximize = metric not in LOWER_IS_BETTER if setup.maximize is None else setup.maximize
     if evaluation is None:
         return Selection(0, grid, metric, maximize, (), grid.iloc[:0], pd.DataFrame())
     _check_scores(metric, evaluation)
@@ -89,7 +91,8 @@ def _resample_table(
     return table.assign(Resample=list(names) * len(everyone))
 
 
-def _available(metric: str, metrics: Sequence[str]) -> str:
+def available_metric(metric: str, metrics: Sequence[str]) -> str:
+    """Return `metric`, or the first of `metrics` if they lack it."""
     if metric in metrics:
         return metric
     warn(
