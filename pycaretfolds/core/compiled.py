@@ -35,6 +35,8 @@ def inlined(function: Callable[P, T]) -> Callable[P, T]:
 class Kernel(Generic[P, T]):
     """Decorate a loop. Call it as `loop.sized(steps)(...)`, with about its innermost step count."""
 
+    _counts_references = True
+
     def __init__(self, function: Callable[P, T]) -> None:
         self._function = function
         self._steps = 0.0
@@ -58,8 +60,19 @@ class Kernel(Generic[P, T]):
         while _unregistered:
             function, options = _unregistered.pop()
             register_jitable(error_model="numpy", **options)(function)
-        loop: Any = numba.njit(self._function, nogil=True, error_model="numpy")
+        loop: Any = numba.njit(
+            self._function, nogil=True, error_model="numpy", _nrt=self._counts_references
+        )
         # numba raises this where neither the package nor the home folder is writable.
         with contextlib.suppress(RuntimeError, OSError):
             loop._cache = ForgivingCache(self._function)
         return cast(Callable[P, T], loop)
+
+
+class LeanKernel(Kernel[P, T]):
+    """A kernel that, with its subroutines, makes and returns no array; slices are fine.
+
+    It need not count references to arrays, which in short loops can cost more than the work.
+    """
+
+    _counts_references = False

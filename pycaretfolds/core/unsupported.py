@@ -33,7 +33,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
 
 _CHOICES = {
     "resampling scheme": (
-        *("oob", "optimism_boot", "boot_all", "adaptive_cv", "adaptive_boot", "adaptive_LGOCV"),
+        *("optimism_boot", "boot_all", "adaptive_cv", "adaptive_boot", "adaptive_LGOCV"),
     ),
     "sampling": ("smote", "rose"),
     "preprocessing step": (

@@ -185,6 +185,11 @@ class Model(ABC):
     can_separate: ClassVar[bool] = False
     #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
     breaks_ties: ClassVar[bool] = False
+    #: Whether it has `out_of_bag_scores`, and so takes `trainControl("oob")`.
+    has_out_of_bag: ClassVar[bool] = False
+    #: Whether a fit's time goes to kernels that release the GIL, so that long runs gain by
+    #: fitting on several threads. Its fits must then change nothing that they share.
+    fits_on_threads: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.
     shared_axis: ClassVar[str | None] = None
     #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes
@@ -209,6 +214,12 @@ class Model(ABC):
     def fit_final(self, sample: Sample, candidate: Candidate, stream: Stream) -> Fit:
         """Fit the chosen candidate on all rows."""
         return self.fit(sample, [candidate], [stream])
+
+    def out_of_bag_scores(
+        self, sample: Sample, candidate: Candidate, stream: Stream
+    ) -> Mapping[str, float]:
+        """Fit all rows, and return caret's scores from the trees that did not see each row."""
+        raise NotImplementedError
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         """Return the default candidates for `tuneLength`, drawing from `stream` as caret does."""
