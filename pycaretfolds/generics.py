@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.protocol import Fit
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from pycaretfolds.formula.dummies import DummyVars
+    from pycaretfolds.models.direct.fit import DirectFit
     from pycaretfolds.preprocess.pre_process import PreProcess
     from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
     from pycaretfolds.stats.prediction import Prediction
@@ -22,6 +23,18 @@ if TYPE_CHECKING:
 
     Linear = LinearModel | KFoldLM
     Interval = Literal["confidence", "prediction"]
+    TableType = Literal["prob", "probs", "probabilities", "vote", "votes", "matrix"]
+
+    T = TypeVar("T", covariant=True)
+
+    class Predicts(Protocol[T]):
+        def predict(self, newdata: object, /) -> T: ...
+
+    class Summarises(Protocol[T]):
+        def summary(self) -> T: ...
+
+    class HasCoefficients(Protocol[T]):
+        def coef(self) -> T: ...
 
 
 @overload
@@ -72,11 +85,22 @@ def predict(
 def predict(
     object: PreProcess | DummyVars, newdata: object, *args: Any, **options: Any
 ) -> pd.DataFrame: ...
+@overload
+def predict(
+    object: DirectFit, newdata: object = ..., *, type: TableType, **options: Any
+) -> pd.DataFrame: ...
+@overload
+def predict(
+    object: DirectFit, newdata: object = ..., *, type: Literal["class", "vector"], **options: Any
+) -> pd.Series[Any]: ...
+@overload
+def predict(object: Predicts[T], newdata: object = ..., *args: Any, **options: Any) -> T: ...
 def predict(object: object, newdata: object = None, *args: Any, **options: Any) -> Any:
     """Predict for new rows, as R's ``predict`` does. Columns are matched by name.
 
-    It takes the result of ``lm``, ``glm``, ``kfoldLM``, ``train``, ``preProcess`` or ``dummyVars``.
-    The arguments of the last three are those of their own ``predict`` methods. The others' follow.
+    For a result of ``train``, ``preProcess``, ``dummyVars`` or a direct call such as ``rpart``, the
+    arguments are those of its own ``predict`` method. Those for ``lm``, ``glm`` and ``kfoldLM``
+    follow.
 
     Parameters
     ----------
@@ -106,7 +130,7 @@ def predict(object: object, newdata: object = None, *args: Any, **options: Any) 
     """
     if isinstance(object, Fit):
         raise InputError(
-            "Only an lm's or a glm's finalModel predicts from a table. "
+            "This method's finalModel does not predict from a table. "
             "Use predict(fit, newdata) on the result of train."
         )
     return r_method("predict", object)(newdata, *args, **options)
@@ -128,6 +152,8 @@ def summary(object: PreProcess) -> PreProcess: ...
 def summary(object: DummyVars) -> DummyVars: ...
 @overload
 def summary(object: Train[FinalModel]) -> FinalModel: ...
+@overload
+def summary(object: Summarises[T], *args: Any, **options: Any) -> T: ...
 def summary(object: object, *args: Any, **options: Any) -> Any:
     """Summarise a result, as R's ``summary`` does.
 
@@ -149,6 +175,8 @@ def summary(object: object, *args: Any, **options: Any) -> Any:
 def coef(object: FittedModel, complete: bool = ...) -> pd.Series[float]: ...  # type: ignore[overload-overlap]
 @overload
 def coef(object: LinearSummary | GeneralizedSummary) -> pd.DataFrame: ...
+@overload
+def coef(object: HasCoefficients[T], *args: Any, **options: Any) -> T: ...
 @overload
 def coef(object: FinalModel, *args: Any, **options: Any) -> pd.DataFrame: ...
 def coef(object: object, *args: Any, **options: Any) -> Any:

@@ -221,7 +221,7 @@ def build_design(
     incomplete, though bases learn from them too, as under R's `subset`. With `keep_incomplete`, as
     under `na.pass`, every row counts as complete.
     """
-    return _learnt(
+    return design_of_terms(
         terms_of_formula(formula, data), data, drop_unused_levels, usable, keep_incomplete
     )
 
@@ -230,7 +230,7 @@ def design_of_columns(
     data: pd.DataFrame, response: str | None, *, drop_unused_levels: bool = True
 ) -> Design:
     """Return the design of `response ~ .`. No text is parsed, so any column name is safe."""
-    return _learnt(terms_of_columns(response, data), data, drop_unused_levels)
+    return design_of_terms(terms_of_columns(response, data), data, drop_unused_levels)
 
 
 @functools.lru_cache(maxsize=32)
@@ -243,13 +243,14 @@ def _plain_encoder(terms: Terms, are_integers: tuple[bool, ...]) -> Encoder:
     return Encoder.of(terms, Memory(kinds), {})
 
 
-def _learnt(
+def design_of_terms(
     terms: Terms,
     data: pd.DataFrame,
     drop_unused_levels: bool,
     usable: BoolArray | None = None,
     keep_incomplete: bool = False,
 ) -> Design:
+    """`build_design` for a formula that is already expanded."""
     if usable is None and terms.plain_names and (found := plain_columns(data, terms.plain_names)):
         outcome = Numbers(found.values[0], integer=found.are_integers[0])
         encoder = _plain_encoder(terms, found.are_integers)

@@ -37,7 +37,7 @@ def compare_on_shuffled_columns(
 def _of_model(model: FittedModel, theirs: Any) -> Findings:
     table = model.origin.call.data
     assert table is not None
-    table = _shuffled(table[table.index.isin(model.origin.fitted_labels)])
+    table = with_shuffled_columns(table[table.index.isin(model.origin.fitted_labels)])
     options = {"type": "response"} if isinstance(model, GeneralizedLinearModel) else {}
     found = r_method("predict", model)(table, **options)
     # R refuses a level that occurs only on incomplete rows.
@@ -50,13 +50,13 @@ def _of_model(model: FittedModel, theirs: Any) -> Findings:
 
 def _of_train(ours: Train, theirs: Train) -> Findings:
     assert isinstance(ours.predictor, FinalFit)
-    table = _shuffled(ours.predictor.table.dropna())
+    table = with_shuffled_columns(ours.predictor.table.dropna())
     if len(table):
         found, expected = (side.predict(table, seed=1) for side in (ours, theirs))
         yield compare_values(_QUANTITY, found, expected, models.tolerances_of(ours)[1])
 
 
-def _shuffled(table: pd.DataFrame) -> pd.DataFrame:
+def with_shuffled_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Take evenly spaced rows, and move every column."""
     step = len(table) // _MOST_ROWS + 1
     return table.iloc[::step, np.roll(np.arange(table.shape[1]), 1)]

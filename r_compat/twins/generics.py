@@ -12,6 +12,7 @@ from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.result import Train
 from r_compat import session
 from r_compat.errors import RUnavailableError
+from r_compat.twins.direct import RFit
 from r_compat.twins.linear_models import RModel, RSummary, r_model
 
 
@@ -43,6 +44,8 @@ def coef(object: object, *args: Any, **options: Any) -> Any:
     """Run R's ``coef``."""
     if isinstance(object, RSummary):
         return object.coefficients
+    if isinstance(object, RFit):
+        return object.call("coef", **dict(zip(["s"], args, strict=False)), **options)
     return r_model(object).call("coef", **dict(zip(["complete"], args, strict=False)), **options)
 
 

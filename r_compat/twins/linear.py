@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import pycaretfolds
 from pycaretfolds.core.arguments import na_action_of, public
 from pycaretfolds.stats.families import as_family
 from r_compat import session
-from r_compat.twins.inputs import formula_text, table_of, vector_of, without_none
-from r_compat.twins.linear_models import RModel, per_row_argument, r_model
+from r_compat.twins.inputs import formula_text, table_of, without_none
+from r_compat.twins.linear_models import RModel, per_row_argument, r_model, subset_argument
 from r_compat.twins.settings import run
 from r_compat.twins.signatures import signed_like
 
@@ -52,11 +51,9 @@ def family_for_r(family: object) -> dict[str, str]:
 
 
 def _value(name: str, value: Any, table: pd.DataFrame) -> object:
-    if name == "subset" and not isinstance(value, str):
-        vector = vector_of(value(table) if callable(value) else value, name)
-        if not pd.api.types.is_bool_dtype(vector.infer_objects()):
-            return {"values": np.asarray(vector) + 1}
-    if name in ("subset", "weights", "offset"):
+    if name == "subset":
+        return subset_argument(value, name, table)
+    if name in ("weights", "offset"):
         return per_row_argument(value, name, table)
     if name == "family":
         return family_for_r(value)

@@ -11,7 +11,7 @@ from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.stats.prediction import Prediction
 from r_compat.objects import RObject
-from r_compat.twins.inputs import per_row, table_of, without_none
+from r_compat.twins.inputs import per_row, table_of, vector_of, without_none
 from r_compat.twins.settings import run
 
 
@@ -140,3 +140,12 @@ def per_row_argument(value: object, name: str, table: pd.DataFrame) -> dict[str,
     if isinstance(value, int | float):
         return {"values": value}
     return None if value is None else {"values": per_row(value, name, table)}
+
+
+def subset_argument(value: object, name: str, table: pd.DataFrame) -> dict[str, object] | None:
+    """`per_row_argument` for `subset`, which may also be row positions from 0."""
+    if value is not None and not isinstance(value, str):
+        vector = vector_of(value(table) if callable(value) else value, name)
+        if not pd.api.types.is_bool_dtype(vector.infer_objects()):
+            return {"values": np.asarray(vector) + 1}
+    return per_row_argument(value, name, table)

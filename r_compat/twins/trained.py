@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import na_action_of, public
+from pycaretfolds.core.arguments import na_action_of, public, reject_unknown
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.files.opening import FilePath, as_path
@@ -18,6 +18,7 @@ from pycaretfolds.training.train.importance import VarImp
 from pycaretfolds.training.train.result import Heading, Train
 from r_compat.objects import RObject
 from r_compat.twins.control import PLAIN_SETTINGS
+from r_compat.twins.direct import RFit
 from r_compat.twins.inputs import Labels, matrix_table, table_of, without_none
 from r_compat.twins.linear_models import RSummary
 from r_compat.twins.preprocess import PreProcess, steps_from_r
@@ -97,11 +98,17 @@ def predictor_in_r(model: Train, function: str) -> RPredictor:
     )
 
 
-@public
 def varImp(
-    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
-) -> VarImp:
+    object: Train | RFit,
+    useModel: bool = True,
+    nonpara: bool = True,
+    scale: bool = True,
+    **options: Any,
+) -> Any:
     """Run caret's ``varImp`` on a model that was fitted in R."""
+    if isinstance(object, RFit):
+        return object.varImp(scale, **options)
+    reject_unknown("varImp", options, ("useModel", "nonpara", "scale"))
     return VarImp(*predictor_in_r(object, "varImp").importance(useModel, nonpara, scale))
 
 

@@ -1,7 +1,8 @@
 """The `r` fixture: each test that asks R runs against recorded answers and against live R.
 
-`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. `--record`, in one process,
-stores the answers of the tests that run, and leaves those of the others as they are.
+`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. In place of the code may
+stand a Python function that asks R through r_compat. `--record`, in one process, stores the answers
+of the tests that run, and leaves those of the others as they are.
 """
 
 import collections
@@ -95,13 +96,15 @@ def r(request):
     recording = request.config.getoption("--record")
 
     def ask(code, *args, **kwargs):
+        run = code if callable(code) else functools.partial(live.run_r, code)
         if request.param == "live" and not recording:
-            return live.run_r(code, *args, **kwargs)
-        key = f"{test} {next(calls)} {codec.fingerprint(code.split(), args, kwargs)}"
+            return run(*args, **kwargs)
+        words = [] if callable(code) else code.split()
+        key = f"{test} {next(calls)} {codec.fingerprint(words, args, kwargs)}"
         if recording:
             answers = _new_answers[path]
             if key not in answers:
-                answers[key] = codec.encode(live.run_r(code, *args, **kwargs))
+                answers[key] = codec.encode(run(*args, **kwargs))
         else:
             answers = _stored_answers(path)
         if key not in answers:

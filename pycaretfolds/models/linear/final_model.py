@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.models.data.readers import reader_of
 from pycaretfolds.models.protocol import Sample, Source
 from pycaretfolds.stats.estimates import Estimate
 from pycaretfolds.stats.observations import with_intercept
@@ -25,12 +25,7 @@ class _SourceReader:
         return () if self.source.reader is None else self.source.variables
 
     def read(self, table: pd.DataFrame) -> tuple[FloatArray, None]:
-        if self.source.reader is None:
-            raise InputError(
-                "finalModel was fitted to preprocessed columns, so it cannot take a table as it "
-                "is. Use predict(fit, newdata) on the result of train, which preprocesses it."
-            )
-        return with_intercept(self.source.reader.read(table)[0], self.intercept), None
+        return with_intercept(reader_of(self.source).read(table)[0], self.intercept), None
 
 
 def origin_of(

@@ -2,105 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, quote_list, suggestion
-from pycaretfolds.core.missing import no_complete_row, reject_infinite
-from pycaretfolds.core.tables import as_floats, kind_of
-from pycaretfolds.formula.design import Design, Encoder, design_of_columns
+from pycaretfolds.core.arrays import IntArray
+from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.missing import no_complete_row
+from pycaretfolds.core.tables import kind_of
+from pycaretfolds.formula.design import Design, design_of_columns
 from pycaretfolds.formula.syntax import columns_used, name_node
+from pycaretfolds.models.data.readers import (
+    ColumnReader,
+    TermReader,
+    factors_in,
+    labelled_columns,
+    with_ordered_apart,
+)
 from pycaretfolds.models.protocol import Model, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.preprocess.pipeline import Steps
-from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
+from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.training.data.rows import KEEPING_GAPS, TrainingData
-
-
-@dataclass(frozen=True, eq=False)
-class TermReader:
-    """Makes a formula's columns."""
-
-    encoder: Encoder
-
-    def read(
-        self, table: pd.DataFrame, keep_incomplete: bool = False
-    ) -> tuple[Any, BoolArray | None]:
-        design = self.encoder.encode(table, keep_incomplete=keep_incomplete)
-        return design.matrix(), design.complete
-
-
-@dataclass(frozen=True, eq=False)
-class ColumnReader:
-    """Takes columns by name: as they are if `raw`, or as numbers, with codes for `factors`.
-
-    `times` turns dates into the numbers that a formula makes of them.
-    """
-
-    names: tuple[str, ...]
-    factors: Mapping[str, Factor]
-    times: Mapping[str, Encoder]
-    raw: bool = False
-
-    @classmethod
-    def learn(cls, table: pd.DataFrame) -> "ColumnReader":
-        factors = {name: without_rows(factor) for name, factor in _factors_in(table).items()}
-        times = {
-            name: design_of_columns(table[[name]], None).encoder
-            for name in _labelled(table)
-            if name not in factors
-        }
-        return cls(tuple(table.columns), factors, times)
-
-    def read(
-        self, table: pd.DataFrame, keep_incomplete: bool = False
-    ) -> tuple[Any, BoolArray | None]:
-        if absent := [name for name in self.names if name not in table.columns]:
-            hint = suggestion(absent[0], table.columns.difference(list(self.names)))
-            raise InputError(f"`newdata` lacks the predictor {quote_list(absent)}.{hint}")
-        if self.raw:
-            x: Any = table[list(self.names)]
-            complete = x.notna().all(axis=1).to_numpy()
-        else:
-            x = np.array([self._numbers(table[name], name) for name in self.names]).T
-            complete = complete_rows(x)
-        return x, None if keep_incomplete or complete.all() else complete
-
-    def _numbers(self, column: pd.Series, name: str) -> FloatArray:
-        if name in self.times:
-            return self.times[name].encode(column.to_frame(name)).columns[0]
-        if name not in self.factors:
-            if kind_of(column, name) not in ("number", "logical"):
-                raise InputError(f"Predictor {name!r} must hold numbers, as it did in training.")
-            values = as_floats(column)
-            reject_infinite(values, name)
-            return values
-        codes = matched(as_factor(column, name), self.factors[name], name).codes
-        return np.where(codes < 0, np.nan, codes)
-
-    def sample_of(self, table: pd.DataFrame, outcome: Sample) -> Sample:
-        """Put these predictors beside an outcome."""
-        levels = {self.names.index(name): factor.levels for name, factor in self.factors.items()}
-        return replace(outcome, x=self.read(table)[0], names=self.names, factors=levels or None)
-
-
-def _labelled(table: pd.DataFrame) -> list[str]:
-    return [
-        str(name)
-        for name, column in table.items()
-        if kind_of(column, str(name)) not in ("number", "logical")
-    ]
-
-
-def _factors_in(table: pd.DataFrame) -> dict[str, Factor]:
-    return {
-        name: as_factor(table[name], name)
-        for name in _labelled(table)
-        if kind_of(table[name], name) != "time"
-    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,14 +128,14 @@ def _from_columns(
     if model.input_kind == "frame" and steps is None:
         sample = replace(outcome, x=table, names=names)
         return Encoded(sample, ColumnReader(names, {}, {}, raw=True), names, np.arange(0))
-    labelled = _labelled(table)
+    labelled = labelled_columns(table)
     if labelled and model.input_kind == "dummies":
         design = _dummies_of(table, steps)
         numeric = {name_node(n).label for n in names if kind_of(table[n], n) == "number"}
         passed = np.flatnonzero([name not in numeric for name in design.names])
         sample = replace(outcome, x=design.matrix(), names=design.names)
         terms = TermReader(design.encoder)
-        return Encoded(sample, terms, names, passed, design.factors, _factors_in(table))
+        return Encoded(sample, terms, names, passed, design.factors, factors_in(table))
     if labelled and model.input_kind != "codes":
         raise InputError(
             f"{model.name} needs numbers in `x`, but {quote_list(labelled)} does not hold "
@@ -222,10 +145,6 @@ def _from_columns(
     # caret's preprocessing passes over booleans too.
     numeric_kinds = ("number", "logical") if model.input_kind == "frame" else ("number",)
     passed = np.flatnonzero([kind_of(table[name], name) not in numeric_kinds for name in names])
-    sample = reader.sample_of(table, outcome)
-    # R's trees cut an ordered factor as they cut a number.
-    levels = sample.factors or {}
-    ordered = {at: levels[at] for at in levels if reader.factors[names[at]].ordered}
-    unordered = {at: levels[at] for at in levels if at not in ordered}
-    sample = replace(sample, factors=unordered or None, ordered=ordered or None)
-    return Encoded(sample, reader, names, passed)
+    return Encoded(
+        with_ordered_apart(reader.sample_of(table, outcome), reader.factors), reader, names, passed
+    )

@@ -8,22 +8,22 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import na_action_of
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.missing import no_complete_row, reject_infinite, reject_missing
+from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.missing import no_complete_row, reject_missing
 from pycaretfolds.core.snapshots import snapshot
 from pycaretfolds.core.tables import (
     as_column,
-    as_floats,
     as_frame,
     kind_of,
-    reject_other_length,
-    reject_other_order,
+    paired_column,
 )
 from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
-from pycaretfolds.rbase.factor import Factor, as_factor
+from pycaretfolds.models.data.arguments import check_sides, data_arguments
+from pycaretfolds.models.data.outcomes import class_outcome, numeric_outcome
+from pycaretfolds.models.data.per_row import case_weights, column_or_vector
+from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.stats.per_row import Subset
-from pycaretfolds.training.data.per_row import case_weights, column_or_vector
 
 KEEPING_GAPS = ', or use na_action="na.pass" with an imputing step, rpart or gbm'
 
@@ -67,14 +67,12 @@ def read_training_data(
 ) -> TrainingData:
     """Read a formula and a table, or x and y, from wherever in the call they stand."""
     na_action = na_action and na_action_of(na_action).replace("exclude", "omit")
-    given = [value for value in (form, x, y, data) if value is not None]
-    if len(given) == 2 and isinstance(given[0], str):
-        return formula_data(given[0], given[1], weights, na_action or "na.fail", subset)
-    if len(given) == 2 and x is not None and y is not None:
-        if subset is not None:
-            raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
-        return xy_data(x, y, weights, na_action)
-    raise InputError('train needs a formula and data, as in train("y ~ .", data), or x and y.')
+    first, second = data_arguments("train", x, y, form, data)
+    if isinstance(first, str):
+        return formula_data(first, second, weights, na_action or "na.fail", subset)
+    if subset is not None:
+        raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
+    return xy_data(x, y, weights, na_action)
 
 
 def formula_data(
@@ -92,12 +90,10 @@ def formula_data(
         usable=chosen.usable,
         keep_incomplete=na_action == "na.pass",
     )
-    if design.response is None:
-        raise InputError('The formula must have a response on its left, as in "y ~ x".')
     if design.offset is not None:
         raise InputError("caret's train silently ignores offset(), so it is refused. Use kfoldLM.")
-    if not design.names:
-        raise InputError('The formula must have a predictor on its right, as in "y ~ x".')
+    check_sides(design.encoder.terms)
+    assert design.response is not None
     name = str(design.response_name)
     return _training_data(
         table, design.response, name, weights, design, design.complete, na_action, chosen
@@ -106,9 +102,8 @@ def formula_data(
 
 def xy_data(x: object, y: object, weights: object, na_action: str | None) -> TrainingData:
     """Read `train(x, y)`, which passes missing predictors on unless told otherwise."""
-    table, response = snapshot(as_frame(x, "x")), as_column(y, "y")
-    reject_other_length(response, "y", len(table), "x")
-    reject_other_order(y, "y", x, "x")
+    table = snapshot(as_frame(x, "x"))
+    response = paired_column(y, "y", table, "x")
     complete = None
     if na_action not in (None, "na.pass"):
         complete = table.notna().all(axis=1).to_numpy() & response.notna().to_numpy()
@@ -156,23 +151,12 @@ def _outcome(response: pd.Series, name: str) -> tuple[Array, Factor | None]:
             'Convert it: .astype("category") for classes, .astype(float) for regression.'
         )
     if kind == "number":
-        y = np.array(as_floats(response))
-        reject_missing(np.isnan(y), name)
-        reject_infinite(y, name)
+        y = numeric_outcome(response, name)
         if y.min() < y.max() and ((y == y.min()) | (y == y.max())).all():
             warn(
                 f"`{name}` holds two numbers, so this is regression, as in caret. "
                 'For classification, convert it with .astype("category").'
             )
         return y, None
-    outcome = as_factor(response, name)
-    reject_missing(outcome.codes < 0, name)
-    counts = outcome.counts()
-    if not counts.all():
-        raise InputError(
-            f"Class {quote_list(np.array(outcome.levels)[counts == 0])} of `{name}` has no rows. "
-            "Drop it first: .cat.remove_unused_categories()."
-        )
-    if len(counts) < 2:
-        raise InputError(f"`{name}` must have two or more classes, but it has one.")
+    outcome = class_outcome(response, name, "refuse")
     return outcome.codes.astype(np.intp), outcome

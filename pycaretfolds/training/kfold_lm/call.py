@@ -15,6 +15,7 @@ from pycaretfolds.core.tables import as_floats, as_frame, kind_of
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.regression import regression_scores
 from pycaretfolds.metrics.scoring import HeldOut
+from pycaretfolds.models.data.per_row import case_weights, column_or_vector
 from pycaretfolds.models.linear.blocks import LinearRows
 from pycaretfolds.models.linear.coefficients import linear_predictor
 from pycaretfolds.models.linear.shortcut import LinearShortcut, linear_shortcut
@@ -28,7 +29,6 @@ from pycaretfolds.stats.fitted import LinearModel
 from pycaretfolds.stats.new_rows import FormulaReader
 from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.origin import ModelCall, Origin, terms_of
-from pycaretfolds.training.data.per_row import case_weights, column_or_vector
 from pycaretfolds.training.data.unseen_levels import AS_OTHER_LEVEL, unseen_levels
 from pycaretfolds.training.engine import loop, scores
 from pycaretfolds.training.engine.predictions import prediction_table

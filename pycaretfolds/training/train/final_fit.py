@@ -11,11 +11,11 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.missing import reject_missing
 from pycaretfolds.core.tables import as_floats
 from pycaretfolds.core.unnamed import as_new_frame
+from pycaretfolds.models.data.readers import ColumnReader, TermReader
 from pycaretfolds.models.protocol import Fit, Model, Parity, Sample
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Seed, drawing_from
-from pycaretfolds.training.data.predictors import ColumnReader, TermReader
 from pycaretfolds.training.train.bounds import Limits
 from pycaretfolds.training.train.pipeline import Transform, predict_finite
 

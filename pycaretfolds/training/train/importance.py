@@ -1,13 +1,15 @@
 """caret's `varImp`."""
 
 from dataclasses import dataclass
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, flag, public
-from pycaretfolds.core.errors import warn
+from pycaretfolds.core.arguments import argument_error, flag, reject_unknown
+from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.printable import Printable
+from pycaretfolds.models.direct.fit import DirectFit
 from pycaretfolds.rbase.formatting import format_numbers, format_table
 from pycaretfolds.training.train.result import Train
 
@@ -39,15 +41,27 @@ class VarImp(Printable):
         return "\n\n".join([*parts, format_table(cells, [str(name) for name in top.index])])
 
 
-@public
+@overload
 def varImp(
-    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
-) -> VarImp:
+    object: Train, useModel: bool = ..., nonpara: bool = ..., scale: bool = ...
+) -> VarImp: ...
+@overload
+def varImp(object: DirectFit, *, scale: bool = ..., **options: Any) -> pd.DataFrame: ...
+def varImp(
+    object: Train | DirectFit,
+    useModel: bool = True,
+    nonpara: bool = True,
+    scale: bool = True,
+    **options: Any,
+) -> VarImp | pd.DataFrame:
     """Rank a trained model's predictors, as caret does; ``scale`` maps them to 0 to 100.
 
     With ``useModel=False``, or a model with no measure of its own, each predictor is ranked alone
     against the outcome: by the area under the ROC curve, or for numbers by a smoother's R². With
     ``nonpara=False``, the t statistic of a line takes the smoother's place.
+
+    A model that was called directly, or a ``finalModel``, gives a plain table that is not mapped to
+    0 to 100, as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method.
 
     Examples
     --------
@@ -57,8 +71,13 @@ def varImp(
     >>> varImp(model).importance["Overall"].to_dict()
     {'x': 100.0, 'z': 0.0}
     """
+    if isinstance(object, DirectFit):
+        if not (useModel is True and nonpara is True):
+            raise InputError("`useModel` and `nonpara` are for a result of train. Remove them.")
+        return object.varImp(scale=flag("scale", scale), **options)
     if not isinstance(object, Train):
-        raise argument_error("object", "a result of train", object)
+        raise argument_error("object", "a result of train, or of a call such as rpart", object)
+    reject_unknown("varImp", options, ("useModel", "nonpara", "scale"))
     table, measure = object.predictor.importance(
         flag("useModel", useModel), flag("nonpara", nonpara)
     )

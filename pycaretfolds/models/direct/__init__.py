@@ -1,0 +1,1 @@
+"""What models that are called directly share: the reading of their data, and their results."""
