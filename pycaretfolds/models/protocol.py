@@ -12,6 +12,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
 
@@ -31,7 +32,9 @@ class Parity(enum.Enum):
 class Reader(Protocol):
     """Makes a model's columns from a table, and flags the complete rows unless all are."""
 
-    def read(self, table: pd.DataFrame) -> tuple[Any, BoolArray | None]: ...
+    def read(
+        self, table: pd.DataFrame, keep_incomplete: bool = False
+    ) -> tuple[Any, BoolArray | None]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,9 @@ class Source:
     """How a sample's columns came from a table's `variables`.
 
     `reader` makes them again, and is None if they were preprocessed. `factor_of` names, for
-    `train(x, y)`, the factor behind each dummy column.
+    `train(x, y)` and direct calls, the term behind each dummy column. `classes` has the outcome's
+    labels as Python had them, and `stand_ins` the names made up for an `x` that had none.
+    `omitted` counts the rows that a direct call left out for their gaps.
     """
 
     formula: str
@@ -47,6 +52,11 @@ class Source:
     variables: tuple[str, ...]
     reader: Reader | None
     factor_of: Mapping[str, str]
+    classes: Factor | None = None
+    by_formula: bool = True
+    stand_ins: tuple[str, ...] | None = None
+    intercept: bool = True
+    omitted: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSu
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.importance import VarImp
 from pycaretfolds.training.train.result import Train
-from r_compat.checking import linear, models, rows
+from r_compat.checking import direct, linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.new_rows import compare_on_shuffled_columns
@@ -236,6 +236,7 @@ _COMPARISONS = [
     Comparison(Train, _train, compare_on_shuffled_columns),
     Comparison(FittedModel | RModel, linear.compare_models, compare_on_shuffled_columns),
     Comparison(LinearSummary | GeneralizedSummary | RSummary, linear.compare_summaries),
+    Comparison(direct.AnyDirectResult, direct.compare_results, direct.compare_in_use),
     Comparison(Prediction, linear.compare_predictions),
     Comparison(LogLik, linear.compare_likelihoods),
     Comparison(ConfusionMatrix, _confusion),

@@ -106,13 +106,15 @@ def _raw_response(data: TrainingData) -> pd.Series | None:
 
 def _source(encoded: Encoded, data: TrainingData, is_preprocessed: bool) -> Source:
     reader, variables = None if is_preprocessed else encoded.reader, tuple(encoded.variables)
+    classes = None if data.outcome is None else without_rows(data.outcome)
     if data.design is not None:
         response = str(data.design.response_name)
-        return Source(data.design.formula, response, variables, reader, {})
+        return Source(data.design.formula, response, variables, reader, {}, classes)
     response = "y" if data.response.name is None else str(data.response.name)
     factor_of = {
         label + suffix: label
         for label, factor in encoded.dummy_factors.items()
         for suffix in suffixes_of(factor, contrasted=True)
     }
-    return Source(f"{spelt_name(response)} ~ .", response, variables, reader, factor_of)
+    formula = f"{spelt_name(response)} ~ ."
+    return Source(formula, response, variables, reader, factor_of, classes, False, data.stand_ins)
