@@ -6,6 +6,7 @@ The same function runs either way, and must give the same bits either way.
 
 import contextlib
 import functools
+import threading
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
@@ -18,6 +19,8 @@ T = TypeVar("T")
 INTERPRETED_STEPS = 100_000
 
 _unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+# No thread may compile while another is still registering a subroutine.
+_registering = threading.Lock()
 
 
 def subroutine(function: Callable[P, T]) -> Callable[P, T]:
@@ -57,16 +60,18 @@ class Kernel(Generic[P, T]):
 
         from pycaretfolds.core.kernel_cache import ForgivingCache
 
-        while _unregistered:
-            function, options = _unregistered.pop()
-            register_jitable(error_model="numpy", **options)(function)
+        with _registering:
+            while _unregistered:
+                function, options = _unregistered.pop()
+                register_jitable(error_model="numpy", **options)(function)
         loop: Any = numba.njit(
             self._function, nogil=True, error_model="numpy", _nrt=self._counts_references
         )
         # numba raises this where neither the package nor the home folder is writable.
         with contextlib.suppress(RuntimeError, OSError):
             loop._cache = ForgivingCache(self._function)
-        return cast(Callable[P, T], loop)
+        # Threads that arrive together all take the first one's loop, so it is compiled once.
+        return cast(Callable[P, T], self.__dict__.setdefault("compiled", loop))
 
 
 class LeanKernel(Kernel[P, T]):
