@@ -1,9 +1,19 @@
 """Run the tests' own R code in the embedded R."""
 
 import functools
+import os
 import warnings
 
 from r_compat import RUnavailableError, RWarning, session
+
+#: The name that tools/with_r.py was given, or "" for the main R.
+ENVIRONMENT = os.environ.get("PYCARETFOLDS_ENVIRONMENT", "")
+#: caret's methods that the main R cannot run, and the file in environments/ whose R can.
+_ENVIRONMENT_OF = {"xgbTree": "xgboost", "nb": "klar"}
+
+
+def environment_of(method):
+    return _ENVIRONMENT_OF.get(method, "")
 
 
 @functools.cache
