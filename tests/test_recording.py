@@ -19,6 +19,16 @@ def test_first(r):
 def test_{second}(r):
     r("function(x) x", 2)
 """
+TWO_ENVIRONMENTS = """
+import pytest
+
+def test_main(r):
+    r("function(x) x", 1)
+
+@pytest.mark.environment("older")
+def test_older(r):
+    assert r("function() Sys.getenv('PYCARETFOLDS_ENVIRONMENT')")[0] == "older"
+"""
 
 
 def test_different_questions_have_different_fingerprints():
@@ -47,21 +57,31 @@ def test_a_changed_value_changes_one_short_line(tmp_path):
     assert (codec.decode(codec.read(tmp_path / "answer.json"))["values"] == values).all()
 
 
-@pytest.mark.live
-def test_recording_some_tests_keeps_the_answers_of_the_others(tmp_path):
+@pytest.fixture
+def run_pytest(tmp_path):
+    """Run a file of tests in a project of its own, and return the report."""
     (tmp_path / "tests").mkdir()
     (tmp_path / "pytest.ini").write_text("[pytest]\nmarkers = live", "utf-8")
     folders = os.pathsep.join(map(str, [Path(__file__).parent, *sys.path]))
 
-    def record(first, second, *arguments):
-        source = TWO_TESTS.format(first=first, second=second)
+    def run(source, *arguments, environment=""):
         (tmp_path / "tests" / "test_two.py").write_text(source, "utf-8")
-        subprocess.run(
-            [sys.executable, "-B", "-m", "pytest", "-p", "support.plugin", "--record", *arguments],
+        ended = subprocess.run(
+            [sys.executable, "-B", "-m", "pytest", "-p", "support.plugin", *arguments],
             cwd=tmp_path,
-            env={**os.environ, "PYTHONPATH": folders},
-            check=True,
+            env={**os.environ, "PYTHONPATH": folders, "PYCARETFOLDS_ENVIRONMENT": environment},
+            capture_output=True,
+            text=True,
         )
+        return ended.stdout
+
+    return run
+
+
+@pytest.mark.live
+def test_recording_some_tests_keeps_the_answers_of_the_others(run_pytest, tmp_path):
+    def record(first, second, *arguments):
+        run_pytest(TWO_TESTS.format(first=first, second=second), "--record", *arguments)
         answers = codec.read(tmp_path / "tests" / "recorded" / "test_two.json")["answers"]
         return list(itertools.chain(*map(codec.decode, answers.values())))
 
@@ -69,3 +89,12 @@ def test_recording_some_tests_keeps_the_answers_of_the_others(tmp_path):
     assert record(10, "second", "-k", "first") == [10, 2]
     assert record(100, "second", "tests/test_two.py::test_first") == [100, 2]
     assert record(100, "renamed") == [100, 2]
+
+
+@pytest.mark.live
+def test_another_environment_records_its_own_tests_for_the_main_one_to_replay(run_pytest):
+    unrecorded = run_pytest(TWO_ENVIRONMENTS, "--record")
+    assert "with_r.py --environment older pytest --record" in unrecorded
+    assert "1 failed, 2 passed, 1 deselected" in unrecorded
+    assert "2 passed, 2 deselected" in run_pytest(TWO_ENVIRONMENTS, "--record", environment="older")
+    assert "= 2 passed, 2 deselected" in run_pytest(TWO_ENVIRONMENTS, "-m", "not live")

@@ -3,6 +3,13 @@
 `r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. In place of the code may
 stand a Python function that asks R through r_compat. `--record`, in one process, stores the answers
 of the tests that run, and leaves those of the others as they are.
+
+`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. `--record`, in one process,
+stores the answers of the tests that run, and leaves those of the others as they are.
+
+A test marked `environment("NAME")` needs the R of environments/NAME.yml. It runs live, and is
+recorded, only under `tools/with_r.py --environment NAME`, which runs no other test. Elsewhere it
+replays its answers. A `method` parameter marks a test too: see `live.environment_of`.
 """
 
 import collections
@@ -33,8 +40,26 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "environment(name): needs the R of environments/NAME.yml")
     if config.getoption("--record") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--record must run in one process; drop -n.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def runs_here(item):
+        if _environment_of(item) == live.ENVIRONMENT:
+            return True
+        return not live.ENVIRONMENT and not item.get_closest_marker("live")
+
+    config.hook.pytest_deselected(items=[item for item in items if not runs_here(item)])
+    items[:] = filter(runs_here, items)
+
+
+def _environment_of(item):
+    if marker := item.get_closest_marker("environment"):
+        return marker.args[0]
+    method = item.callspec.params.get("method") if hasattr(item, "callspec") else None
+    return live.environment_of(method) if isinstance(method, str) else ""
 
 
 def pytest_runtest_setup(item):
@@ -72,7 +97,8 @@ def pytest_sessionfinish(session):
 
 def _recording_of(item):
     tests = item.config.rootpath / "tests"
-    return tests / "recorded" / item.path.relative_to(tests).with_suffix(".json")
+    suffix = f".{name}.json" if (name := _environment_of(item)) else ".json"
+    return tests / "recorded" / item.path.relative_to(tests).with_suffix(suffix)
 
 
 def _source(item):
@@ -93,7 +119,8 @@ def _stored_answers(path):
 def r(request):
     path, test = _recording_of(request.node), _test_name(request.node)
     calls = itertools.count()
-    recording = request.config.getoption("--record")
+    environment = _environment_of(request.node)
+    recording = request.config.getoption("--record") and environment == live.ENVIRONMENT
 
     def ask(code, *args, **kwargs):
         run = code if callable(code) else functools.partial(live.run_r, code)
@@ -108,7 +135,8 @@ def r(request):
         else:
             answers = _stored_answers(path)
         if key not in answers:
-            pytest.fail(f"R's answer is not recorded. Run: pytest --record {request.path}")
+            runner = "python3 tools/with_r.py" + (environment and f" --environment {environment}")
+            pytest.fail(f"R's answer is not recorded. Run: {runner} pytest --record {request.path}")
         return codec.decode(answers[key])
 
     return ask
