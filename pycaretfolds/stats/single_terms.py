@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.model_frame import rows_of_call
 from pycaretfolds.stats.observations import Observations, times_root
-from pycaretfolds.stats.origin import columns_of
+from pycaretfolds.stats.origin import TermColumns, columns_of
 from pycaretfolds.stats.reweighting import DivergedError
 
 #: The labels of a term's variables.
@@ -68,17 +69,40 @@ class Variant:
     score: float
 
 
+class _Misfit(NamedTuple):
+    deviance: float
+    rank: int
+
+
 def without_each(
-    model: FittedModel, terms: Sequence[Variables], criterion: Criterion
+    estimate: Estimate, own: Sequence[TermColumns], terms: Sequence[Variables], criterion: Criterion
 ) -> list[Variant]:
-    """List the model as it is, then without each of these terms."""
-    estimate, own = model.estimate, model.origin.terms
-    column_sets = [
-        columns_of((term for term in own if term.variables != dropped), estimate.rows.intercept)
-        for dropped in terms
-    ]
-    fits = [estimate, *_refits(estimate, estimate.rows, column_sets)]
-    return _variants(estimate, "-", terms, fits, len(estimate.rows.y), criterion)
+    """List the model, which has the terms in `own`, as it is, then without each of `terms`."""
+    rows, fits = estimate.rows, list[_Misfit | None]()
+    if _is_least_squares(estimate) and estimate.rank == len(rows.names) and rows.intercept:
+        columns = {term.variables: term.columns for term in own}
+        fits += (_least_squares_without(estimate, columns[dropped]) for dropped in terms)
+    else:
+        column_sets = [
+            columns_of((term for term in own if term.variables != dropped), rows.intercept)
+            for dropped in terms
+        ]
+        fits += _refits(estimate, rows, column_sets)
+    return _variants(estimate, "-", terms, [None, *fits], len(rows.y), criterion)
+
+
+def _is_least_squares(estimate: Estimate) -> bool:
+    if not isinstance(estimate, GeneralizedEstimate):
+        return True
+    return estimate.family.name == "gaussian" and estimate.family.link_name == "identity"
+
+
+def _least_squares_without(estimate: Estimate, columns: range) -> _Misfit:
+    """Without a refit: the squares rise by the effects along what only these columns add."""
+    duals = estimate.covariance_root[columns.start : columns.stop].T
+    basis = duals / np.hypot.reduce(duals) if len(columns) == 1 else np.linalg.qr(duals)[0]
+    lost = estimate.solution.effects @ basis
+    return _Misfit(estimate.deviance + float(lost @ lost), estimate.rank - len(columns))
 
 
 def with_each(
@@ -93,11 +117,6 @@ def with_each(
     family = estimate.family if isinstance(estimate, GeneralizedEstimate) else None
     with gathering_warnings():  # the fit of whichever is chosen gives them
         rows, origin = rows_of_call(replace(call, formula=widest), family)
-    if len(rows.y) < len(estimate.rows.y):
-        warn(
-            f"The terms to add are compared on the {len(rows.y)} of {len(estimate.rows.y)} rows "
-            "that have them all, as in R. Drop the incomplete rows first."
-        )
     labels = {term.label for term in origin.terms}
     if respelt := [term.label for term in model.origin.terms if term.label not in labels]:
         raise InputError(
@@ -105,9 +124,26 @@ def with_each(
             "compares, as the wider formula spells that term in another order. Start from a "
             "formula that lists the main effect of each variable before any interaction."
         )
-    present = {frozenset(term.variables) for term in model.origin.terms}
+    return with_each_among(estimate, model.origin.terms, terms, rows, origin.terms, criterion)
+
+
+def with_each_among(
+    estimate: Estimate,
+    own: Sequence[TermColumns],
+    terms: Sequence[Variables],
+    rows: Observations,
+    layout: Sequence[TermColumns],
+    criterion: Criterion,
+) -> list[Variant]:
+    """Do `with_each` on `rows` that hold all the terms, where `layout` says."""
+    if len(rows.y) < len(estimate.rows.y):
+        warn(
+            f"The terms to add are compared on the {len(rows.y)} of {len(estimate.rows.y)} rows "
+            "that have them all, as in R. Drop the incomplete rows first."
+        )
+    present = {frozenset(term.variables) for term in own}
     column_sets = [
-        columns_of((t for t in origin.terms if frozenset(t.variables) in wanted), rows.intercept)
+        columns_of((t for t in layout if frozenset(t.variables) in wanted), rows.intercept)
         for wanted in (present, *(present | {frozenset(added)} for added in terms))
     ]
     return _variants(
@@ -117,7 +153,7 @@ def with_each(
 
 def _refits(
     like: Estimate, rows: Observations, column_sets: Sequence[IntArray]
-) -> list[Estimate | None]:
+) -> list[_Misfit | None]:
     if not isinstance(like, GeneralizedEstimate):
         if rows.offset is not None and not all(map(len, column_sets)):
             raise InputError(
@@ -128,11 +164,12 @@ def _refits(
     return [_refit(like, rows.with_columns(columns)) for columns in column_sets]
 
 
-def _refit(like: Estimate, rows: Observations) -> Estimate | None:
+def _refit(like: Estimate, rows: Observations) -> _Misfit | None:
     try:
-        return like.refitted(rows)
+        fit = like.refitted(rows)
     except DivergedError:
         return None
+    return _Misfit(fit.deviance, fit.rank)
 
 
 def _compressed(rows: Observations) -> Observations:
@@ -146,7 +183,7 @@ def _variants(
     model: Estimate,
     sign: str,
     terms: Sequence[Variables],
-    refits: Sequence[Estimate | None],
+    refits: Sequence[_Misfit | None],
     rows: int,
     criterion: Criterion,
 ) -> list[Variant]:
@@ -155,7 +192,7 @@ def _variants(
     ]:
         warn(f"The step {sign} {quote_list(diverged)} is not considered, as that glm diverged.")
     terms = [term for term, fit in zip(terms, refits[1:], strict=True) if fit is not None]
-    fits = [refits[0] or model, *filter(None, refits[1:])]
+    fits = [refits[0] or _Misfit(model.deviance, model.rank), *filter(None, refits[1:])]
     deviances, ranks = (
         np.array([fit.deviance for fit in fits]),
         np.array([fit.rank for fit in fits]),

@@ -14,6 +14,7 @@ from pycaretfolds.models.glmnet.options import PathOptions
 from pycaretfolds.models.glmnet.result import ElasticNetPath
 from pycaretfolds.models.glmnet.solver import PathSolver, check_sample
 from pycaretfolds.models.grids import largest_first
+from pycaretfolds.models.linear.coefficients import sparse_predictor
 from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.stream import Stream
@@ -114,7 +115,7 @@ class ElasticNetFit(Fit):
         """Return (candidates, classes, rows). The first of two classes always scores 0."""
         candidates, levels, width = self.coefficients.shape
         flat = self.coefficients.reshape(-1, width)
-        scores = (_sparse_product(flat[:, 1:], x) + flat[:, :1]).reshape(candidates, levels, len(x))
+        scores = sparse_predictor(flat, x).reshape(candidates, levels, len(x))
         if self.classifies and levels == 1:
             return np.concatenate([np.zeros_like(scores), scores], axis=1)
         return scores
@@ -143,6 +144,10 @@ class ElasticNetFit(Fit):
         columns = sample.classes if sizes.shape[1] > 1 else ("Overall",)
         return pd.DataFrame(sizes, index=list(sample.names), columns=list(columns))
 
+    def predictors(self, sample: Sample) -> Sequence[str]:
+        columns = np.nonzero(self.coefficients[0, :, 1:])[1]
+        return [sample.names[column] for column in pd.unique(columns)]
+
     def verified_coefficients(self, sample: Sample) -> pd.Series | None:
         table = self.final_model(sample).coef(self.first_lambda)
         return table.iloc[:, 0] if isinstance(table, pd.DataFrame) else None
@@ -150,15 +155,3 @@ class ElasticNetFit(Fit):
     def final_model(self, sample: Sample) -> ElasticNetPath:
         path = PathSolver(sample, self.options).path(self.alpha)
         return ElasticNetPath(path, self.alpha, self.first_lambda, sample.names, sample.classes)
-
-
-def _sparse_product(slopes: FloatArray, x: FloatArray) -> FloatArray:
-    """Return `slopes @ x.T`, in which a zero slope ignores a missing or infinite value."""
-    is_finite = np.isfinite(x)
-    if is_finite.all():
-        return slopes @ x.T
-    product = slopes @ np.where(is_finite, x, 0).T
-    for column in np.flatnonzero(~is_finite.all(axis=0)):
-        used, rows = np.flatnonzero(slopes[:, column]), np.flatnonzero(~is_finite[:, column])
-        product[np.ix_(used, rows)] += np.outer(slopes[used, column], x[rows, column])
-    return product

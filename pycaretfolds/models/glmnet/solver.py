@@ -10,6 +10,7 @@ from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.glmnet import kernel
 from pycaretfolds.models.glmnet.options import PathOptions
 from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathRules, State, Trace
+from pycaretfolds.models.linear.coefficients import interpolated
 from pycaretfolds.models.protocol import Sample
 
 # From this many predictors on, glmnet screens those of a gaussian model by the strong rule.
@@ -33,12 +34,7 @@ class Path:
 
     def at(self, lambdas: Sequence[float]) -> FloatArray:
         """Interpolate the coefficients linearly in lambda; beyond an end, use that end's."""
-        steps = np.arange(len(self.lambdas))
-        position = np.interp(np.negative(lambdas), -self.lambdas, steps)
-        left = position.astype(np.intp)
-        start, stop = self.coefficients[left], self.coefficients[np.minimum(left + 1, steps[-1])]
-        between: FloatArray = start + (position - left)[:, None, None] * (stop - start)
-        return between
+        return interpolated(self.coefficients, -self.lambdas, np.negative(lambdas))
 
 
 class PathSolver:

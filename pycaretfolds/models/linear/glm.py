@@ -60,17 +60,21 @@ class GeneralizedLinear(Model):
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> "GeneralizedLinearFit":
-        if sample.classes and len(sample.y) and sample.y.all():
-            raise InputError(
-                f"These training rows all have class {sample.classes[1]!r}, for which caret's glm "
-                f"predicts {sample.classes[0]!r}. Use resamples that train on both classes."
-            )
-        family, rule = self._family(sample), self._stopping_rule()
+        family, rule = self.family_to_fit(sample), self._stopping_rule()
         estimate = _estimate(sample, family, rule)
         warn_aliased(estimate.aliased_names)
         return GeneralizedLinearFit(
             estimate.solution.coefficients, family, rule, bool(sample.classes)
         )
+
+    def family_to_fit(self, sample: Sample) -> Family:
+        """Return the family, unless these rows would mislead caret."""
+        if sample.classes and len(sample.y) and sample.y.all():
+            raise InputError(
+                f"These training rows all have class {sample.classes[1]!r}, for which caret's glm "
+                f"predicts {sample.classes[0]!r}. Use resamples that train on both classes."
+            )
+        return self._family(sample)
 
     def _family(self, sample: Sample) -> Family:
         default = "binomial" if sample.classes else "gaussian"

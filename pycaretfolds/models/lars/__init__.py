@@ -1,0 +1,1 @@
+"""caret's ridge, lasso and enet: the exact paths of R's elasticnet."""

@@ -1,0 +1,163 @@
+"""ridge, lasso and enet against caret and elasticnet."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pycaretfolds import CaretWarning, InputError, coef, predict, train, trainControl
+from pycaretfolds.core.tolerances import SOLVER
+from pycaretfolds.models.lars.path import KnotFinder
+from pycaretfolds.models.protocol import Sample
+from support import live
+from support.checks import assert_close
+from support.datasets import dataset
+from support.random_regressions import random_calls, random_table
+from support.train_parity import train_both
+
+CARS = dataset("mtcars")
+METHODS = ["ridge", "lasso", "enet"]
+PATHS = """function(tables, ridges) Map(function(d, ridge) {
+    fit <- elasticnet::enet(as.matrix(d[names(d) != "y"]), d$y, ridge)
+    slopes <- matrix(0, 4, ncol(d) - 1)
+    at <- predict(fit, s = c(0, 0.3, 0.8, 1), type = "coef", mode = "fraction")
+    slopes[, fit$allset] <- at$coefficients
+    list(slopes = c(slopes), moves = unname(unlist(head(fit$actions, -1))), norms = fit$L1norm)
+}, unname(tables), ridges)"""
+
+
+def final(method, grid, data=CARS, formula="mpg ~ .", **options):
+    return train(formula, data, method, trControl=trainControl("none"), tuneGrid=grid, **options)
+
+
+def knots_of(table, ridge):
+    x = table.drop(columns="y")
+    sample = Sample(x.to_numpy(float), table["y"].to_numpy(float), tuple(x))
+    return KnotFinder(sample, True, True).knots(ridge)
+
+
+def test_the_published_check_value():
+    fit = final("enet", {"lambda": 0.1, "fraction": 0.5})
+    assert predict(fit, CARS).iloc[0] == pytest.approx(21.8164486, abs=5e-8)
+
+
+@pytest.mark.parametrize("search", ["grid", "random"])
+@pytest.mark.parametrize("method", METHODS)
+def test_grids_scores_draws_and_importance(r, method, search):
+    control = {"method": "cv", "number": 4, "search": search, "selectionFunction": "oneSE"}
+    both = train_both(
+        r, "mpg ~ .", CARS, method, control=control, newdata=CARS[:4], importance=True
+    )
+    both.assert_same()
+
+
+@pytest.mark.parametrize("options", [{"normalize": False}, {"intercept": False}], ids=str)
+def test_the_lassos_options(r, options):
+    train_both(r, "mpg ~ .", CARS, "lasso", newdata=CARS[:4], **options).assert_same()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_more_columns_than_rows(r, method):
+    train_both(r, "mpg ~ .", CARS[:12].drop(columns=["vs", "am", "gear"]), method).assert_same()
+
+
+@pytest.mark.live
+def test_random_paths_have_rs_knots():
+    sizes = [(20 + seed % 40, 2 + seed % 9 * (1 + 5 * (seed % 5 == 0))) for seed in range(120)]
+    tables = {str(seed): random_table(seed, *size) for seed, size in enumerate(sizes)}
+    ridges = np.resize([0, 0, 1e-4, 0.1, 5, 0, 0], len(tables))
+    answers = live.run_r(PATHS, tables, ridges)
+    for table, ridge, theirs in zip(tables.values(), ridges, answers, strict=True):
+        knots = knots_of(table, ridge)
+        assert knots.moves.tolist() == theirs["moves"].tolist()
+        assert_close(knots.norms, theirs["norms"])
+        assert_close(knots.at([0, 0.3, 0.8, 1])[:, 1:].ravel("F"), theirs["slopes"])
+
+
+@pytest.mark.live
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+@pytest.mark.parametrize("method", METHODS)
+def test_random_calls(method):
+    for arguments in random_calls(12):
+        train_both(live.run_r, method=method, **arguments).assert_same()
+
+
+def test_a_resample_that_lacks_a_level_fails_as_in_r(r):
+    with pytest.warns(CaretWarning, match="cannot scale the constant 'factor.carb.[68]'"):
+        both = train_both(r, "mpg ~ wt + factor(carb)", CARS, "enet")
+    both.assert_same_table("results")
+
+
+def test_duplicate_columns_share_their_slope_under_a_ridge_penalty():
+    slopes = coef(
+        final("enet", {"lambda": 0.1, "fraction": 0.6}, CARS.assign(copy=CARS["wt"])).finalModel
+    )
+    assert slopes["wt"] < 0
+    assert_close(slopes["copy"], slopes["wt"])
+
+
+def test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path(r):
+    tables = {str(seed): random_table(seed, 30, 4) for seed in range(16)}
+    tables = {seed: table.assign(both=table["x0"] + table["x1"]) for seed, table in tables.items()}
+    same = 0
+    for table, theirs in zip(tables.values(), r(PATHS, tables, np.zeros(16)), strict=True):
+        knots = knots_of(table, 0.0)
+        assert knots.is_aliased
+        assert knots.norms[-1] <= theirs["norms"][-1] * (1 + 1e-8)
+        if theirs["norms"][-1] <= knots.norms[-1] * (1 + 1e-8):
+            same += 1
+            assert_close(knots.at([0, 0.3, 0.8, 1])[:, 1:].ravel("F"), theirs["slopes"])
+    assert same >= 4
+    with pytest.warns(CaretWarning, match="Some predictors determine others"):
+        final("lasso", {"fraction": 0.5}, tables["0"], "y ~ .")
+
+
+def test_on_principal_components_every_lambda_is_the_same_fit(r):
+    ours, theirs = train_both(r, "mpg ~ .", CARS, "ridge", preProcess="pca").tables("results")
+    assert_close(ours["RMSE"], theirs["RMSE"])
+    assert np.ptp(theirs["RMSE"]) < 1e-12
+
+
+def test_a_column_that_box_cox_flattens_costs_digits(r):
+    data = CARS[["mpg", "wt"]].assign(day=18_000 + CARS["qsec"].round() ** 3 % 900)
+    train_both(r, "mpg ~ .", data, "enet", preProcess="BoxCox").assert_same(SOLVER)
+
+
+def test_the_final_model(r):
+    code = """function(d) {
+        fit <- elasticnet::enet(as.matrix(d[-1]), d$mpg, 0.1)
+        at <- function(s) predict(fit, s = s, type = "coef", mode = "fraction")$coefficients
+        list(chosen = at(0.5), other = at(0.9), path = c(fit$beta.pure), norms = fit$L1norm)
+    }"""
+    fit = pickle.loads(pickle.dumps(final("enet", {"lambda": 0.1, "fraction": 0.5})))
+    path, theirs = fit.finalModel, r(code, CARS)
+    assert_close(coef(path)[1:], theirs["chosen"])
+    assert_close(coef(path, s=0.9)[1:], theirs["other"])
+    assert_close(path.beta_pure.to_numpy().ravel("F"), theirs["path"])
+    assert_close(path.L1norm, theirs["norms"])
+    assert_close(CARS.iloc[:, 1:] @ coef(path)[1:] + coef(path).iloc[0], predict(fit, CARS))
+    assert path.actions[0] == "+ wt"
+    assert "Coefficients at fraction = 0.5:\n(Intercept)" in str(path)
+
+
+def test_one_predictor_and_a_constant_outcome_get_answers():
+    line = coef(final("lasso", {"fraction": 0.5}, formula="mpg ~ wt").finalModel)
+    assert_close(2 * line["wt"], np.polyfit(CARS["wt"], CARS["mpg"], 1)[0])
+    flat = final("lasso", {"fraction": 0.5}, CARS.assign(mpg=3.0))
+    assert predict(flat, CARS).eq(3).all()
+    assert "Sequence of moves" in str(flat.finalModel)
+
+
+@pytest.mark.parametrize(
+    ("grid", "data", "message"),
+    [
+        ({"fraction": 1.5, "lambda": 0}, CARS, "fraction.* from 0 to 1"),
+        ({"fraction": 1, "lambda": -1}, CARS, "lambda.* at least 0"),
+        ({"fraction": 1, "lambda": 1}, CARS.assign(k=0.1), "constant 'k'"),
+        ({"fraction": 1, "lambda": 1}, CARS.assign(mpg=pd.cut(CARS["mpg"], 2)), "enet"),
+    ],
+)
+def test_bad_input_is_refused(grid, data, message):
+    with pytest.raises(InputError, match=message):
+        final("enet", grid, data)
