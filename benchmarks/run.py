@@ -15,6 +15,7 @@ import fitted
 import linear
 import models
 import numpy as np
+import penalised
 import preparation
 import splitters
 import tables
@@ -28,6 +29,7 @@ SECTIONS = {
     "lm and glm": fitted,
     "kfoldLM": linear,
     "train": models,
+    "Penalised and stepwise regression": penalised,
     "Preprocessing and metrics": preparation,
     "Reading files": tables,
     "Command line, whole process": commands,

@@ -27,7 +27,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "summary_glm": ("correlation", "symbolic_cor"),
     "summary_lm": ("correlation", "symbolic_cor"),
     "diff": ("test",),
-    "train": ("contrasts",),
+    "train": ("contrasts", "force_in", "force_out"),
     "vif": ("type",),
 }
 

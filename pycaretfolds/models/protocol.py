@@ -4,7 +4,7 @@ import enum
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal, Protocol, cast
 
 import numpy as np
@@ -79,6 +79,8 @@ class Sample:
     ordered: Mapping[int, tuple[str, ...]] | None = None
     labels: pd.Index | None = None
     source: Source | None = None
+    #: For `train(x, y)`, the factor behind each dummy column.
+    factor_of: Mapping[str, str] = field(default_factory=dict)
 
     def take(self, rows: IntArray) -> "Sample":
         """Return these rows, which may repeat."""
@@ -189,6 +191,8 @@ class Model(ABC):
     misaligns_weights: ClassVar[bool] = False
     #: Whether `fit` takes rows with missing predictors.
     fits_gaps: ClassVar[bool] = False
+    #: Whether a fit may leave a factor out, and so judges for itself a level that it has not seen.
+    selects_terms: ClassVar[bool] = False
     #: Whether R too has no answer wherever a fit has none, so that caret averages the rest.
     unanswered_in_r: ClassVar[bool] = False
     #: Whether its coefficients wander, in R too, once a class is all but ruled out for some row.

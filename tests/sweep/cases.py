@@ -20,10 +20,15 @@ class Needs:
     never: tuple = ()
     #: R stops at text and booleans in `x`, so it is given them as factors.
     factors_in_r: bool = False
+    #: R hands text in `x` to Fortran as if it were numbers, and crashes.
+    crashes_on_labels: bool = False
 
 
 NEEDS = {
     "glm": Needs(most_classes=2),
+    "glmStepAIC": Needs(most_classes=2),
+    "leapForward": Needs(crashes_on_labels=True),
+    "leapBackward": Needs(crashes_on_labels=True),
     "qda": Needs(least_rows=80),
     "rf": Needs({"ntree": 15}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
@@ -98,7 +103,7 @@ def draw_case(method, seed):
     model, by_formula = model_class(method), random.random() < 0.6
     # Most calls are ones that a user would keep; the rest try the refusals.
     sensible = random.random() < 0.9
-    if sensible and not by_formula:
+    if (sensible or needs.crashes_on_labels) and not by_formula:
         messes -= {"gap in outcome", *(LABELLED if model.input_kind == "numbers" else ())}
     classes = []
     if random.choice(model.tasks) == "classification":

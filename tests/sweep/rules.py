@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds import model_matrix
-from pycaretfolds.core.tolerances import SEPARATED, SOLVER, SOLVER_PREDICTION
+from pycaretfolds.core.tolerances import EXACT, SEPARATED, SOLVER, SOLVER_PREDICTION
 from sweep.cases import Case
 from sweep.gaps import Gap
 from sweep.in_r import ALONE
@@ -23,6 +23,8 @@ VALID = "refused where R is valid"
 ANSWERED = "answered where R stops"
 LISTED = "a listed difference"
 
+LEAPS = ("leapForward", "leapBackward")
+STEPWISE = ("lmStepAIC", "glmStepAIC")
 NEW_ROWS = ("raw", "prob")
 ANY_NEW_ROWS = (*NEW_ROWS, *(stage + ALONE for stage in NEW_ROWS))
 SVMS = ("svmLinear", "svmRadial")
@@ -160,6 +162,15 @@ def _is_lasso_on_duplicates(seen):
     )
 
 
+def _is_lasso_on_aliased_columns(seen):
+    return not seen.candidate.get("lambda") and seen.we_say("Some predictors determine others")
+
+
+def _ties_on_components(seen):
+    scores = seen.theirs["results"]["RMSE"]
+    return "pca" in seen.case.steps and np.sort(scores)[1] - scores.min() < EXACT
+
+
 def _has_an_unscaled_date(seen):
     return (
         "date" in seen.case.messes
@@ -219,9 +230,15 @@ RULES = [
         methods=("glmnet",), row="test_balanced_classes_with_no_predictors_left_get_no_score",
     ),
     Rule(
+        "leaps with an aliased column before another", JUNK, TUNING, NO_SCORE,
+        lambda seen: seen.we_say("R's leaps then silently") and seen.r_says("linear dependencies"),
+        methods=LEAPS, row="test_sizes_that_leaps_garbles_get_no_score",
+    ),
+    Rule(
         "a glm that diverges", JUNK, TUNING, NO_SCORE,
         lambda seen: seen.we_say("The glm diverged") and seen.r_says("numerically 0 or 1"),
-        methods=("glm",), row="test_a_glm_that_diverges_is_refused_as_rs_depends_on_rounding",
+        methods=("glm", "glmStepAIC"),
+        row="test_a_glm_that_diverges_is_refused_as_rs_depends_on_rounding",
     ),
     Rule(
         "the final gbm diverges", JUNK, ("train",), STOP,
@@ -250,9 +267,25 @@ RULES = [
         methods=("glmnet",), row="test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance",
     ),
     Rule(
+        "elasticnet's lasso on aliased columns", LISTED, NUMBERS, ("values",),
+        _is_lasso_on_aliased_columns, methods=("lasso", "enet"),
+        row="test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path",
+    ),
+    Rule(
+        "elasticnet on a date that Box-Cox flattens", LISTED, NUMBERS, ("values",),
+        lambda seen: "date" in seen.case.messes and "BoxCox" in seen.case.steps
+        and seen.gap.size <= SOLVER,
+        methods=("ridge", "lasso", "enet"), row="test_a_column_that_box_cox_flattens_costs_digits",
+    ),
+    Rule(
+        "ridge on principal components, where every lambda ties", LISTED, ("bestTune",),
+        ("values",), _ties_on_components, methods=("ridge", "enet"),
+        row="test_on_principal_components_every_lambda_is_the_same_fit",
+    ),
+    Rule(
         "a glm under separation", LISTED, NUMBERS, ("values",),
         lambda seen: seen.r_says("numerically 0 or 1") and seen.gap.size <= SEPARATED,
-        methods=("glm",), row="test_separation_stops_where_r_stops_with_its_warnings",
+        methods=("glm", "glmStepAIC"), row="test_separation_stops_where_r_stops_with_its_warnings",
     ),
     Rule(
         "pls on columns of very different sizes", LISTED, NUMBERS, ("values",),
@@ -283,6 +316,17 @@ RULES = [
         "a new level in x for gbm", VALID, ANY_NEW_ROWS, STOP,
         lambda seen: not seen.case.formula and _has_new_level(seen),
         message="has new levels", methods=("gbm",),
+    ),
+    Rule(
+        "a new level of a factor in x that the search dropped", VALID, ANY_NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and _has_new_level(seen),
+        message="has new levels", methods=STEPWISE,
+    ),
+    Rule(
+        "leaps with one predictor at most", ANSWERED, ("train", *ANY_NEW_ROWS), R_STOP,
+        lambda seen: seen.ours["train"].bestTune["nvmax"].item() == 1
+        and seen.r_says("subscript out of bounds|non-conformable"),
+        methods=LEAPS,
     ),
     Rule(
         "weights with sampling", ANSWERED, ("train",), R_STOP,

@@ -10,6 +10,7 @@ from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.missing import no_complete_row
 from pycaretfolds.core.tables import kind_of
+from pycaretfolds.formula.coding import suffixes_of
 from pycaretfolds.formula.design import Design, design_of_columns
 from pycaretfolds.formula.syntax import columns_used, name_node
 from pycaretfolds.models.data.readers import (
@@ -35,7 +36,6 @@ class Encoded:
     variables: Sequence[str]
     #: Columns for the factors, booleans and dates of `train(x, y)`, which preprocessing skips.
     passed: IntArray
-    dummy_factors: Mapping[str, Factor] = field(default_factory=dict)
     #: The factors for which it matters if a held-out row has a level that the fit has not seen.
     watched_factors: Mapping[str, Factor] = field(default_factory=dict)
     has_gaps: bool = False
@@ -107,7 +107,7 @@ def _from_formula(data: TrainingData, outcome: Sample, model: Model) -> Encoded:
     }
     sample = replace(outcome, x=design.matrix(rows), names=design.names)
     used = columns_used(design.encoder.terms.variables[1:])
-    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors, factors)
+    return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors)
 
 
 def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
@@ -133,9 +133,14 @@ def _from_columns(
         design = _dummies_of(table, steps)
         numeric = {name_node(n).label for n in names if kind_of(table[n], n) == "number"}
         passed = np.flatnonzero([name not in numeric for name in design.names])
-        sample = replace(outcome, x=design.matrix(), names=design.names)
+        factor_of = {
+            label + suffix: label
+            for label, factor in design.factors.items()
+            for suffix in suffixes_of(factor, contrasted=True)
+        }
+        sample = replace(outcome, x=design.matrix(), names=design.names, factor_of=factor_of)
         terms = TermReader(design.encoder)
-        return Encoded(sample, terms, names, passed, design.factors, factors_in(table))
+        return Encoded(sample, terms, names, passed, factors_in(table))
     if labelled and model.input_kind != "codes":
         raise InputError(
             f"{model.name} needs numbers in `x`, but {quote_list(labelled)} does not hold "

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from pycaretfolds.core.tables import kind_of
-from pycaretfolds.formula.coding import suffixes_of
 from pycaretfolds.formula.syntax import columns_used, spelt_name
 from pycaretfolds.models.protocol import Parity, Source
 from pycaretfolds.preprocess.listed_columns import warn_of_unlisted
@@ -111,10 +110,5 @@ def _source(encoded: Encoded, data: TrainingData, is_preprocessed: bool) -> Sour
         response = str(data.design.response_name)
         return Source(data.design.formula, response, variables, reader, {}, classes)
     response = "y" if data.response.name is None else str(data.response.name)
-    factor_of = {
-        label + suffix: label
-        for label, factor in encoded.dummy_factors.items()
-        for suffix in suffixes_of(factor, contrasted=True)
-    }
-    formula = f"{spelt_name(response)} ~ ."
+    formula, factor_of = f"{spelt_name(response)} ~ .", encoded.sample.factor_of
     return Source(formula, response, variables, reader, factor_of, classes, False, data.stand_ins)

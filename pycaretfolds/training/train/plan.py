@@ -72,7 +72,7 @@ def plan(setup: Setup, stream: Stream, folds: object = None, groups: object = No
         stream.sample_kind,
         control.classProbs,
         setup.encoded.watched_factors,
-        unseen_level_fails=data.design is None,
+        unseen_level_fails=data.design is None and not model.selects_terms,
     )
     return Plan(splits, given, grid, candidates, pipeline, target, job, [*seeds, last])
 
