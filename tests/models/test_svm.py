@@ -3,26 +3,42 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, train, trainControl
-from pycaretfolds.core.tolerances import SOLVER, SOLVER_PREDICTION
-from pycaretfolds.models.svm import machines
+from pycaretfolds.models.svm import solver
 from support.checks import assert_close
 from support.datasets import dataset
+from support.live import run_r
+from support.svm_cases import random_table, random_weights
 from support.train_parity import train_both
-from support.tree_cases import THREE_FOLDS, WITH_PROBABILITIES, WITH_ROC, case, fit_once, lacking
+from support.tree_cases import (
+    THREE_FOLDS,
+    WITH_PROBABILITIES,
+    WITH_ROC,
+    case,
+    fit_once,
+    lacking,
+    x_and_y,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
-both_kernels = pytest.mark.parametrize("method", ["svmLinear", "svmRadial"])
+KERNLAB = ["svmLinear", "svmRadial", "svmPoly"]
+both_kernels = pytest.mark.parametrize("method", KERNLAB[:2])
+all_kernels = pytest.mark.parametrize("method", KERNLAB)
 
 
 def assert_same(r, formula, data, method, control=THREE_FOLDS, **arguments):
     both = train_both(r, formula, data, method, control=control, newdata=data[::9], **arguments)
-    both.assert_same(SOLVER, SOLVER_PREDICTION)
+    both.assert_same()
 
 
 @both_kernels
-@pytest.mark.parametrize("name", ["BostonHousing", "Servo", "gasoline", "iris", "Sonar", "Glass"])
+@pytest.mark.parametrize("name", ["BostonHousing", "Servo", "gasoline", "Sonar", "Glass"])
 def test_the_default_grid(r, method, name):
     assert_same(r, *case(name), method)
+
+
+@pytest.mark.parametrize("name", ["mtcars", "iris"])
+def test_the_default_grid_of_polynomials(r, name):
+    assert_same(r, *case(name), "svmPoly")
 
 
 def test_a_linear_regression_on_nothing_but_dummies(r):
@@ -43,16 +59,16 @@ def test_unscaled_columns_give_rs_numbers_where_the_solver_converges(r, name, fo
 
 
 def test_a_cost_that_reaches_the_step_limit_fails_alone(r, monkeypatch):
-    monkeypatch.setattr(machines, "_MOST_STEPS", 20_000)
+    monkeypatch.setattr(solver, "_MOST_STEPS", 20_000)
     formula, data = case("mtcars")
-    arguments = {"control": THREE_FOLDS, "tuneGrid": {"C": [1e-4, 100, 1e-3]}}
+    arguments = {"control": THREE_FOLDS, "tuneGrid": {"C": [1e-4, 1, 1e-3]}}
     both = train_both(r, formula, data.assign(one=1.0), "svmLinear", **arguments)
     ours, theirs = (table["RMSE"] for table in both.tables("results"))
 
     assert_close(ours, [*theirs[:2], np.nan])
-    assert both.ours.failures["C"].tolist() == [100] * 3
-    with pytest.raises(InputError, match="C = 100 did not converge in 20,000 steps"):
-        fit_once(formula, data.assign(one=1.0), "svmLinear", {"C": 100})
+    assert both.ours.failures["C"].tolist() == [1] * 3
+    with pytest.raises(InputError, match="cost 1 did not converge in 20,000 steps"):
+        fit_once(formula, data.assign(one=1.0), "svmLinear", {"C": 1})
 
 
 @both_kernels
@@ -72,7 +88,7 @@ def test_probabilities_of_three_classes_and_importance(r, method):
     assert_same(r, *case("iris"), method, control, importance=True)
 
 
-@both_kernels
+@all_kernels
 def test_a_random_search(r, method):
     assert_same(r, *case("iris"), method, THREE_FOLDS | {"search": "random"})
 
@@ -84,6 +100,18 @@ def test_each_candidate_of_a_full_grid_gets_carets_seed(r):
 
 def test_sigma_is_estimated_after_pca(r):
     assert_same(r, *case("BostonHousing"), "svmRadial", preProcess="pca")
+
+
+def test_after_yeo_johnson_the_solver_may_stop_elsewhere_as_rs_does_after_a_nudge(r):
+    x, y = x_and_y("BostonHousing")
+    x = x.drop(columns="chas")
+    once = {"control": {"method": "none"}, "preProcess": "YeoJohnson"}
+    both, nudged = (
+        train_both(r, (rows, y), None, "svmLinear", newdata=x[::9], **once)
+        for rows in (x, x.assign(rm=x["rm"] + 1e-7 * np.cos(np.arange(len(x)))))
+    )
+    assert_close(both.ours.predict(x[::9]), both.theirs["raw"], 1e-3)
+    assert np.abs(nudged.theirs["raw"] - both.theirs["raw"]).max() > 1e-3
 
 
 def test_options(r):
@@ -120,21 +148,62 @@ def test_probabilities_of_four_classes_are_refused_as_rs_are_wrong(r):
         train(*case("Vehicle"), "svmRadial", trControl=trainControl(**WITH_PROBABILITIES))
 
 
-@both_kernels
-@pytest.mark.parametrize("name", ["mtcars", "iris"])
-def test_the_route_for_many_rows(r, monkeypatch, method, name):
-    monkeypatch.setattr(machines, "_MOST_ROWS_PRECOMPUTED", 0)
-    monkeypatch.setattr(machines, "_CELLS_AT_ONCE", 50)
-    assert_same(r, *case(name), method)
+@pytest.mark.live
+@pytest.mark.parametrize("first", range(0, 210, 30))
+def test_random_fits(first):
+    for seed in range(first, first + 30):
+        random = np.random.RandomState(seed)
+        classes, method = [0, 2, 3, 4, 2][seed % 5], KERNLAB[seed % 3]
+        table, new = random_table(random, classes)
+        grid = {
+            "svmLinear": {},
+            "svmRadial": {"sigma": 10 ** random.uniform(-2, 0.5)},
+            "svmPoly": {"degree": random.randint(1, 5), "scale": 10 ** random.uniform(-3, -1)},
+        }[method] | {"C": 2 ** random.uniform(-5, 5)}
+        options = {"shrinking": random.rand() < 0.8, "tol": random.choice([1e-3, 1e-3, 1e-2])}
+        probabilities = classes in (2, 3) and random.rand() < 0.5
+        if classes and not (probabilities and classes > 2) and random.rand() < 0.4:
+            options["class_weights"] = random_weights(random, table)
+        control = {"method": "none", "classProbs": probabilities}
+        both = train_both(
+            run_r,
+            "y ~ .",
+            table,
+            method,
+            control=control,
+            tuneGrid=grid,
+            newdata=new,
+            seed=seed,
+            **options,
+        )
+        try:
+            both.assert_same()
+        except AssertionError as error:
+            error.add_note(f"seed {seed}")
+            raise
 
 
-@pytest.mark.parametrize("name", ["mtcars", "iris"])
-def test_the_printout_has_rs_lines(r, name):
-    ksvm = """function(formula, data)
-        capture.output(kernlab::ksvm(as.formula(formula), data, kpar = list(sigma = 0.5), C = 2))"""
-    ours = fit_once(*case(name), "svmRadial", {"sigma": 0.5, "C": 2}).finalModel
+def test_class_weights(r):
+    weights = {"R": 3, "M": 0.5}
+    assert_same(r, *case("Sonar"), "svmRadial", WITH_PROBABILITIES, class_weights=weights)
 
-    assert str(ours) in "\n".join(line.rstrip() for line in r(ksvm, *case(name)))
+
+@pytest.mark.live
+def test_verify_passes_on_options_that_r_spells_with_a_dot():
+    from r_compat import verify
+
+    options = {"class_weights": {"M": 0.1, "R": 3}, "trControl": trainControl("cv", 3)}
+    verify(train, *case("Sonar"), "svmPoly", tuneLength=2, **options).raise_for_mismatch()
+
+
+def test_a_kernel_that_overflows_is_refused():
+    with pytest.raises(InputError, match="kernel overflows"):
+        fit_once(*case("mtcars"), "svmPoly", {"degree": 40, "scale": 10, "C": 1})
+
+
+def test_a_degree_must_be_whole():
+    with pytest.raises(InputError, match="degree.*whole number"):
+        fit_once(*case("mtcars"), "svmPoly", {"degree": 1.5, "scale": 1, "C": 1})
 
 
 @pytest.mark.parametrize(
@@ -142,6 +211,7 @@ def test_the_printout_has_rs_lines(r, name):
     [
         ({"sigma": 0, "C": 1}, {}, r'tuneGrid\["sigma"\]` must be above 0'),
         ({"sigma": 1, "C": -1}, {}, r'tuneGrid\["C"\]'),
+        (None, {"class_weights": {"a": 1}}, "the outcome is numeric"),
         (None, {"epsilon": -1}, "`epsilon` must be a number of at least 0"),
         (None, {"tol": 0}, "`tol` must be"),
         (None, {"scaled": "yes"}, "True or False"),

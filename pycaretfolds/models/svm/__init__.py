@@ -1,1 +1,1 @@
-"""Support vector machines: libsvm's solver, with kernlab's scaling, votes and probabilities."""
+"""Support vector machines on one solver, as kernlab and e1071 fit them."""

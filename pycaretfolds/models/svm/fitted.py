@@ -1,5 +1,6 @@
-"""Fitted support vector machines: their scaling, their votes and their printout."""
+"""What the fits of kernlab and e1071 share: scaling, decisions, and votes of pairs of classes."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,103 +8,65 @@ import numpy as np
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.protocol import Fit, finite_rows
-from pycaretfolds.models.svm.machines import Machine, decisions
-from pycaretfolds.models.svm.probabilities import coupled, second_shares
-from pycaretfolds.rbase import extended
+from pycaretfolds.models.svm.machines import Machines
+from pycaretfolds.models.svm.probabilities import positive_shares
+from pycaretfolds.models.svm.scaling import Scaling
 from pycaretfolds.rbase.stream import Stream
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
-    """Subtracts `centre` and divides by `spread`; by default it changes nothing."""
+class SupportVectorFit(Fit):
+    """For each of the `costs`, one machine for a regression, or one for each pair of classes.
 
-    centre: FloatArray | float = 0.0
-    spread: FloatArray | float = 1.0
-
-    @classmethod
-    def of(cls, values: FloatArray) -> "Scaling":
-        """Standardise each column, rounding as R's `scale` does."""
-        centre = extended.column_mean(values)
-        return cls(centre, np.sqrt(extended.total((values - centre) ** 2) / (len(values) - 1)))
-
-    def __call__(self, values: FloatArray) -> FloatArray:
-        return (values - self.centre) / self.spread
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SupportVectorFit(Fit, Printable):
-    """For each cost in `C`, one machine for a regression, or one per pair of classes.
-
-    `x` holds the scaled training rows, `nSV` counts the support vectors, and `sigmoids`, if class
-    probabilities were asked for, holds Platt's A and B for each cost and pair.
+    `class_order` lists the codes of the classes that were seen, in the order that makes the pairs.
+    `sigmoids`, if probabilities were asked for, holds Platt's A and B for each cost and pair.
     """
 
-    x: FloatArray
+    machines: Machines
     x_scaling: Scaling
     y_scaling: Scaling
-    sigma: float | None
-    C: FloatArray
+    costs: FloatArray
     epsilon: float
-    class_count: int
-    machines: list[Machine]
+    class_order: IntArray
     sigmoids: FloatArray | None
 
-    @property
-    def nSV(self) -> int:
-        """Count the training rows that the machines rest on."""
-        return len(np.unique(np.concatenate([machine.rows for machine in self.machines])))
-
-    @property
-    def fails_on_gaps(self) -> bool:
-        return self.class_count > 0
-
     def can_predict(self, x: FloatArray) -> BoolArray:
-        return super().can_predict(x) if self.sigma is None else finite_rows(x)
+        is_linear = self.machines.function.kind == "linear"
+        return super().can_predict(x) if is_linear else finite_rows(x)
 
-    def _decisions(self, x: FloatArray) -> FloatArray:
-        values = decisions(self.x_scaling(x), self.x, self.sigma, self.machines)
-        return values.reshape(len(self.C), -1, len(x))
+    def decisions(self, x: FloatArray) -> FloatArray:
+        """Return the machines' values, shaped (costs, pairs, rows)."""
+        pairs = len(self.machines.members) // len(self.costs)
+        return self.machines.decisions(self.x_scaling(x)).reshape(len(self.costs), pairs, len(x))
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
-        if not self.class_count:
-            return self._decisions(x)[:, 0] * self.y_scaling.spread + self.y_scaling.centre
-        if self.sigmoids is not None:
-            return self.predict_with_probabilities(x, streams)[0]
-        return self._most_voted(self._decisions(x))
+        return self.answers(self.decisions(x))
 
-    def _most_voted(self, values: FloatArray) -> IntArray:
-        """Give a tied vote to the first class, and no vote for a decision of exactly 0."""
-        votes = np.zeros((self.class_count, len(self.C), values.shape[2]), np.intp)
-        for pair, (first, second) in enumerate(np.transpose(np.triu_indices(self.class_count, 1))):
-            votes[first] += values[:, pair] < 0
-            votes[second] += values[:, pair] > 0
-        return votes.argmax(axis=0)
+    @abstractmethod
+    def _ballots(self, values: FloatArray) -> tuple[BoolArray, BoolArray]:
+        """Flag the decisions that are votes for a pair's first class, and for its second."""
 
-    def probabilities(self, x: FloatArray) -> FloatArray:
+    def votes(self, values: FloatArray) -> IntArray:
+        """Count the votes of these `decisions`, shaped (classes, costs, rows)."""
+        count, (for_first, for_second) = len(self.class_order), self._ballots(values)
+        votes = np.zeros((count, len(values), values.shape[2]), np.intp)
+        for pair, (first, second) in enumerate(zip(*np.triu_indices(count, 1), strict=True)):
+            votes[first] += for_first[:, pair]
+            votes[second] += for_second[:, pair]
+        return votes
+
+    def answers(self, values: FloatArray) -> Array:
+        """Turn `decisions` into numbers, or into the first of the classes with the most votes."""
+        if not len(self.class_order):
+            return self.y_scaling.undone(values[:, 0])
+        winners = self.class_order[self.votes(values).argmax(axis=0)]
+        return np.where(np.isnan(values).any(axis=1), -1, winners)
+
+    def pair_shares(self, values: FloatArray) -> FloatArray:
+        """Turn `decisions` into the probability of each pair's positive class."""
         if self.sigmoids is None:
             raise InputError(
                 "This SVM has no class probabilities. Train it with trainControl(classProbs=True)."
             )
-        shares = second_shares(self._decisions(x), np.moveaxis(self.sigmoids, 2, 0)[..., None])
-        return np.array([coupled(pairs, self.class_count) for pairs in shares])
-
-    def predict_with_probabilities(
-        self, x: FloatArray, streams: Sequence[Stream]
-    ) -> tuple[Array, FloatArray]:
-        shares = self.probabilities(x)
-        return shares.argmax(axis=2), shares
-
-    def __str__(self) -> str:
-        kind, cost = "C-svc  (classification)", f"cost C = {self.C[0]:.15g}"
-        if not self.class_count:
-            kind, cost = "eps-svr  (regression)", f"epsilon = {self.epsilon:.15g}  {cost}"
-        kernel = "Linear (vanilla) kernel function."
-        if self.sigma is not None:
-            kernel = "Gaussian Radial Basis kernel function.\n"
-            kernel += f" Hyperparameter : sigma =  {self.sigma:.15g}"
-        return (
-            f"SV type: {kind}\n parameter : {cost}\n\n{kernel}\n\n"
-            f"Number of Support Vectors : {self.nSV}"
-        ) + ("\nProbability model included." if self.sigmoids is not None else "")
+        return positive_shares(values, np.moveaxis(self.sigmoids, 2, 0)[..., None])

@@ -1,115 +1,101 @@
-"""One support vector machine at a time, solved by scikit-learn's libsvm."""
+"""Fitted machines as plain arrays, and their decisions for new rows."""
 
-import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.models.protocol import CandidateError
+from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.compiled import LeanKernel
+from pycaretfolds.core.threads import stop_if_abandoned
+from pycaretfolds.models.svm.kernel_functions import (
+    KernelFunction,
+    Packed,
+    Points,
+    as_points,
+    fill_values,
+)
 
-# Up to this many rows, all kernel values (128 MB) are computed once and serve every machine.
-_MOST_ROWS_PRECOMPUTED = 4000
-_CELLS_AT_ONCE = 2**22
-# Here kernlab stops, silently, wherever it has got to.
-_MOST_STEPS = 10_000_000
+_PRODUCTS_AT_ONCE = 2**26
+_WORK_TO_COPY = 64
 
 
-def kernel_values(a: FloatArray, b: FloatArray, sigma: float | None) -> FloatArray:
-    """Return the radial kernel between the rows of `a` and `b`, or with no `sigma` the linear."""
-    if sigma is None:
-        return a @ b.T
-    # Distances do not change with the origin, but their rounding does.
-    a, b = a - b[:1], b - b[:1]
-    values = a @ b.T
-    values *= 2
-    values -= np.einsum("ij,ij->i", a, a)[:, None]
-    values -= np.einsum("ij,ij->i", b, b)
-    values *= sigma
-    return np.exp(values, out=values)
+def batches(count: int, products_each: int) -> Iterator[slice]:
+    """Cut work into pieces, between which Ctrl-C is heard."""
+    length = _PRODUCTS_AT_ONCE // max(products_each, 1) + 1
+    for start in range(0, count, length):
+        stop_if_abandoned()
+        yield slice(start, start + length)
 
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """The decision function: the kernel with the training `rows`, times `weights`, plus `bias`."""
+    """A decision is the kernel with the training `rows`, times `weights`, less `threshold`."""
 
     rows: IntArray
     weights: FloatArray
-    bias: float
+    threshold: float
+    objective: float
+    steps: int
 
 
-def decisions(
-    x: FloatArray, training: FloatArray, sigma: float | None, machines: list[Machine]
-) -> FloatArray:
-    """Return each machine's value for each row of `x`, shaped (machines, rows)."""
-    support = np.unique(np.concatenate([machine.rows for machine in machines]))
-    weights = np.zeros((len(machines), len(support)))
-    for own, machine in zip(weights, machines, strict=True):
-        own[np.searchsorted(support, machine.rows)] = machine.weights
-    vectors, biases = training[support], np.array([[machine.bias] for machine in machines])
-    if sigma is None or not len(support):
-        return weights @ vectors @ x.T + biases  # type: ignore[no-any-return]
-    block = _CELLS_AT_ONCE // len(support) + 1
-    parts = [
-        weights @ kernel_values(x[start : start + block], vectors, sigma).T
-        for start in range(0, len(x), block)
-    ]
-    return np.hstack(parts) + biases  # type: ignore[no-any-return]
+@dataclass(frozen=True, eq=False)
+class Machines:
+    """Machines with one kernel. `vectors` are the scaled training rows numbered in `support`."""
 
+    function: KernelFunction
+    support: IntArray
+    vectors: FloatArray
+    members: tuple[Machine, ...]
 
-class MachineSolver:
-    """Fits machines on subsets of the rows of `x`."""
+    def planes(self) -> FloatArray:
+        """Return, for a linear kernel, each machine's coefficients on the scaled columns."""
+        return np.array(
+            [
+                (one.weights[:, None] * self.vectors[self.support.searchsorted(one.rows)]).sum(0)
+                for one in self.members
+            ]
+        )
 
-    def __init__(
-        self, x: FloatArray, sigma: float | None, tolerance: float, is_scaled: bool
-    ) -> None:
-        self.x, self.sigma = x, sigma
-        # A short dot product is quicker to redo than to fetch from a large table. Unscaled
-        # columns need the table all the same: the solver is then sensitive to its last bits.
-        is_cheap = is_scaled and sigma is None and len(x) > 100 * x.shape[1]
-        stored = len(x) <= _MOST_ROWS_PRECOMPUTED and not is_cheap
-        self._gram = kernel_values(x, x, sigma) if stored else None
-        if self._gram is not None:
-            # libsvm rounds the rest to single precision, but its steps follow these to the bit.
-            diagonal = np.cumsum(x * x, axis=1)[:, -1] if sigma is None else 1
-            np.fill_diagonal(self._gram, diagonal)
-        kernel = "precomputed" if self._gram is not None else "linear" if sigma is None else "rbf"
-        self._options = {"kernel": kernel, "gamma": sigma or 0.0, "tol": tolerance}
-        self._options["max_iter"] = _MOST_STEPS
-
-    def separate(self, rows: IntArray, is_second: BoolArray, cost: float) -> Machine:
-        """Fit a classifier whose decisions are positive for the second class."""
-        from sklearn.svm import SVC
-
-        # libsvm calls the lower label positive; with kernlab's signs it takes kernlab's steps.
-        mirror = self._solve(SVC(C=cost, **self._options), rows, ~is_second)
-        return Machine(mirror.rows, -mirror.weights, -mirror.bias)
-
-    def regress(self, y: FloatArray, cost: float, epsilon: float) -> Machine:
-        """Fit a regression on all the rows."""
-        from sklearn.svm import SVR
-
-        return self._solve(SVR(C=cost, epsilon=epsilon, **self._options), np.arange(len(y)), y)
-
-    def _solve(self, estimator: Any, rows: IntArray, y: Any) -> Machine:
-        from sklearn import config_context
-        from sklearn.exceptions import ConvergenceWarning
-
-        if self._gram is None:
-            data = self.x[rows]
-        elif np.array_equal(rows, np.arange(len(self.x))):
-            data = self._gram
+    def decisions(self, x: FloatArray) -> FloatArray:
+        """Return each machine's value for each scaled row, shaped (machines, rows)."""
+        if self.function.kind == "linear":
+            vectors, count = self.planes(), len(self.members)
+            used, weights, ends = np.arange(count), np.ones(count), np.arange(count) + 1
         else:
-            data = self._gram.take(rows, axis=0).take(rows, axis=1)
-        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            estimator.fit(data, y)
-        if estimator.fit_status_:
-            raise CandidateError(
-                f"The SVM with C = {estimator.C:g} did not converge in {_MOST_STEPS:,} steps, "
-                "where R silently stops short. Lower C, or remove constant columns, which turn "
-                'scaling off, with preProcess="zv".',
-                estimator.C,
+            vectors = self.vectors
+            used = self.support.searchsorted(np.concatenate([one.rows for one in self.members]))
+            weights = np.concatenate([one.weights for one in self.members])
+            ends = np.cumsum([len(one.rows) for one in self.members])
+        # Distances do not change with the origin, but their rounding does.
+        origin = vectors[0] if self.function.uses_distances and len(vectors) else 0.0
+        points, sums = as_points(vectors - origin), np.empty((len(x), len(self.members)))
+        values = np.empty(len(vectors))
+        each = points.columns.size + len(used) + _WORK_TO_COPY * x.shape[1]
+        for batch in batches(len(x), each):
+            rows = as_points(x[batch] - origin)
+            _fill_sums.sized(each * len(rows.squares))(
+                self.function.packed, points, rows, used, weights, ends, values, sums[batch]
             )
-        return Machine(rows[estimator.support_], estimator.dual_coef_[0], estimator.intercept_[0])
+        return np.asarray((sums - [one.threshold for one in self.members]).T)
+
+
+@LeanKernel
+def _fill_sums(
+    function: Packed,
+    vectors: Points,
+    rows: Points,
+    used: IntArray,
+    weights: FloatArray,
+    ends: IntArray,
+    values: FloatArray,
+    sums: FloatArray,
+) -> None:
+    for row in range(len(sums)):
+        fill_values(function, vectors, rows, row, values, True)
+        start = 0
+        for machine, end in enumerate(ends):
+            total = 0.0
+            for term in range(start, end):
+                total += weights[term] * values[used[term]]
+            sums[row, machine], start = total, end

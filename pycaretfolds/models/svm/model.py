@@ -1,130 +1,99 @@
-"""`method="svmLinear"` and `method="svmRadial"`: their options, grids and fits."""
+"""kernlab's methods for `train`: svmLinear, svmRadial and svmPoly."""
 
-import itertools
-from collections.abc import Sequence
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag, number
+from pycaretfolds.core.arguments import flag, number, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.grids import check_range, uniform_between
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
-from pycaretfolds.models.svm.fitted import Scaling, SupportVectorFit
-from pycaretfolds.models.svm.machines import MachineSolver
-from pycaretfolds.models.svm.probabilities import calibrate
-from pycaretfolds.rbase.bins import quantile
+from pycaretfolds.models.magnitude import reject_huge
+from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
+from pycaretfolds.models.svm import kernlab
+from pycaretfolds.models.svm.kernel_functions import KernelFunction
+from pycaretfolds.models.svm.scaling import ScaledSample, Scaling, constant_columns
+from pycaretfolds.models.svm.solver import Solver, SolverOptions
+from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.stream import Stream
 
-_MOST_CLASSES_COUPLED = 3
+_HIGHEST_DEGREE = 3
 
 
 @dataclass(frozen=True)
 class _SupportVectors(Model):
-    parity = Parity.SOLVER
+    parity = Parity.EXACT
     r_packages = ("kernlab",)
     shared_axis = "C"
+    breaks_ties = True
+    fits_on_threads = True
 
     scaled: bool = True
     epsilon: float = 0.1
+    class_weights: Mapping[str, float] | None = None
+    cache: float = 40
     tol: float = 0.001
+    shrinking: bool = True
     _calibrated: bool = False  # whether `prepared` was asked for probabilities
 
     def __post_init__(self) -> None:
         flag("scaled", self.scaled)
         number("epsilon", self.epsilon, 0)
-        number("tol", self.tol, 1e-12, 1)
+        self._solver_options()
+
+    @abstractmethod
+    def _function(self, candidate: Candidate) -> KernelFunction: ...
+
+    def _solver_options(self) -> SolverOptions:
+        return SolverOptions.checked(self.shrinking, tol=self.tol, cache=self.cache)
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         for parameter in self.parameters:
             check_range(grid, parameter, 0, above=True)
-        if probabilities and len(sample.classes) > _MOST_CLASSES_COUPLED:
-            raise InputError(
-                f"{self.name} gives probabilities for at most {_MOST_CLASSES_COUPLED} classes, but "
-                f"there are {len(sample.classes)}. With more, kernlab mixes up the pairs of "
-                "classes, so caret's numbers are wrong. Use classProbs=False, or pass "
-                "scikit-learn's CalibratedClassifierCV(SVC()) as the method."
-            )
+        for candidate in grid.to_dict("records"):
+            self._function({str(name): value for name, value in candidate.items()})
+        if probabilities:
+            kernlab.check_probabilities(sample.classes)
+        kernlab.weights_by_class(self.class_weights, sample.classes, probabilities)
         return replace(self, _calibrated=probabilities)
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> Fit:
-        x_scaling, y_scaling = self._scalings(sample)
-        sigma = float(candidates[0]["sigma"]) if "sigma" in self.parameters else None
-        solver = MachineSolver(x_scaling(sample.x), sigma, self.tol, np.ndim(x_scaling.spread) > 0)
-        costs = np.array([candidate["C"] for candidate in candidates], float)
-        groups, sigmoids = self._class_rows(sample), None
-        pairs = list(itertools.combinations(groups, 2))
-        if groups:
-            joined = [(np.concatenate(pair), pair[1]) for pair in pairs]
-            machines = [
-                solver.separate(rows, np.isin(rows, second), cost)
-                for cost in costs
-                for rows, second in joined
-            ]
-        else:
-            machines = [solver.regress(y_scaling(sample.y), cost, self.epsilon) for cost in costs]
-        if groups and self._calibrated:
-            sigmoids = np.array(
-                [
-                    [calibrate(solver, *pair, cost, stream) for pair in pairs]
-                    for cost, stream in zip(costs, streams, strict=True)
-                ]
-            )
-        return SupportVectorFit(
-            solver.x,
-            x_scaling,
-            y_scaling,
-            sigma,
-            costs,
-            self.epsilon,
-            len(groups),
-            machines,
-            sigmoids,
-        )
+        return self.fitter(sample)(candidates, streams)
 
-    def _scalings(self, sample: Sample) -> tuple[Scaling, Scaling]:
-        if not self.scaled:
-            return Scaling(), Scaling()
-        if len(constant := np.take(sample.names, _constant_columns(sample.x))):
-            warn(
-                f"No column is scaled, as in R, because {quote_list(constant)} "
-                'does not vary in some training rows. Drop it, or use preProcess=["zv"].'
-            )
-            return Scaling(), Scaling()
-        if not sample.classes and np.ptp(sample.y) == 0:
-            raise InputError("An SVM cannot scale the outcome, as it is constant in these rows.")
-        return Scaling.of(sample.x), Scaling() if sample.classes else Scaling.of(sample.y)
+    def fitter(self, sample: Sample) -> Fitter:
+        data = ScaledSample.of(sample, self.scaled)
+        weights = kernlab.weights_by_class(self.class_weights, sample.classes, self._calibrated)
 
-    def _class_rows(self, sample: Sample) -> Sequence[IntArray]:
-        """List each class's rows. Only the last classes may have none."""
-        groups = [np.flatnonzero(sample.y == code) for code in range(len(sample.classes))]
-        present = [rows for rows in groups if len(rows)]
-        needed = groups if self._calibrated else groups[: max(len(present), 2)]
-        if absent := [sample.classes[code] for code, rows in enumerate(needed) if not len(rows)]:
-            raise InputError(
-                f"These training rows lack {quote_list(absent)}, so R's SVM would fail or mislabel "
-                "the other classes. Merge or drop rare classes."
-            )
-        return present
+        def fit(candidates: Sequence[Candidate], streams: Sequence[Stream]) -> Fit:
+            solver = Solver.on(data.x, self._function(candidates[0]), self._solver_options())
+            trainer = kernlab.KernlabTrainer(data, solver, self.epsilon, weights)
+            costs = [float(candidate["C"]) for candidate in candidates]
+            return trainer.fit_all(costs, streams if self._calibrated else None)
+
+        return fit
 
 
 @dataclass(frozen=True)
 class LinearSupportVectors(_SupportVectors):
     """A linear support vector machine with cost `C`, as kernlab's `ksvm`.
 
-    The options and limits are those of svmRadial: `scaled`, `epsilon` and `tol`.
+    The options and limits are those of svmRadial.
     """
 
     name = "svmLinear"
     label = "Support Vector Machines with Linear Kernel"
     parameters = ("C",)
 
+    def _function(self, candidate: Candidate) -> KernelFunction:
+        return KernelFunction("linear")
+
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
-        return pd.DataFrame({"C": _random_costs(length, stream) if random else [1.0]})
+        return pd.DataFrame({"C": random_costs(length, stream) if random else [1.0]})
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(grid["C"].to_numpy(float), kind="stable")
@@ -135,46 +104,82 @@ class RadialSupportVectors(_SupportVectors):
     """A support vector machine with cost `C` and kernel exp(-sigma * distance²), as `ksvm`.
 
     The columns and a numeric outcome are standardised, unless `scaled=False` or, as in R, any
-    column is constant. `epsilon` is the error that a regression ignores, and `tol` is where the
-    solver stops. Pairs of classes vote; with `classProbs=True` the likeliest class wins instead,
-    and that depends on the seed. Probabilities are for two or three classes only, as R's are wrong
-    for more. Time grows at least with the square of the rows. A fit fails if it reaches the
-    limit of steps at which R silently stops.
+    column is constant. `epsilon` is the error that a regression ignores, `class_weights` multiply
+    the cost, `tol` is where the solver stops, and `cache` is its megabytes of kernel values. Pairs
+    of classes vote; with `classProbs=True` the likeliest class wins instead, and that depends on
+    the seed. Probabilities are for two or three classes only, as R's are wrong for more. Time grows
+    at least with the square of the rows. A fit fails if it reaches the limit of steps at which R
+    silently stops.
     """
 
     name = "svmRadial"
     label = "Support Vector Machines with Radial Basis Function Kernel"
     parameters = ("sigma", "C")
 
+    def _function(self, candidate: Candidate) -> KernelFunction:
+        return KernelFunction("radial", float(candidate["sigma"]))
+
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
-        bounds = _sigma_bounds(sample.x, stream)
+        reject_huge(sample.x)
+        x = sample.x if constant_columns(sample.x).any() else Scaling.of(sample.x)(sample.x)
+        bounds = kernlab.sigma_bounds(x, stream)
         if not random:
-            return pd.DataFrame({"sigma": bounds.mean(), "C": 2.0 ** (np.arange(length) - 2)})
-        low, high = np.log(bounds)
+            return pd.DataFrame(
+                {"sigma": float(extended.mean(bounds)), "C": doubling_costs(length)}
+            )
+        low, high = map(math.log, bounds)
         margin = 0.75 * (high - low)
-        sigmas = np.exp(uniform_between(low - margin, high + margin, length, stream))
-        return pd.DataFrame({"sigma": sigmas, "C": _random_costs(length, stream)})
+        sigmas = [*map(math.exp, uniform_between(low - margin, high + margin, length, stream))]
+        return pd.DataFrame({"sigma": sigmas, "C": random_costs(length, stream)})
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.lexsort([-grid["sigma"].to_numpy(float), grid["C"].to_numpy(float)])
 
 
-def _constant_columns(x: FloatArray) -> IntArray:
-    return np.flatnonzero((x == x[0]).all(axis=0))
+@dataclass(frozen=True)
+class PolynomialSupportVectors(_SupportVectors):
+    """A support vector machine with cost `C` and kernel (scale * u·v + 1) ** degree, as `ksvm`.
+
+    The options and limits are those of svmRadial.
+    """
+
+    name = "svmPoly"
+    label = "Support Vector Machines with Polynomial Kernel"
+    parameters = ("degree", "scale", "C")
+
+    def _function(self, candidate: Candidate) -> KernelFunction:
+        degree = whole_number('tuneGrid["degree"]', candidate["degree"])
+        return KernelFunction("polynomial", float(candidate["scale"]), 1.0, degree)
+
+    def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
+        if random:
+            degrees = stream.indices(_HIGHEST_DEGREE, length, replace=True) + 1
+            scales = _powers(10, uniform_between(-5, math.log10(2), length, stream))
+            return pd.DataFrame(
+                {"degree": degrees, "scale": scales, "C": random_costs(length, stream)}
+            )
+        rows = [
+            (degree, scale, cost)
+            for cost in doubling_costs(length)
+            for scale in _powers(10, range(-3, length - 3))
+            for degree in range(1, min(length, _HIGHEST_DEGREE) + 1)
+        ]
+        return pd.DataFrame(rows, columns=list(self.parameters))
+
+    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
+        return np.lexsort([grid[name].to_numpy(float) for name in ("scale", "C", "degree")])
 
 
-def _random_costs(length: int, stream: Stream) -> FloatArray:
-    return 2.0 ** uniform_between(-5, 10, length, stream)
+def doubling_costs(length: int) -> FloatArray:
+    """Return caret's default costs: 0.25, 0.5, 1 and so on."""
+    return np.ldexp(0.25, np.arange(length))
 
 
-def _sigma_bounds(x: FloatArray, stream: Stream) -> FloatArray:
-    """Return the sigmas that suit far and near pairs of rows (Caputo et al., 2002)."""
-    x = x if len(_constant_columns(x)) else Scaling.of(x)(x)
-    ones, others = (stream.indices(len(x), len(x) // 2, replace=True) for _ in range(2))
-    distances = ((x[ones] - x[others]) ** 2).sum(axis=1)
-    if not distances.any():
-        raise InputError(
-            "svmRadial cannot estimate sigma, as the rows it compared are all alike. "
-            "Give sigma and C in `tuneGrid`."
-        )
-    return 1 / quantile(distances[distances != 0], [0.9, 0.1])
+def random_costs(length: int, stream: Stream) -> list[float]:
+    """Draw the costs of caret's random search."""
+    return _powers(2, uniform_between(-5, 10, length, stream))
+
+
+def _powers(base: float, exponents: Iterable[float]) -> list[float]:
+    """The solver's steps follow these to the last bit, which numpy's power would not give."""
+    return [math.pow(base, exponent) for exponent in exponents]
