@@ -17,10 +17,12 @@ SEPARATED = 1e-6
 #: Yeo-Johnson's lambda comes from a search that stops within about 1e-4 of the optimum.
 YEO_JOHNSON = 1e-4
 
-#: kernlab and libsvm both stop at an optimality gap of 1e-3, by different routes. That bounds
-#: resampled scores; a single prediction can move ten times as far.
-SOLVER = 1e-3
-SOLVER_PREDICTION = 1e-2
+#: Where a fit magnifies rounding: glmnet on duplicate columns or separable classes, whose answer
+#: moves this far in R when the rows are reordered, or a column that Box-Cox all but flattens.
+ILL_CONDITIONED = 1e-3
+
+#: R's pls loses digits on a column that varies millions of times more than the rest.
+LOST_DIGITS = 1e-2
 
 #: A model with its own random draws: mean scores may be this many of R's seed-to-seed standard
 #: deviations from R's, which is where a single R run could fall.

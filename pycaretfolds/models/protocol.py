@@ -24,7 +24,6 @@ class Parity(enum.Enum):
     """How closely a model follows caret's. The resamples are R's at every level."""
 
     EXACT = "exact"
-    SOLVER = "solver tolerance"
     STATISTICAL = "statistical"
     NONE = "no R counterpart"
 

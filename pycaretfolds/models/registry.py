@@ -25,6 +25,7 @@ METHODS = {
     "rpart": "rpart.model.Tree",
     "svmLinear": "svm.model.LinearSupportVectors",
     "svmRadial": "svm.model.RadialSupportVectors",
+    "svmPoly": "svm.model.PolynomialSupportVectors",
     "rf": "forest.model.RandomForest",
     "gbm": "boosting.model.GradientBoosting",
 }

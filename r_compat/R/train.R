@@ -25,6 +25,9 @@ option_names <- function(method, names) {
   known <- unlist(lapply(packages, function(package) {
     cached(paste(package, "arguments"), {
       functions <- Filter(is.function, as.list(asNamespace(package)))
+      # An S4 method, such as ksvm's, keeps its own arguments in a function inside it.
+      tables <- mget(ls(asNamespace(package), all.names = TRUE, pattern = "^\\.__T__"), asNamespace(package))
+      functions <- c(functions, lapply(unlist(lapply(tables, as.list)), methods::unRematchDefinition))
       unique(unlist(lapply(functions, function(f) names(formals(f))), use.names = FALSE))
     })
   }))

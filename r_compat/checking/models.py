@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError, gathering_warnings
-from pycaretfolds.core.tolerances import EXACT, SEPARATED, SOLVER, SOLVER_PREDICTION, YEO_JOHNSON
+from pycaretfolds.core.tolerances import EXACT, SEPARATED, YEO_JOHNSON
 from pycaretfolds.models.protocol import Parity
 from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.training.kfold_lm.result import KFoldLM
@@ -59,12 +59,9 @@ def parity_of(model: Train) -> Parity:
     return model_class(model.method).parity if model.method in METHODS else Parity.EXACT
 
 
-def tolerances_of(model: Train) -> tuple[float, float]:
-    """Return the tolerance for scores, and that for single predictions."""
-    if parity_of(model) is Parity.SOLVER:
-        return SOLVER, SOLVER_PREDICTION
-    tolerance = YEO_JOHNSON if "YeoJohnson" in model.heading.steps else EXACT
-    return tolerance, tolerance
+def tolerance_of(model: Train) -> float:
+    """Return the tolerance for scores and predictions."""
+    return YEO_JOHNSON if "YeoJohnson" in model.heading.steps else EXACT
 
 
 def compare_set_up(ours: Train, theirs: Train) -> Findings:
@@ -80,19 +77,17 @@ def compare_set_up(ours: Train, theirs: Train) -> Findings:
 
 def compare_fits(ours: Train, theirs: Train) -> Findings:
     """Compare what a model that is not random must also share with R's."""
-    scores, predictions = tolerances_of(ours)
+    tolerance = tolerance_of(ours)
     parameters = list(ours.bestTune.columns)
-    if parity_of(ours) is Parity.SOLVER:
-        yield f"{ours.method} is held to its solver's tolerance: the two sides use different ones."
     if parameters:
         yield compare_keyed("bestTune", ours.bestTune, theirs.bestTune, EXACT)
     if len(ours.results) + len(theirs.results):
         yield compare_keyed(
-            "mean and sd of scores", ours.results, theirs.results, scores, parameters
+            "mean and sd of scores", ours.results, theirs.results, tolerance, parameters
         )
-    for quantity, name, setting, tolerance in (
-        ("scores per resample", "resample", "returnResamp", scores),
-        ("held-out predictions", "pred", "savePredictions", predictions),
+    for quantity, name, setting in (
+        ("scores per resample", "resample", "returnResamp"),
+        ("held-out predictions", "pred", "savePredictions"),
     ):
         left, right = (_by_row(getattr(model, name)) for model in (ours, theirs))
         if getattr(ours.control, setting) != getattr(theirs.control, setting):
@@ -101,7 +96,7 @@ def compare_fits(ours: Train, theirs: Train) -> Findings:
             yield compare_keyed(quantity, left, right, tolerance, parameters)
         elif left is not right:
             yield compare_values(quantity, left, right)
-    yield from _compare_final_models(ours, theirs, predictions)
+    yield from _compare_final_models(ours, theirs, tolerance)
 
 
 def _by_row(table: pd.DataFrame | None) -> pd.DataFrame | None:

@@ -53,7 +53,7 @@ def _of_train(ours: Train, theirs: Train) -> Findings:
     table = with_shuffled_columns(ours.predictor.table.dropna())
     if len(table):
         found, expected = (side.predict(table, seed=1) for side in (ours, theirs))
-        yield compare_values(_QUANTITY, found, expected, models.tolerances_of(ours)[1])
+        yield compare_values(_QUANTITY, found, expected, models.tolerance_of(ours))
 
 
 def with_shuffled_columns(table: pd.DataFrame) -> pd.DataFrame:

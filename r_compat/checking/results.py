@@ -200,7 +200,7 @@ def _importance_of_call(ours: VarImp, theirs: VarImp, arguments: Arguments) -> F
             f"The importance of {model.method} depends on random draws that are not R's, so it "
             "cannot be verified from one fit. Verify the train call instead."
         )
-    return _importance(ours, theirs, models.tolerances_of(model)[1])
+    return _importance(ours, theirs, models.tolerance_of(model))
 
 
 def _steps_in_use(ours: Any, theirs: Any, arguments: Arguments) -> Findings:

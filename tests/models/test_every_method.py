@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from pycaretfolds import Parity, train, trainControl
-from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
 from support.checks import assert_close
@@ -24,7 +23,7 @@ def assert_at_its_level(both, method):
         both.assert_same_resamples()
         assert both.ours.results["mtry"].tolist() == both.theirs["results"]["mtry"].tolist()
     else:
-        both.assert_same(*((EXACT,) if parity is Parity.EXACT else (SOLVER, SOLVER_PREDICTION)))
+        both.assert_same()
 
 
 def options(method):

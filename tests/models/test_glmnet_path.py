@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pycaretfolds.core.errors import CaretWarning
-from pycaretfolds.core.tolerances import EXACT, SOLVER
+from pycaretfolds.core.tolerances import EXACT, ILL_CONDITIONED
 from pycaretfolds.models.glmnet.options import PathOptions
 from pycaretfolds.models.glmnet.solver import PathSolver
 from pycaretfolds.models.protocol import Sample
@@ -147,7 +147,9 @@ def test_there_r_differs_as_much_from_itself_on_reversed_rows(r):
     own_gap = (np.abs(forward - backward) / np.maximum(1, np.abs(forward))).max()
     assert own_gap > 100 * EXACT
     assert_close(
-        path_of(x, y, 1.0).at([0.0]).ravel(), forward.reshape(3, 4, 5)[:, -1].ravel(), SOLVER
+        path_of(x, y, 1.0).at([0.0]).ravel(),
+        forward.reshape(3, 4, 5)[:, -1].ravel(),
+        ILL_CONDITIONED,
     )
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, createDataPartition, train, trainControl
-from pycaretfolds.core.tolerances import SOLVER
+from pycaretfolds.core.tolerances import ILL_CONDITIONED
 from support.checks import assert_close
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -113,7 +113,7 @@ def test_the_lasso_on_duplicate_columns(r):
 
 
 def test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance(r):
-    duplicate_dummies(r).assert_same(SOLVER)
+    duplicate_dummies(r).assert_same(ILL_CONDITIONED)
 
 
 NO_PREDICTORS_LEFT = {"alpha": 1, "lambda": [0.01, 1]}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, coef, predict, train, trainControl
-from pycaretfolds.core.tolerances import SOLVER
+from pycaretfolds.core.tolerances import ILL_CONDITIONED
 from pycaretfolds.models.lars.path import KnotFinder
 from pycaretfolds.models.protocol import Sample
 from support import live
@@ -121,7 +121,7 @@ def test_on_principal_components_every_lambda_is_the_same_fit(r):
 
 def test_a_column_that_box_cox_flattens_costs_digits(r):
     data = CARS[["mpg", "wt"]].assign(day=18_000 + CARS["qsec"].round() ** 3 % 900)
-    train_both(r, "mpg ~ .", data, "enet", preProcess="BoxCox").assert_same(SOLVER)
+    train_both(r, "mpg ~ .", data, "enet", preProcess="BoxCox").assert_same(ILL_CONDITIONED)
 
 
 def test_the_final_model(r):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pycaretfolds import CaretWarning, InputError, kfoldLM, train, trainControl
-from pycaretfolds.core.tolerances import EXACT, SOLVER_PREDICTION
+from pycaretfolds.core.tolerances import EXACT, LOST_DIGITS
 from support.checks import assert_close
 from support.train_parity import train_both
 
@@ -251,4 +251,4 @@ def test_pls_keeps_its_digits_on_columns_of_very_different_sizes(r):
     both = train_both(r, (x, y), None, "pls", **once)
 
     assert_close(both.ours.predict(x), exact_pls(x, y, 3))
-    assert 100 * EXACT < np.abs(both.ours.predict(x) - both.theirs["raw"]).max() < SOLVER_PREDICTION
+    assert 100 * EXACT < np.abs(both.ours.predict(x) - both.theirs["raw"]).max() < LOST_DIGITS

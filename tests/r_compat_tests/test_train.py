@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 import pycaretfolds as ours
 import r_compat
 from pycaretfolds import InputError, train, trainControl
-from pycaretfolds.core.tolerances import EXACT, SOLVER
+from pycaretfolds.core.tolerances import EXACT
 from r_compat import compare, verify
 from support.datasets import dataset
 
@@ -116,11 +116,6 @@ def test_an_error_in_a_callback_is_the_callers_own():
             "lm",
             trControl=trainControl(summaryFunction=lambda d, *_: d["nothing"]),
         )
-
-
-def test_a_solver_is_held_to_its_own_tolerance():
-    report = verify(train, "mpg ~ wt + hp", CARS, "svmLinear", trControl=CV)
-    assert tolerances(report)["scores per resample"] == SOLVER
 
 
 def test_a_forest_is_held_to_rs_spread_over_seeds():

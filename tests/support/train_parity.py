@@ -45,16 +45,16 @@ class Both:
     stream: Stream
     newdata: pd.DataFrame | None
 
-    def assert_same(self, tolerance=EXACT, prediction_tolerance=None):
+    def assert_same(self, tolerance=EXACT):
         """Hold a deterministic model to caret."""
         self.assert_same_resamples()
         self.assert_same_table("results", tolerance)
         self.assert_same_table("bestTune", EXACT)
         self.assert_same_table("resample", tolerance)
-        self.assert_same_table("pred", prediction_tolerance or tolerance)
+        self.assert_same_table("pred", tolerance)
         assert self.stream.uniforms(1) == self.theirs["after"], "the stream afterwards differs"
         if self.newdata is not None:
-            self._assert_same_predictions(prediction_tolerance or tolerance)
+            self._assert_same_predictions(tolerance)
         if "importance" in self.theirs:
             self._assert_same_importance(tolerance)
 

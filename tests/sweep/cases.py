@@ -33,6 +33,7 @@ NEEDS = {
     "rf": Needs({"ntree": 15}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
     "svmLinear": Needs(never=("date",)),  # left unscaled, a date takes minutes in R
+    "svmPoly": Needs(never=("date",)),
 }
 _STEPS = [
     ["center", "scale"],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.tolerances import EXACT, SOLVER, SOLVER_PREDICTION
+from pycaretfolds.core.tolerances import EXACT
 from pycaretfolds.models.protocol import Parity
 from sweep.in_r import ALONE
 
@@ -45,7 +45,7 @@ def find_gaps(case, ours, theirs):
     if follows and ours["after"] != theirs["after"]:
         gaps.append(Gap("stream", "values"))
     if follows and _chosen(case, ours) != _chosen(case, theirs):
-        if not gaps and not _is_near_tie(case, ours, theirs):
+        if not gaps:
             gaps.append(Gap("bestTune", "values"))
         return gaps
     gaps += _new_row_gaps(case, "raw", ours, theirs) + _new_row_gaps(case, "prob", ours, theirs)
@@ -118,15 +118,6 @@ def _chosen(case, answer):
     return list(_by_candidate(case, answer["bestTune"])) if "bestTune" in answer else []
 
 
-def _is_near_tie(case, ours, theirs):
-    """Whether R's scores for the two chosen candidates are within the solver's tolerance."""
-    if case.parity is not Parity.SOLVER or theirs["bestTune"].isna().any(axis=None):
-        return False
-    scores, metric = _by_candidate(case, theirs["results"]), ours["train"].metric
-    pair = (scores[_chosen(case, side)[0]][metric] for side in (ours, theirs))
-    return distance(*pair) <= SOLVER
-
-
 def _new_row_gaps(case, stage, ours, theirs):
     gaps = _prediction_gaps(case, stage, ours, theirs)
     if gaps and case.tables.new.isna().any(axis=None):
@@ -157,11 +148,8 @@ def _table_gaps(case, stage, ours, theirs, **where):
     gaps = [Gap(stage, kind, **where) for kind, cells in holes.items() if cells.any()]
     if parity is Parity.STATISTICAL:
         return gaps
-    tolerance = EXACT
-    if parity is Parity.SOLVER:
-        tolerance = SOLVER if stage == "scores" else SOLVER_PREDICTION
     size = max(distance(ours[name], theirs[name]) for name in ours)
-    return gaps + [Gap(stage, "values", size=size, **where)] * (size > tolerance)
+    return gaps + [Gap(stage, "values", size=size, **where)] * (size > EXACT)
 
 
 def distance(ours, theirs):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds import model_matrix
-from pycaretfolds.core.tolerances import EXACT, SEPARATED, SOLVER, SOLVER_PREDICTION
+from pycaretfolds.core.tolerances import EXACT, ILL_CONDITIONED, LOST_DIGITS, SEPARATED
 from sweep.cases import Case
 from sweep.gaps import Gap
 from sweep.in_r import ALONE
@@ -27,7 +27,7 @@ LEAPS = ("leapForward", "leapBackward")
 STEPWISE = ("lmStepAIC", "glmStepAIC")
 NEW_ROWS = ("raw", "prob")
 ANY_NEW_ROWS = (*NEW_ROWS, *(stage + ALONE for stage in NEW_ROWS))
-SVMS = ("svmLinear", "svmRadial")
+SVMS = ("svmLinear", "svmRadial", "svmPoly")
 
 
 @dataclass(frozen=True)
@@ -152,13 +152,15 @@ def _is_separable_in_r(seen):
     return (
         len(seen.case.classes) == 3
         and probabilities.min(axis=None) < 1e-9
-        and seen.gap.size <= SOLVER
+        and seen.gap.size <= ILL_CONDITIONED
     )
 
 
 def _is_lasso_on_duplicates(seen):
     return (
-        seen.candidate["alpha"] == 1 and "duplicate" in seen.case.messes and seen.gap.size <= SOLVER
+        seen.candidate["alpha"] == 1
+        and "duplicate" in seen.case.messes
+        and seen.gap.size <= ILL_CONDITIONED
     )
 
 
@@ -176,7 +178,7 @@ def _has_an_unscaled_date(seen):
         "date" in seen.case.messes
         and not {"scale", "range", "pca", "knnImpute"} & {*seen.case.steps}
         and seen.candidate["ncomp"] > 2
-        and seen.gap.size <= SOLVER_PREDICTION
+        and seen.gap.size <= LOST_DIGITS
     )
 
 
@@ -274,7 +276,7 @@ RULES = [
     Rule(
         "elasticnet on a date that Box-Cox flattens", LISTED, NUMBERS, ("values",),
         lambda seen: "date" in seen.case.messes and "BoxCox" in seen.case.steps
-        and seen.gap.size <= SOLVER,
+        and seen.gap.size <= ILL_CONDITIONED,
         methods=("ridge", "lasso", "enet"), row="test_a_column_that_box_cox_flattens_costs_digits",
     ),
     Rule(
