@@ -1,4 +1,4 @@
-"""R's `runif`, `rnorm` and `sample`."""
+"""R's `runif`, `rnorm`, `rbinom` and `sample`."""
 
 import numbers
 from collections.abc import Callable, Sized
@@ -8,18 +8,29 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pycaretfolds.core.arguments import argument_error, flag, number, public, whole_number
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arguments import (
+    LARGEST_INTEGER,
+    argument_error,
+    flag,
+    number,
+    public,
+    whole_number,
+)
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.missing import reject_infinite
+from pycaretfolds.core.missing import reject_infinite, reject_missing
 from pycaretfolds.core.tables import as_column, as_floats, kind_of, reject_other_order
-from pycaretfolds.rbase.stream import Seed, stream_for
+from pycaretfolds.rbase.binomial import binomials
+from pycaretfolds.rbase.stream import Seed, drawing_from, stream_for
+from pycaretfolds.rbase.weighted import weighted_indices
 from pycaretfolds.resampling.rows import Rows, as_rows
 
 T = TypeVar("T")
 Vector = TypeVar("Vector", bound=Sized)
 
 _LARGEST_IN_RANGE = 2**53  # as far as R counts exactly
+# Past this, R's rbinom can overflow when it squares a draw's distance from the mode.
+_LARGEST_BINOMIAL_VARIANCE = 10**7
 
 
 @public
@@ -66,6 +77,39 @@ def rnorm(
     return _stretched(stream_for(seed).normals, n, spread, centre)
 
 
+@public
+def rbinom(n: int | Sized, size: ArrayLike, prob: ArrayLike, *, seed: Seed = None) -> Array:
+    """Draw ``n`` counts of successes in ``size`` trials, exactly as R does.
+
+    As in R, vectors of sizes and chances are recycled, and a vector as ``n`` stands for its length.
+    The counts are integers, unless a missing parameter makes some NaN.
+
+    Examples
+    --------
+    >>> rbinom(6, 1, 0.5, seed=1).tolist()
+    [0, 0, 1, 1, 0, 1]
+    """
+    n = _count(n)
+    reject_other_order(prob, "prob", size, "size")
+    trials = np.atleast_1d(_recycled("size", size, n))
+    chances = np.atleast_1d(_recycled("prob", prob, n))
+    if ((trials < 0) | (trials >= LARGEST_INTEGER) | (trials > np.floor(trials))).any():
+        raise argument_error("size", f"a whole number from 0 to {LARGEST_INTEGER - 1:,}", size)
+    if ((chances < 0) | (chances > 1)).any():
+        raise argument_error("prob", "from 0 to 1", prob)
+    variances = trials * chances * (1 - chances)
+    if (variances > _LARGEST_BINOMIAL_VARIANCE).any():
+        raise InputError(
+            f"size * prob * (1 - prob) must be at most {_LARGEST_BINOMIAL_VARIANCE:,}, past which "
+            "R's draws spread too widely. Add up draws of smaller sizes."
+        )
+    missing = _missing_parameters(variances)
+    if not missing.any():
+        return binomials(stream_for(seed), trials, chances, n)
+    trials, chances = np.where(missing, 0, trials), np.where(missing, 0, chances)
+    return np.where(missing, np.nan, binomials(stream_for(seed), trials, chances, n))
+
+
 def _count(n: Any) -> int:
     if pd.api.types.is_list_like(n) and np.ndim(n) == 1:
         if len(n) != 1:
@@ -77,12 +121,37 @@ def _count(n: Any) -> int:
 def _recycled(name: str, value: Any, n: int) -> float | FloatArray:
     if not pd.api.types.is_list_like(value):
         return number(name, value)
+    return np.resize(_finite_numbers(name, value), n)
+
+
+def _finite_numbers(name: str, value: object) -> FloatArray:
     column = as_column(value, name)
     if kind_of(column, name) not in ("number", "logical"):
         raise argument_error(name, "a number or a vector of numbers", value)
     values = as_floats(column)
     reject_infinite(values, name)
-    return np.resize(values, n)
+    return values
+
+
+def _missing_parameters(combined: float | FloatArray) -> BoolArray:
+    missing = np.asarray(np.isnan(combined))
+    if missing.any():
+        warn(f"{missing.sum()} of the {missing.size} values are missing, as their parameters are.")
+    return missing
+
+
+def sampling_weights(value: object, name: str, count: int) -> FloatArray:
+    """Check for one weight for each of `count` values to draw from."""
+    weights = _finite_numbers(name, value)
+    if len(weights) != count:
+        raise InputError(
+            f"`{name}` must have one weight for each of the {count} values to draw from, "
+            f"but it has {len(weights)}."
+        )
+    reject_missing(np.isnan(weights), name, "Give those a weight of 0 to leave them out.")
+    if weights.min() < 0:
+        raise InputError(f"`{name}` must be zero or more, but one is {weights.min():g}.")
+    return weights
 
 
 def _stretched(
@@ -92,10 +161,7 @@ def _stretched(
     if isinstance(factor, float) and isinstance(shift, float):
         values = draw(n) if factor else np.zeros(n)
     else:
-        missing = np.isnan(factor + shift)
-        if missing.any():
-            warn(f"{missing.sum()} of the {n} values are missing, as their parameters are.")
-        drawn = ~missing & (factor != 0)
+        drawn = ~_missing_parameters(factor + shift) & (factor != 0)
         values = np.zeros(n)
         values[drawn] = draw(int(drawn.sum()))
     values *= factor
@@ -108,7 +174,7 @@ def sample(
     x: float | np.integer[Any] | range | pd.RangeIndex | Rows,
     size: float | None = None,
     replace: bool = False,
-    prob: None = None,
+    prob: ArrayLike | None = None,
     *,
     seed: Seed = None,
 ) -> Rows: ...
@@ -117,7 +183,7 @@ def sample(
     x: pd.Index,
     size: float | None = None,
     replace: bool = False,
-    prob: None = None,
+    prob: ArrayLike | None = None,
     *,
     seed: Seed = None,
 ) -> Rows | pd.Index: ...
@@ -126,7 +192,7 @@ def sample(
     x: list[T] | tuple[T, ...],
     size: float | None = None,
     replace: bool = False,
-    prob: None = None,
+    prob: ArrayLike | None = None,
     *,
     seed: Seed = None,
 ) -> list[T]: ...
@@ -135,7 +201,7 @@ def sample(
     x: Vector,
     size: float | None = None,
     replace: bool = False,
-    prob: None = None,
+    prob: ArrayLike | None = None,
     *,
     seed: Seed = None,
 ) -> Vector: ...
@@ -144,7 +210,7 @@ def sample(
     x: Any,
     size: float | None = None,
     replace: bool = False,
-    prob: None = None,
+    prob: ArrayLike | None = None,
     *,
     seed: Seed = None,
 ) -> Any:
@@ -153,15 +219,15 @@ def sample(
     R's ``sample(1:nrow(df), m)`` is ``sample(len(df), m)``. ``range(n)``, ``np.arange(n)`` and a
     default index give the same ``Rows``. Any other range or index of integers gives ``Rows`` that
     know no table, and so refuse to be negated. As in R, a fraction in ``size`` (say
-    ``0.75 * len(df)``) is cut off. ``prob`` is not provided.
+    ``0.75 * len(df)``) is cut off. ``prob`` gives each value a weight; they need not sum to 1.
 
     Examples
     --------
     >>> sample(10, 3, seed=1).to_r().tolist(), sample(list("abcdefghij"), 3, seed=1)
     ([9, 4, 7], ['i', 'd', 'g'])
+    >>> sample([1, 2], 10, replace=True, prob=[0.7, 0.3], seed=1)
+    [1, 1, 1, 2, 1, 2, 2, 1, 1, 1]
     """
-    if prob is not None:
-        raise InputError("`prob` is not provided. To draw with weights in R, use r_compat.sample.")
     is_count = isinstance(x, numbers.Real)
     if not is_count and (
         not pd.api.types.is_list_like(x, allow_sets=False)
@@ -181,7 +247,13 @@ def sample(
         )
     if isinstance(x, range) and max(abs(x.start), abs(x.stop)) > _LARGEST_IN_RANGE:
         raise argument_error("x", "a range within 2**53 of 0", x, " Pass list(x).")
-    picks = stream_for(seed).indices(count, size, flag("replace", replace))
+    if prob is None:
+        picks = stream_for(seed).indices(count, size, flag("replace", replace))
+    else:
+        reject_other_order(prob, "prob", x, "x")
+        weights = sampling_weights(prob, "prob", count)
+        with drawing_from(seed) as stream:
+            picks = weighted_indices(stream, weights, size, flag("replace", replace), "prob")
     return as_rows(picks, count, axis=None) if is_count else _elements(x, picks)
 
 

@@ -43,6 +43,14 @@ def rnorm(**given: Any) -> FloatArray:
     return _drawn("rnorm", **given)
 
 
+@_to_the_last_bit
+@signed_like(pycaretfolds.rbinom)
+def rbinom(**given: Any) -> FloatArray:
+    """Draw ``n`` binomial counts in R."""
+    counts = _drawn("rbinom", **given)
+    return counts if isinstance(counts, np.ndarray) else np.array(counts.astype(float))
+
+
 @signed_like(overloaded(pycaretfolds.sample))
 def sample(x: Any, size: float | None, **given: Any) -> Any:
     """Sample in R: a sequence gives its elements, and a lone integer ``n`` gives ``Rows``."""

@@ -64,7 +64,7 @@ REFUSED = {
     "lengths": (lambda: upSample(X, list("ab")), "2 for 4 rows"),
     "yname": (lambda: upSample(X, list("abbb"), yname="row"), "another `yname`"),
     "yname as list": (lambda: upSample(X, list("abbb"), "label"), "`list` must be True.*yname="),
-    "weighted sample": (lambda: sample(3, prob=[1, 2, 3]), "`prob` is not provided"),
+    "weighted sample": (lambda: sample(3, prob=[1, 2]), "one weight for each of the 3"),
     "vast range": (lambda: sample(range(0, 10**20, 10**18), 2), r"list\(x\)"),
     "one negative sd": (lambda: rnorm(2, sd=[1, -1]), "`sd` must be at least 0"),
     "one bound out of order": (lambda: runif(2, [0, 2], 1), "`max` must be at least `min`"),
