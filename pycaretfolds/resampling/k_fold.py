@@ -106,8 +106,7 @@ def repeated_folds(
         for suffix, sets in zip(suffixes, repeats, strict=True)
         for fold in numbered("Fold", len(sets))
     ]
-    sizes = np.concatenate([sets.sizes() for sets in repeats])
-    held_out = PackedRowSets(np.concatenate([sets.rows for sets in repeats]), offsets_of(sizes))
+    held_out = PackedRowSets.joined(repeats)
     return Folds.holding_out(names, held_out, len(y), Provenance(stream.sample_kind))
 
 

@@ -49,6 +49,17 @@ class PackedRowSets(RowSets):
         return cls(np.concatenate(sets), offsets_of([len(rows) for rows in sets]), may_repeat)
 
     @classmethod
+    def joined(cls, parts: Sequence["PackedRowSets"]) -> "PackedRowSets":
+        """The sets of each part in turn. None may repeat a row."""
+        sizes = np.concatenate([part.sizes() for part in parts])
+        return cls(np.concatenate([part.rows for part in parts]), offsets_of(sizes))
+
+    @classmethod
+    def whole(cls, n_rows: int) -> "PackedRowSets":
+        """One set of all the rows."""
+        return cls(np.arange(n_rows), np.array([0, n_rows]))
+
+    @classmethod
     def singles(cls, n_rows: int) -> "PackedRowSets":
         """Each row on its own."""
         return cls(np.arange(n_rows), np.arange(n_rows + 1))

@@ -1,0 +1,1 @@
+"""How caTools, dplyr and rsample split rows."""
