@@ -113,7 +113,9 @@ def slice_sample(
             raise InputError(f"`n` must be a whole number, but it is {n}. For a share, use `prop`.")
 
     def sizes(counts: IntArray) -> FloatArray:
-        wanted: FloatArray = amount * (np.ones(len(counts)) if prop is None else counts)
+        wanted = np.full(len(counts), float(amount))
+        if prop is not None:
+            wanted *= counts
         if amount < 0:
             return np.maximum(np.ceil(counts + wanted), 0)
         return wanted if replace else np.minimum(wanted, counts)
