@@ -15,6 +15,7 @@ import fitted
 import linear
 import models
 import numpy as np
+import other_splits
 import penalised
 import preparation
 import splitters
@@ -26,6 +27,7 @@ from pycaretfolds.core.tolerances import EXACT
 
 SECTIONS = {
     "Splitters": splitters,
+    "Other packages' splits": other_splits,
     "lm and glm": fitted,
     "kfoldLM": linear,
     "train": models,

@@ -37,6 +37,7 @@ from .rbase.stream import set_seed as set_seed
 from .resampling.balance import downSample as downSample
 from .resampling.balance import upSample as upSample
 from .resampling.bootstrap import createResample as createResample
+from .resampling.draws import rbinom as rbinom
 from .resampling.draws import rnorm as rnorm
 from .resampling.draws import runif as runif
 from .resampling.draws import sample as sample
@@ -47,6 +48,14 @@ from .resampling.folds import TimeSlices as TimeSlices
 from .resampling.k_fold import createFolds as createFolds
 from .resampling.k_fold import createMultiFolds as createMultiFolds
 from .resampling.k_fold import groupKFold as groupKFold
+from .resampling.other_packages.catools import sample_split as sample_split
+from .resampling.other_packages.dplyr import sample_frac as sample_frac
+from .resampling.other_packages.dplyr import sample_n as sample_n
+from .resampling.other_packages.dplyr import slice_sample as slice_sample
+from .resampling.other_packages.rsample import InitialSplit as InitialSplit
+from .resampling.other_packages.rsample import bootstraps as bootstraps
+from .resampling.other_packages.rsample import initial_split as initial_split
+from .resampling.other_packages.rsample import vfold_cv as vfold_cv
 from .resampling.partition import createDataPartition as createDataPartition
 from .resampling.rows import Rows as Rows
 from .resampling.splitters import CaretBootstrap as CaretBootstrap
@@ -67,6 +76,8 @@ from .stats.criteria import AIC as AIC
 from .stats.criteria import BIC as BIC
 from .stats.criteria import LogLik as LogLik
 from .stats.criteria import logLik as logLik
+from .stats.cross_validation import CvGlm as CvGlm
+from .stats.cross_validation import cv_glm as cv_glm
 from .stats.diagnostics import cooks_distance as cooks_distance
 from .stats.diagnostics import hatvalues as hatvalues
 from .stats.diagnostics import rstandard as rstandard

@@ -8,6 +8,7 @@ from .installation import doctor as doctor
 from .twins.comparison import resamples as resamples
 from .twins.design import dummyVars as dummyVars
 from .twins.design import model_matrix as model_matrix
+from .twins.draws import rbinom as rbinom
 from .twins.draws import rnorm as rnorm
 from .twins.draws import runif as runif
 from .twins.draws import sample as sample
@@ -44,6 +45,14 @@ from .twins.metrics import defaultSummary as defaultSummary
 from .twins.metrics import mnLogLoss as mnLogLoss
 from .twins.metrics import postResample as postResample
 from .twins.metrics import twoClassSummary as twoClassSummary
+from .twins.other_splits import bootstraps as bootstraps
+from .twins.other_splits import cv_glm as cv_glm
+from .twins.other_splits import initial_split as initial_split
+from .twins.other_splits import sample_frac as sample_frac
+from .twins.other_splits import sample_n as sample_n
+from .twins.other_splits import sample_split as sample_split
+from .twins.other_splits import slice_sample as slice_sample
+from .twins.other_splits import vfold_cv as vfold_cv
 from .twins.preprocess import findCorrelation as findCorrelation
 from .twins.preprocess import nearZeroVar as nearZeroVar
 from .twins.preprocess import preProcess as preProcess

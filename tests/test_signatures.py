@@ -41,6 +41,8 @@ IN_R = {
     "model_matrix": "model.matrix.default",
     "read_csv": "read.csv read.table",
     "rstandard": "rstandard.lm",
+    **{name: name for name in ("initial_split", "vfold_cv", "sample_n", "sample_frac")},
+    "slice_sample": "slice_sample",
     "train": "train.default train.formula",
     "varImp": "varImp.train",
 }
@@ -59,6 +61,8 @@ DIFFERENCES = {
     "predict.glm": "+interval",  # to refuse what R ignores
     "predict.lm": "weights=",  # None, to tell whether any were given
     "read_csv": "nrows= fileEncoding= dec@",
+    **dict.fromkeys(("sample_n", "sample_frac"), "+group_by"),  # a table has no groups of its own
+    "slice_sample": "+data +group_by data@ -_data",
     "set_seed": "sample_kind= sample_kind@",  # there is one generator
     "train": "+folds +groups +n_jobs",
     "trainControl": "+pooled +foldSeed preProcOptions= adaptive=",  # None for R's values
@@ -66,7 +70,8 @@ DIFFERENCES = {
 }
 
 FORMALS = """function(names) {
-    homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base"), asNamespace)
+    splitting <- c("caTools", "rsample", "boot", "dplyr")
+    homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", splitting), asNamespace)
     found <- lapply(names, function(name) {
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)
         as.list(formals(get(name, home)))

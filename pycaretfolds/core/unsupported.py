@@ -7,6 +7,7 @@ from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
 
 #: R's arguments that ours lack, by the name of our function.
 ARGUMENTS: dict[str, tuple[str, ...]] = {
+    "bootstraps": ("apparent",),
     "confint": ("test",),
     "cooks_distance": ("infl", "res", "sd", "hat", "dispersion"),
     "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
@@ -21,6 +22,8 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     ),
     "rstandard": ("infl", "sd"),
     "rstudent": ("infl", "res"),
+    "sample_frac": ("_env",),
+    "sample_n": ("_env",),
     "set_seed": ("kind", "normal_kind"),
     "step": ("keep",),
     "stepAIC": ("keep", "use_start"),
@@ -58,6 +61,9 @@ _INSTEAD = {
     "BoxCoxTrans": 'Use preProcess(x, "BoxCox").',
     "diff": "Use resamples(...).diff().",
     "readRDS": "Use read_table, read_folds or r_compat.read_train.",
+    "testing": "Use initial_split(...).testing().",
+    "analysis": "Use data.iloc[fold], for a fold of vfold_cv or bootstraps.",
+    "assessment": "Use data.iloc[-fold], for a fold of vfold_cv or bootstraps.",
     "plot": "Use pycaretfolds.plots.plot.",
     **dict.fromkeys(
         ("sensitivity", "specificity", "posPredValue", "negPredValue", "precision", "recall"),

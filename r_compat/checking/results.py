@@ -17,6 +17,7 @@ from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
 from pycaretfolds.stats.criteria import LogLik
+from pycaretfolds.stats.cross_validation import CvGlm
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.prediction import Prediction
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
@@ -28,6 +29,7 @@ from r_compat.checking import direct, linear, models, rows
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.new_rows import compare_on_shuffled_columns
+from r_compat.checking.other_splits import compare_cv_glm
 from r_compat.checking.report import Producer, Report
 from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
@@ -231,6 +233,7 @@ _COMPARISONS = [
     Comparison(Folds, rows.compare_folds),
     Comparison(TimeSlices, rows.compare_slices),
     Comparison(Rows, rows.compare_rows),
+    Comparison(CvGlm, compare_cv_glm),
     Comparison(Stream, rows.compare_streams),
     Comparison(KFoldLM, models.compare_kfold, compare_on_shuffled_columns),
     Comparison(Train, _train, compare_on_shuffled_columns),

@@ -46,6 +46,7 @@ SHARED = {
         "VarImp",
     ),
     *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
+    *("InitialSplit", "CvGlm"),
     *("Differences", "__version__", "FoldModels", "LogLik", "Prediction"),
 }
 
