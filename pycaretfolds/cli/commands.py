@@ -151,7 +151,9 @@ def _literal(word: str) -> Any:
 )
 @click.option("--metric", help="The score to choose by.")
 @click.option(
-    "--summary", type=click.Choice(["twoClassSummary", "mnLogLoss"]), help="For ROC or logLoss."
+    "--summary",
+    type=click.Choice(["twoClassSummary", "prSummary", "multiClassSummary", "mnLogLoss"]),
+    help="For ROC, precision and recall, statistics by class, or logLoss.",
 )
 @click.option("--selection", help="best, oneSE or tolerance.")
 @click.option("--sampling", help="Balance classes in each resample: up or down.")

@@ -4,6 +4,7 @@
 Each score is (candidates, resamples), with NaN where it is undefined.
 """
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,6 +117,30 @@ def areas_under_roc(scores: FloatArray, is_event: BoolArray, offsets: IntArray) 
     in_earlier_groups = n_others.cumsum() - n_others
     wins = np.bincount(groups, _half_wins(events, others), size) / 2 - n_events * in_earlier_groups
     return np.reshape(ratio(wins, n_events * n_others), shape)
+
+
+def areas_under_precision(scores: FloatArray, is_event: BoolArray, offsets: IntArray) -> FloatArray:
+    """Return the area under precision against recall, for each row of `scores` in each resample.
+
+    As in MLmetrics, straight lines join one point per distinct score, so the area starts at the
+    highest score's recall and not at 0. It needs both kinds of row, and no missing score.
+    """
+    groups = _groups(len(scores), offsets).ravel()
+    size, sizes = len(scores) * (len(offsets) - 1), np.tile(np.diff(offsets), len(scores))
+    order = np.empty(scores.shape, np.intp)
+    for start, stop in itertools.pairwise(offsets.tolist()):
+        order[:, start:stop] = start + np.argsort(-scores[:, start:stop])
+    falling, events = np.take_along_axis(scores, order, 1).ravel(), is_event[order].ravel()
+    is_point = np.ones(len(groups), bool)
+    is_point[:-1] = (falling[1:] != falling[:-1]) | (groups[1:] != groups[:-1])
+    points, n_events = np.flatnonzero(is_point), np.bincount(groups, events, size)
+    owners = groups[points]
+    hits = events.cumsum()[points] - (n_events.cumsum() - n_events)[owners]
+    precisions = hits / (points + 1 - (sizes.cumsum() - sizes)[owners])
+    strips = np.diff(hits) * (precisions[1:] + precisions[:-1]) / 2 * (np.diff(owners) == 0)
+    areas = ratio(np.bincount(owners[1:], strips, size), n_events)
+    is_undefined = (n_events == sizes) | (np.bincount(groups, np.isnan(falling), size) > 0)
+    return np.where(is_undefined, np.nan, areas).reshape(len(scores), -1)
 
 
 def _half_wins(events: Array, others: Array) -> IntArray:

@@ -9,14 +9,17 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, number, one_of, public
 from pycaretfolds.core.arrays import Array, FloatArray
-from pycaretfolds.core.errors import InputError, quote_list, suggestion, warn
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.metrics import confusion_text
-from pycaretfolds.metrics.confusion_statistics import class_statistics, overall_statistics
+from pycaretfolds.metrics.confusion_statistics import (
+    class_statistics,
+    margins_of,
+    overall_statistics,
+)
 from pycaretfolds.metrics.confusion_table import counts_from_table, counts_from_vectors
-from pycaretfolds.metrics.labels import as_levels, named_numbers
+from pycaretfolds.metrics.labels import as_levels, named_numbers, position_of
 from pycaretfolds.rbase.factor import Factor
-from pycaretfolds.rbase.formatting import as_character
 
 _DEFAULT_DNN = ("Prediction", "Reference")
 
@@ -182,8 +185,8 @@ def _with_statistics(
     prevalence: Any,
     mode: str,
 ) -> ConfusionMatrix:
-    event = 0 if positive is None else _position_of(positive, classes)
-    statistics = class_statistics(counts, _prevalences(prevalence, classes))
+    event = 0 if positive is None else position_of(positive, classes, "positive")
+    statistics = class_statistics(margins_of(counts), _prevalences(prevalence, classes))
     by_class: pd.Series | pd.DataFrame
     if len(counts) == 2:
         by_class = named_numbers({name: values[event] for name, values in statistics.items()})
@@ -199,16 +202,6 @@ def _with_statistics(
         positive,
         mode,
     )
-
-
-def _position_of(positive: Any, classes: Factor) -> int:
-    if np.ndim(positive) == 0:
-        if as_character(positive) in classes.levels:
-            return classes.levels.index(as_character(positive))
-        if not pd.isna(positive) and positive in classes.values:
-            return classes.values.index(positive)
-    rule = f"one of the classes {quote_list(classes.levels)}"
-    raise argument_error("positive", rule, positive, suggestion(positive, classes.levels))
 
 
 def _prevalences(prevalence: Any, classes: Factor) -> FloatArray | None:

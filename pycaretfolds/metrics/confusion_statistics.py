@@ -12,18 +12,20 @@ _TAIL = 0.025
 
 def overall_statistics(counts: Array) -> dict[str, float]:
     """Return accuracy and kappa, the exact binomial interval and test, and McNemar's test."""
-    margins = _margins(counts)
+    margins = margins_of(counts)
     scores = {name: float(value) for name, value in agreement(margins).items()}
     names = ("AccuracyLower", "AccuracyUpper", "AccuracyNull", "AccuracyPValue")
     binomial = _binomial(margins.correct.sum(), margins.observed.sum(), margins.observed.max())
     return scores | dict(zip(names, binomial, strict=True)) | {"McnemarPValue": _mcnemar(counts)}
 
 
-def class_statistics(counts: Array, prevalence: FloatArray | None) -> dict[str, FloatArray]:
-    """Score each class against all the others."""
-    correct, predicted, observed = _margins(counts)
-    total = observed.sum()
-    share = observed / total if prevalence is None else prevalence
+def class_statistics(
+    margins: Margins, prevalence: FloatArray | None = None
+) -> dict[str, FloatArray]:
+    """Score each class, in the last axis, against all the others."""
+    correct, predicted, observed = margins
+    total = observed.sum(axis=-1, keepdims=True)
+    share = ratio(observed, total) if prevalence is None else prevalence
     sensitivity, precision = ratio(correct, observed), ratio(correct, predicted)
     negatives = total - observed
     specificity = ratio(negatives - (predicted - correct), negatives)
@@ -35,15 +37,22 @@ def class_statistics(counts: Array, prevalence: FloatArray | None) -> dict[str, 
         "Neg Pred Value": ratio(rejections, (1 - sensitivity) * share + rejections),
         "Precision": precision,
         "Recall": sensitivity,
-        "F1": ratio(2 * precision * sensitivity, precision + sensitivity),
+        "F1": f_measure(precision, sensitivity),
         "Prevalence": share,
-        "Detection Rate": correct / total,
-        "Detection Prevalence": predicted / total,
+        "Detection Rate": ratio(correct, total),
+        "Detection Prevalence": ratio(predicted, total),
         "Balanced Accuracy": (sensitivity + specificity) / 2,
     }
 
 
-def _margins(counts: Array) -> Margins:
+def f_measure(precision: FloatArray, recall: FloatArray, beta: float = 1) -> FloatArray:
+    """Return their harmonic mean, in which recall weighs `beta` squared times as much."""
+    found: FloatArray = ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
+    return found
+
+
+def margins_of(counts: Array) -> Margins:
+    """Return a table's diagonal and totals."""
     return Margins(counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0))
 
 

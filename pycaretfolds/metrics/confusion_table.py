@@ -24,6 +24,12 @@ _NAMES = ("data", "reference")
 
 def counts_from_vectors(data: Any, reference: Any) -> tuple[Array, Factor]:
     """Count each (predicted, observed) pair of classes, leaving out incomplete pairs."""
+    counts, classes = counts_with_missing(data, reference)
+    return _checked(counts[1:, 1:], classes), classes
+
+
+def counts_with_missing(data: Any, reference: Any) -> tuple[Array, Factor]:
+    """Count each pair of classes. An extra first row and column count the missing values."""
     vectors = paired(data, reference, _NAMES)
     for vector, name in zip(vectors, _NAMES, strict=True):
         if len(vector) > MOST_CLASSES:  # refuse a continuous vector before spelling its values
@@ -32,14 +38,12 @@ def counts_from_vectors(data: Any, reference: Any) -> tuple[Array, Factor]:
             _reject_too_many(start.nunique())
     pred, obs = as_classes(*vectors, _NAMES)
     _reject_too_many(len(obs.levels))
-    # One more row and column take the missing values, whose code is -1.
     side = len(obs.levels) + 1
     cells = pred.codes.astype(np.intp)
     cells *= side
     cells += obs.codes
     cells += side + 1
-    counts = np.bincount(cells, minlength=side * side).reshape(side, side)[1:, 1:]
-    return _checked(counts, obs), obs
+    return np.bincount(cells, minlength=side * side).reshape(side, side), obs
 
 
 def counts_from_table(data: Any) -> tuple[Array, Factor]:
@@ -86,13 +90,18 @@ def _reject_too_many(n_classes: int) -> None:
         )
 
 
-def _checked(counts: Array, classes: Factor) -> Array:
-    if len(counts) < 2:
+def reject_lone_class(classes: Factor) -> None:
+    """Refuse vectors that do not show which class is the other one."""
+    if len(classes.levels) < 2:
         raise InputError(
             f"A confusion matrix needs at least 2 classes, but there is only "
             f"{quote_list(classes.levels) or 'missing data'}. Declare them all with "
             "pd.Categorical(reference, categories=[...])."
         )
+
+
+def _checked(counts: Array, classes: Factor) -> Array:
+    reject_lone_class(classes)
     if not counts.any():
         raise InputError("A confusion matrix needs a complete pair of classes, but there is none.")
     return counts

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.tables import (
     as_column,
@@ -18,6 +19,7 @@ from pycaretfolds.core.tables import (
 )
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found, recoded
+from pycaretfolds.rbase.formatting import as_character
 
 Names = tuple[str, str]
 
@@ -150,3 +152,14 @@ def as_levels(levels: Any, name: str) -> Factor:
     if len(named.levels) < len(named.codes):
         raise InputError(f"`{name}` must name each class once, but it is {quote_list(levels)}.")
     return named
+
+
+def position_of(label: Any, classes: Factor, name: str) -> int:
+    """Find the class that argument `name` means, by its value or by R's spelling of it."""
+    if np.ndim(label) == 0:
+        if as_character(label) in classes.levels:
+            return classes.levels.index(as_character(label))
+        if not pd.isna(label) and label in classes.values:
+            return classes.values.index(label)
+    rule = f"one of the classes {quote_list(classes.levels)}"
+    raise argument_error(name, rule, label, suggestion(label, classes.levels))

@@ -11,11 +11,14 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
-from pycaretfolds.metrics import classification, summaries
+from pycaretfolds.metrics import class_summaries, classification, summaries
 from pycaretfolds.metrics.regression import regression_scores
 from pycaretfolds.rbase.factor import Factor
 
 Summary = Callable[..., Any]
+
+_ON_PROBABILITIES = (summaries.twoClassSummary, summaries.prSummary, summaries.mnLogLoss)
+_BUILT_IN = (summaries.defaultSummary, summaries.multiClassSummary, *_ON_PROBABILITIES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +65,25 @@ class HeldOut:
 
 def needs_probabilities(summary: Summary) -> bool:
     """Say whether this summary function is known to need `classProbs=True`."""
-    return summary is summaries.twoClassSummary or summary is summaries.mnLogLoss
+    return summary in _ON_PROBABILITIES
 
 
-def score(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatArray]:
+def is_built_in(summary: Summary) -> bool:
+    """Say whether this is one of caret's summary functions, which draw no random numbers."""
+    return summary in _BUILT_IN
+
+
+def score(summary: Summary, held: HeldOut, model: str | None) -> dict[str, FloatArray]:
     """Return each of the summary function's metrics, shaped (candidates, resamples)."""
     if summary is summaries.defaultSummary:
         return _default_scores(held)
-    if not needs_probabilities(summary):
+    if not is_built_in(summary):
         return _own_scores(summary, held, model)
+    codes = held.pred, held.obs, held.offsets
+    if summary is summaries.multiClassSummary:
+        if held.outcome is None:
+            raise InputError("multiClassSummary needs classes, but the outcome is numeric.")
+        return class_summaries.multi_class_scores(*codes, len(held.outcome.levels), held.prob)
     if held.outcome is None or held.prob is None:
         raise InputError(
             f"{summary.__name__} needs class probabilities. Use it with an outcome of classes "
@@ -78,7 +91,9 @@ def score(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatArray]:
         )
     if summary is summaries.mnLogLoss:
         return {"logLoss": classification.log_loss(held.pred, held.obs, held.prob, held.offsets)}
-    summaries.reject_other_than_two(held.outcome.levels)
+    summaries.reject_other_than_two(held.outcome.levels, summary.__name__)
+    if summary is summaries.prSummary:
+        return class_summaries.precision_scores(*codes, held.prob[..., 0])
     return classification.two_class_scores(held.pred, held.obs, held.prob[..., 0], held.offsets)
 
 
@@ -93,7 +108,7 @@ def _default_scores(held: HeldOut) -> dict[str, FloatArray]:
     )
 
 
-def _own_scores(summary: Summary, held: HeldOut, model: str) -> dict[str, FloatArray]:
+def _own_scores(summary: Summary, held: HeldOut, model: str | None) -> dict[str, FloatArray]:
     shape = (len(held.pred), len(held.offsets) - 1)
     scores: dict[str, FloatArray] = {}
     for candidate in range(shape[0]):

@@ -10,7 +10,8 @@ from pycaretfolds.core.arguments import flag, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_frame, kind_of
-from pycaretfolds.metrics import classification
+from pycaretfolds.metrics import class_summaries, classification
+from pycaretfolds.metrics.confusion_table import reject_lone_class
 from pycaretfolds.metrics.labels import (
     are_float_arrays,
     as_classes,
@@ -171,7 +172,7 @@ def twoClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = No
     """
     frame = as_frame(data, "data")
     pred, obs = _classes_in_order(frame, lev)
-    reject_other_than_two(obs.levels)
+    reject_other_than_two(obs.levels, "twoClassSummary")
     event = _probabilities(frame, obs, 1)[..., 0]
     predicted, observed, offsets = _codes(pred, obs)
     return named_numbers(classification.two_class_scores(predicted, observed, event, offsets))
@@ -200,22 +201,69 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
     """
     frame = as_frame(data, "data")
     pred, obs = _classes_in_order(frame, lev)
-    prob = _probabilities(frame, obs, len(obs.levels))
-    if (prob < -_ROUNDING).any() or (prob > 1 + _ROUNDING).any():
-        raise InputError(
-            f"`data` must hold probabilities from 0 to 1, but they run from {np.nanmin(prob):.4g} "
-            f"to {np.nanmax(prob):.4g}. Convert percentages or scores first."
-        )
+    prob = _all_probabilities(frame, obs)
     predicted, observed, offsets = _codes(pred, obs)
     return named_numbers({"logLoss": classification.log_loss(predicted, observed, prob, offsets)})
 
 
-def reject_other_than_two(levels: Sequence[str]) -> None:
-    """Refuse an outcome that `twoClassSummary` cannot score."""
+@public
+def prSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> pd.Series:
+    """Return the area under the precision-recall curve, the precision, the recall and F.
+
+    The event is the first class. The area is MLmetrics': it leaves out the recall that the highest
+    probability already reaches, so a model with few distinct probabilities scores low.
+
+    Parameters
+    ----------
+    data, lev, model
+        As in `twoClassSummary`.
+
+    Examples
+    --------
+    >>> held_out = {"obs": list("aabb"), "pred": list("abbb"), "a": [0.9, 0.3, 0.4, 0.1]}
+    >>> prSummary(held_out, lev=["a", "b"]).round(3).to_dict()
+    {'AUC': 0.292, 'Precision': 1.0, 'Recall': 0.5, 'F': 0.667}
+    """
+    frame = as_frame(data, "data")
+    pred, obs = _classes_in_order(frame, lev)
+    reject_other_than_two(obs.levels, "prSummary")
+    event = _probabilities(frame, obs, 1)[..., 0]
+    return named_numbers(class_summaries.precision_scores(*_codes(pred, obs), event))
+
+
+@public
+def multiClassSummary(data: Any, lev: Sequence[Any] | None = None, model: Any = None) -> pd.Series:
+    """Return accuracy, kappa and nine statistics of each class against the rest, averaged.
+
+    With two classes, those are the first class's. With probabilities, logLoss and the mean areas
+    under the ROC and precision-recall curves come first.
+
+    Parameters
+    ----------
+    data, lev, model
+        As in `mnLogLoss`, but the probabilities are optional.
+
+    Examples
+    --------
+    >>> scores = multiClassSummary({"obs": list("aabbcc"), "pred": list("abbbcc")})
+    >>> scores[["Accuracy", "Mean_F1", "Mean_Precision"]].round(3).to_dict()
+    {'Accuracy': 0.833, 'Mean_F1': 0.822, 'Mean_Precision': 0.889}
+    """
+    frame = as_frame(data, "data")
+    pred, obs = _classes_in_order(frame, lev)
+    reject_lone_class(obs)
+    has_probabilities = all(label in frame.columns for label in _class_columns(frame, obs))
+    prob = _all_probabilities(frame, obs) if has_probabilities else None
+    scores = class_summaries.multi_class_scores(*_codes(pred, obs), len(obs.levels), prob)
+    return named_numbers(scores)
+
+
+def reject_other_than_two(levels: Sequence[str], summary: str) -> None:
+    """Refuse an outcome that a summary function for two classes cannot score."""
     if len(levels) != 2:
         raise InputError(
-            f"twoClassSummary needs two classes, but the outcome has {len(levels)}: "
-            f"{quote_list(levels)}. Drop unused categories, or use defaultSummary or mnLogLoss."
+            f"{summary} needs two classes, but the outcome has {len(levels)}: "
+            f"{quote_list(levels)}. Drop unused categories, or use multiClassSummary or mnLogLoss."
         )
 
 
@@ -278,14 +326,31 @@ def _codes(pred: Factor, obs: Factor) -> tuple[IntArray, IntArray, IntArray]:
     return pred.codes[known][None], obs.codes[known], np.array([0, np.count_nonzero(known)])
 
 
+def _class_columns(frame: pd.DataFrame, obs: Factor) -> list[str]:
+    """Name each class's column: as R spells the class, or else as Python does."""
+    return [
+        str(value) if level not in frame.columns and str(value) in frame.columns else level
+        for level, value in zip(obs.levels, obs.values, strict=True)
+    ]
+
+
+def _all_probabilities(frame: pd.DataFrame, obs: Factor) -> FloatArray:
+    prob = _probabilities(frame, obs, len(obs.levels))
+    if (prob < -_ROUNDING).any() or (prob > 1 + _ROUNDING).any():
+        raise InputError(
+            f"`data` must hold probabilities from 0 to 1, but they run from {np.nanmin(prob):.4g} "
+            f"to {np.nanmax(prob):.4g}. Convert percentages or scores first."
+        )
+    return prob
+
+
 def _probabilities(frame: pd.DataFrame, obs: Factor, n_classes: int) -> FloatArray:
     """Return the first classes' columns for the rows that have an observation."""
     columns = []
-    for level, value in zip(obs.levels[:n_classes], obs.values, strict=False):
-        label = level if level in frame.columns else str(value)
+    for label in _class_columns(frame, obs)[:n_classes]:
         if label not in frame.columns:
             raise InputError(
-                f"`data` must have a column of probabilities named {level!r}, but its columns are "
+                f"`data` must have a column of probabilities named {label!r}, but its columns are "
                 f"{quote_list(frame.columns)}. In trainControl, set classProbs=True."
             )
         columns.append(as_numbers(frame[label], label)[obs.codes >= 0])

@@ -82,9 +82,9 @@ def filter_importance(sample: Sample, as_caret: bool = True) -> pd.DataFrame:
 def _reject_many_classes(count: int) -> None:
     if count > _MOST_CLASSES:
         raise InputError(
-            f"This model has no importance of its own, and with {count} classes caret's fallback "
-            "silently scores each class by the ROC areas of other classes. Train on two or three "
-            'classes at a time, or use a method with its own importance, such as "pls" or "rpart".'
+            f"With {count} classes, caret's model-free importance silently scores each class by "
+            "the ROC areas of other classes. Take two or three classes at a time, or train a "
+            'method with an importance of its own, such as "pls" or "rpart".'
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +21,20 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @public
-def plot_resamples(x: Resamples, *, metric: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw each model's scores over the resamples, with the highest mean on top.
+def plot_resamples(
+    x: Resamples, *, metric: str | None = None, conf_level: float = 0.95, ax: Axes | None = None
+) -> Axes:
+    """Draw each model's scores over the resamples, and the confidence interval of their mean.
+
+    The models keep their order, from the top. The intervals are those of caret's ``dotplot``.
+    Resamples share training rows, so they are too narrow, in caret too.
 
     Parameters
     ----------
     x : result of ``resamples``
     metric : str, optional
         By default RMSE, ROC, Accuracy or logLoss, or else the first there is.
+    conf_level : float, default 0.95
     ax : matplotlib Axes, optional
         By default, those of a new pyplot figure.
 
@@ -37,15 +44,15 @@ def plot_resamples(x: Resamples, *, metric: str | None = None, ax: Axes | None =
     >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
     >>> fits = resamples({form: kfoldLM(data, 2, form, seed=1) for form in ("y ~ x", "y ~ 1")})
     >>> [label.get_text() for label in plot_resamples(fits).get_yticklabels()]
-    ['y ~ 1', 'y ~ x']
+    ['y ~ x', 'y ~ 1']
     """
     if not isinstance(x, Resamples):
         raise argument_error("x", "a result of resamples", x)
     metric = _metric(metric, x.metrics)
     reject_undefined(x.scores(metric), metric)
     summary = x.summary(metric).statistics[metric]
-    summary = summary.sort_values("Mean", ascending=False, kind="stable")
-    scores = x.scores(metric)[summary.index].to_numpy()
+    scores = x.scores(metric).to_numpy()
+    _, lower, upper = x.intervals(metric, conf_level).to_numpy().T
     rows = np.arange(len(summary))
     ax = canvas(ax, WIDTH, height_for(1.4 * len(rows), TALLEST), "x")
     entries = marks.boxes(ax, summary[["1st Qu.", "Median", "3rd Qu."]].to_numpy())
@@ -58,6 +65,12 @@ def plot_resamples(x: Resamples, *, metric: str | None = None, ax: Axes | None =
     )
     look = {"color": marks.RED, "marker": "D", "markersize": 6, "mec": "white", "zorder": 4}
     means = marks.dots(ax, summary["Mean"].to_numpy(), rows, "Mean", **look)
+    interval = f"{conf_level * 100:.5g}% interval"
+    if len(known := np.flatnonzero(np.isfinite(lower))):
+        style: dict[str, Any] = {"linewidth": 2, "label": interval, "zorder": 3.5}
+        entries.insert(
+            0, (ax.hlines(known, lower[known], upper[known], marks.RED, **style), interval)
+        )
     name_rows(ax, summary.index.tolist())
     caption(ax, x=f"{metric} over {counted(len(scores), 'resample')}")
     which = "Resample" if len(shown) == len(scores) else f"{len(shown):,} of the resamples"

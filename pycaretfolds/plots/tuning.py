@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import BoolArray, FloatArray
@@ -16,6 +17,7 @@ from pycaretfolds.plots.canvas import Axes, canvas, matplotlib, panels
 from pycaretfolds.plots.labels import caption, inches_for, legend, shortened
 from pycaretfolds.plots.parameters import Parameter
 from pycaretfolds.plots.results import reject_undefined
+from pycaretfolds.training.train.control import TrainControl
 from pycaretfolds.training.train.result import Train
 
 _HEIGHT = 4.0
@@ -74,7 +76,7 @@ def plot_tuning(
     metric = one_of("metric", metric or model.metric, model.perfNames)
     scores = model.results[metric].to_numpy(float)
     reject_undefined(scores, metric)
-    profile = _Profile(scores, model.results.index == model.bestTune.index[0])
+    profile = Profile(scores, model.results.index == model.bestTune.index[0])
     along, *others = varying = _varying(model, x)
     by_line = None
     if _is_grid(along, others, len(scores)):
@@ -82,7 +84,9 @@ def plot_tuning(
         ax, row = _panels(ax, 1 if by_panel is None else len(by_panel), by_line)
         entries = profile.lines(row, along, by_line, by_panel)
         if by_line is None:
-            entries += profile.errors(ax, along, _standard_errors(model, metric))
+            entries += profile.errors(
+                ax, along, standard_errors(model.control, model.results, metric)
+            )
     else:
         shown = varying if x is None else [along]
         ax, row = _panels(ax, len(shown), None)
@@ -90,9 +94,8 @@ def plot_tuning(
     if len(row) == 1:
         values = (f"{one.name} = {one.labels[one.codes[profile.is_chosen][0]]}" for one in varying)
         caption(ax, title=f"Chosen: {', '.join(shortened(values, 50))}")
-    caption(ax, y=f"{metric} ({'pooled' if _is_pooled(model) else 'mean over resamples'})")
-    ring = matplotlib("lines").Line2D([], [], **_RING)
-    legend(ax, [*entries, (ring, "Chosen")], None if by_line is None else by_line.name)
+    caption(ax, y=score_caption(model.control, metric))
+    legend(ax, [*entries, chosen_entry()], None if by_line is None else by_line.name)
     return ax
 
 
@@ -135,20 +138,30 @@ def _is_grid(along: Parameter, others: list[Parameter], candidates: int) -> bool
     return fits and candidates >= 2 * math.prod(map(len, others))
 
 
-def _is_pooled(model: Train) -> bool:
-    return model.control.pooled or model.control.scheme.always_pools
+def chosen_entry() -> tuple[Any, str]:
+    """Explain the ring in a legend."""
+    return matplotlib("lines").Line2D([], [], **_RING), "Chosen"
 
 
-def _standard_errors(model: Train, metric: str) -> FloatArray | None:
+def score_caption(control: TrainControl, metric: str) -> str:
+    """Say how the resamples' scores were combined."""
+    return f"{metric} ({'pooled' if _is_pooled(control) else 'mean over resamples'})"
+
+
+def _is_pooled(control: TrainControl) -> bool:
+    return control.pooled or control.scheme.always_pools
+
+
+def standard_errors(control: TrainControl, results: pd.DataFrame, metric: str) -> FloatArray | None:
     """Return the errors that `oneSE` uses, unless the score is not a plain mean."""
-    if _is_pooled(model) or model.control.scheme.blends_apparent or len(model.control.index) < 2:
+    if _is_pooled(control) or control.scheme.blends_apparent or len(control.index) < 2:
         return None
-    deviations: FloatArray = model.results[f"{metric}SD"].to_numpy(float)
-    return deviations / math.sqrt(len(model.control.index))
+    deviations: FloatArray = results[f"{metric}SD"].to_numpy(float)
+    return deviations / math.sqrt(len(control.index))
 
 
 @dataclass(frozen=True, eq=False)
-class _Profile:
+class Profile:
     """The candidates' scores. Each method draws them, and returns its legend entries."""
 
     scores: FloatArray

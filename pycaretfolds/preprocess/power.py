@@ -12,7 +12,7 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.preprocess.columns import known
 
 # Built by this very sum, since its rounding decides whether 0.2 lies within a fudge of 0.2.
-_BOX_COX_GRID = [-2 + 0.1 * step for step in range(41)]
+BOX_COX_GRID = [-2 + 0.1 * step for step in range(41)]
 _YEO_JOHNSON_BOUND = 3.0
 _NEARLY = 1e-3
 
@@ -25,18 +25,21 @@ class BoxCox:
     lambdas: FloatArray
     fudge: float
 
+    def __post_init__(self) -> None:
+        if self.fudge == 0 and 0 in self.lambdas:
+            raise InputError(
+                f"`fudge` must be above 0, since {self.names[self.lambdas.tolist().index(0)]!r} "
+                "needs the logarithm and caret would turn it into NaN. Use a tiny fudge such as "
+                "0.01."
+            )
+
     @classmethod
     def fit(cls, x: FloatArray, names: tuple[str, ...], distinct: int, fudge: float) -> "BoxCox":
         """Estimate lambda for each positive column with enough distinct values."""
         lambdas = np.full(len(names), np.nan)
         for position, values in enumerate(map(known, x.T)):
-            if _has_distinct(values, distinct) and values.min() > 0:
+            if has_distinct(values, distinct) and values.min() > 0:
                 lambdas[position] = _box_cox_lambda(values)
-        if fudge == 0 and 0 in lambdas:
-            raise InputError(
-                f"`fudge` must be above 0, since {names[lambdas.tolist().index(0)]!r} needs the "
-                "logarithm and caret would turn it into NaN. Use a tiny fudge such as 0.01."
-            )
         return cls(names, lambdas, fudge)
 
     def apply(self, x: FloatArray) -> FloatArray:
@@ -64,7 +67,7 @@ class YeoJohnson:
     def fit(cls, x: FloatArray, distinct: int) -> "YeoJohnson":
         """Estimate lambda for each column with enough distinct values."""
         lambdas = [
-            _yeo_johnson_lambda(values) if _has_distinct(values, distinct) else np.nan
+            _yeo_johnson_lambda(values) if has_distinct(values, distinct) else np.nan
             for values in map(known, x.T)
         ]
         return cls(np.array(lambdas))
@@ -80,7 +83,8 @@ class YeoJohnson:
         return result
 
 
-def _has_distinct(values: FloatArray, count: int) -> bool:
+def has_distinct(values: FloatArray, count: int) -> bool:
+    """Say whether there are at least `count` distinct values."""
     # The first few values nearly always settle it.
     return len(set(values[: 16 * count].tolist())) >= count or len(np.unique(values)) >= count
 
@@ -92,13 +96,13 @@ def _box_cox_lambda(values: FloatArray) -> float:
 
     @functools.cache
     def spread(step: int) -> float:
-        power = _BOX_COX_GRID[step]
+        power = BOX_COX_GRID[step]
         return _sum_of_squares(np.expm1(logs * power)) / power**2 if power else float(logs @ logs)
 
     def rises(step: int) -> bool:
         return spread(step) <= spread(step + 1)
 
-    return _BOX_COX_GRID[bisect.bisect_left(range(len(_BOX_COX_GRID) - 1), True, key=rises)]
+    return BOX_COX_GRID[bisect.bisect_left(range(len(BOX_COX_GRID) - 1), True, key=rises)]
 
 
 def _yeo_johnson_lambda(values: FloatArray) -> float:

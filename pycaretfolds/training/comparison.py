@@ -3,23 +3,22 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core import special
 from pycaretfolds.core.arguments import argument_error, number, one_of, public
-from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.formatting import format_numbers, format_p_values, format_table
+from pycaretfolds.rbase.vector_summary import STATISTICS, vector_summary
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.result import Train
-
-_STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,9 +106,9 @@ class Resamples(Printable):
         """Summarise each model's scores over the resamples."""
         statistics = {
             name: pd.DataFrame(
-                [_six_numbers(scores) for scores in self.scores(name).to_numpy().T],
+                [vector_summary(scores) for scores in self.scores(name).to_numpy().T],
                 list(self.models),
-                list(_STATISTICS),
+                list(STATISTICS),
             )
             for name in self._chosen(metric)
         }
@@ -131,12 +130,7 @@ class Resamples(Printable):
         """
         models, metric = self._compared(models, metric)
         pairs = list(itertools.combinations(models, 2))
-        for a, b in pairs:
-            if (a, b) in self.unpaired:
-                raise InputError(
-                    f"{a!r} and {b!r} were fitted on different resamples, so they cannot be "
-                    "paired. Use the same data, trControl and seed for each, or the same `index`."
-                )
+        self.reject_unpaired(models)
         many = (
             len(pairs) if one_of("adjustment", adjustment, ("bonferroni", "none")) != "none" else 1
         )
@@ -152,6 +146,25 @@ class Resamples(Printable):
         statistics = pd.DataFrame(tests)
         statistics["p_adjusted"] = (statistics["p_value"] * many).clip(upper=1)
         return Differences(models, difs, statistics, adjustment, level)
+
+    @public
+    def intervals(self, metric: str, conf_level: float = 0.95) -> pd.DataFrame:
+        """Return each model's mean as ``estimate``, and its t interval, as caret's dotplot draws.
+
+        Resamples share training rows, so the intervals are too narrow, in caret too.
+        """
+        level, scores = number("conf_level", conf_level, 0, 1), self.scores(metric)
+        tests = [_t_test(scores[model], level) for model in self.models]
+        return pd.DataFrame(tests, list(self.models))[["estimate", "lower", "upper"]]
+
+    def reject_unpaired(self, models: Sequence[str]) -> None:
+        """Refuse to pair the scores of these models, unless they share their resamples."""
+        for a, b in itertools.combinations(models, 2):
+            if (a, b) in self.unpaired:
+                raise InputError(
+                    f"{a!r} and {b!r} were fitted on different resamples, so they cannot be "
+                    "paired. Use the same data, trControl and seed for each, or the same `index`."
+                )
 
     def _compared(
         self, models: Sequence[str] | None, metric: str | Sequence[str] | None
@@ -174,14 +187,6 @@ class Resamples(Printable):
         )
 
 
-def _six_numbers(scores: FloatArray) -> list[float]:
-    present = scores[~np.isnan(scores)]
-    if not len(present):
-        return [np.nan] * 6 + [len(scores)]
-    quartiles = quantile(present, np.linspace(0, 1, 5))
-    return [*quartiles[:3], present.mean(), *quartiles[3:], len(scores) - len(present)]
-
-
 def _t_test(differences: pd.Series, level: float) -> dict[str, float]:
     mean, df = np.float64(differences.mean()), differences.count() - 1
     error = np.float64(differences.std()) / np.sqrt(max(df + 1, 1))
@@ -199,7 +204,7 @@ def _t_test(differences: pd.Series, level: float) -> dict[str, float]:
 
 @public
 def resamples(
-    x: Mapping[str, Train | KFoldLM] | Sequence[Train | KFoldLM],
+    x: Mapping[str, Train | KFoldLM | RFE] | Sequence[Train | KFoldLM | RFE],
     modelNames: Sequence[str] | None = None,
 ) -> Resamples:
     """Collect the scores of models with equally many resamples.
@@ -244,11 +249,48 @@ def resamples(
     return Resamples(values, names, metrics, unpaired=unpaired)
 
 
+@public
+def modelCor(
+    x: Resamples, metric: str | None = None, *, use: str = "everything", method: str = "pearson"
+) -> pd.DataFrame:
+    """Correlate the models' scores over the resamples, which they must share.
+
+    Parameters
+    ----------
+    x : result of ``resamples``
+    metric : str, optional
+        By default the first in alphabetical order, as in caret: MAE rather than RMSE.
+    use : {"everything", "complete.obs", "pairwise.complete.obs"}
+        By default, a model with a missing score has no correlations.
+    method : {"pearson", "spearman", "kendall"}
+
+    Examples
+    --------
+    >>> from pycaretfolds import kfoldLM
+    >>> data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "x": range(8)}
+    >>> fits = {form: kfoldLM(data, 3, form, seed=1) for form in ("y ~ x", "y ~ I(x^2)")}
+    >>> modelCor(resamples(fits)).shape
+    (2, 2)
+    """
+    if not isinstance(x, Resamples):
+        raise argument_error("x", "a result of resamples", x)
+    x.reject_unpaired(x.models)
+    scores = x.scores(x.metrics[0] if metric is None else metric)
+    one_of("use", use, ("everything", "complete.obs", "pairwise.complete.obs"))
+    measure: Any = one_of("method", method, ("pearson", "spearman", "kendall"))
+    if use == "complete.obs":
+        scores = scores.dropna()
+    cells = scores.corr(measure, len(scores) if use == "everything" else 2).to_numpy(copy=True)
+    is_defined = scores.nunique() > 1 if use == "pairwise.complete.obs" else len(scores) > 1
+    np.fill_diagonal(cells, np.where(is_defined, 1, np.nan))
+    return pd.DataFrame(cells, scores.columns, scores.columns)
+
+
 def _scores_of(name: str, fit: object) -> tuple[Folds, pd.DataFrame]:
     if isinstance(fit, KFoldLM):
         return fit.folds, fit.resample[list(fit.HELD_OUT)]
-    if not isinstance(fit, Train):
-        raise argument_error(f"x[{name!r}]", "a result of train or kfoldLM", fit)
+    if not isinstance(fit, Train | RFE):
+        raise argument_error(f"x[{name!r}]", "a result of train, kfoldLM or rfe", fit)
     if fit.resample is None:
         raise InputError(
             f'{name!r} has no scores per resample: LOOCV, method="none" and returnResamp="none" '

@@ -43,3 +43,8 @@ paired_tests <- function(found, models, metrics, confLevel, adjustment) {
   difs <- unname(lapply(differences$difs, unname))
   list(tests = unname(tables), difs = difs, confLevel = differences$confLevel)
 }
+
+score_correlations <- function(found, metric, use, method) {
+  found <- found$value
+  unname(modelCor(found, found$metrics[metric], use = use, method = method))
+}

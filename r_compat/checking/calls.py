@@ -8,6 +8,7 @@ import pandas as pd
 
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.training.rfe.control import RfeControl, rfeControl
 from pycaretfolds.training.train.control import TrainControl, trainControl
 
 _MOST_ITEMS = 6
@@ -23,7 +24,11 @@ def described_call(name: str, args: Sequence[object], kwargs: Mapping[str, objec
 
 def _described(value: object) -> str:
     if isinstance(value, TrainControl):
-        return described_call("trainControl", [value.method], _changed_settings(value))
+        settings = _changed_settings(value, trainControl())
+        settings.pop("method", None)
+        return described_call("trainControl", [value.method], settings)
+    if isinstance(value, RfeControl):
+        return described_call("rfeControl", [], _changed_settings(value, rfeControl()))
     if isinstance(value, Printable | Stream):
         return f"<{type(value).__name__}>"
     if isinstance(value, Mapping) and len(value) <= _MOST_ITEMS:
@@ -37,11 +42,10 @@ def _described(value: object) -> str:
     return getattr(value, "__name__", None) or _brief.repr(value)
 
 
-def _changed_settings(control: TrainControl) -> dict[str, object]:
-    usual = trainControl()
+def _changed_settings(control: TrainControl | RfeControl, usual: object) -> dict[str, object]:
     return {
         field.name: value
-        for field in dataclasses.fields(control)[1:]
+        for field in dataclasses.fields(control)
         if _described(value := getattr(control, field.name))
         != _described(getattr(usual, field.name))
     }

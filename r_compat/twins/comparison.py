@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+import pycaretfolds
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
 from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.result import Train
 from r_compat.objects import RObject
 from r_compat.twins.inputs import matrix_table
@@ -67,7 +69,7 @@ class RResamples(Resamples):
 
 @public
 def resamples(
-    x: Mapping[str, Train | KFoldLM] | Sequence[Train | KFoldLM],
+    x: Mapping[str, Train | KFoldLM | RFE] | Sequence[Train | KFoldLM | RFE],
     modelNames: Sequence[str] | None = None,
 ) -> Resamples:
     """Run caret's ``resamples`` on the scores of models fitted in either language.
@@ -90,11 +92,24 @@ def resamples(
     return RResamples(values, names, metrics, found["object"])
 
 
+@signed_like(pycaretfolds.modelCor)
+def modelCor(x: Resamples, metric: str | None, use: str, method: str) -> pd.DataFrame:
+    """Run caret's ``modelCor``."""
+    if not isinstance(x, RResamples):
+        raise argument_error("x", "a result of r_compat.resamples", type(x).__name__)
+    number = next(iter(x._numbers(metric).values()))
+    cells = run("score_correlations", found=x._object, metric=number, use=use, method=method)
+    return pd.DataFrame(cells, list(x.models), list(x.models))
+
+
 def _chosen_scores(name: str, fit: object) -> pd.DataFrame:
     if isinstance(fit, KFoldLM):
         return fit.resample.set_index("Resample")[list(fit.HELD_OUT)]
-    if not isinstance(fit, Train) or fit.resample is None:
-        raise InputError(f"{name!r} must be a result of train or kfoldLM with scores per resample.")
-    shared = fit.bestTune.columns.intersection(fit.resample.columns)
-    table = fit.resample.merge(fit.bestTune[shared]) if len(shared) else fit.resample
+    if not isinstance(fit, Train | RFE) or fit.resample is None:
+        raise InputError(
+            f"{name!r} must be a result of train, kfoldLM or rfe with scores per resample."
+        )
+    chosen = fit.bestTune if isinstance(fit, Train) else pd.DataFrame({"Variables": [fit.optsize]})
+    shared = chosen.columns.intersection(fit.resample.columns)
+    table = fit.resample.merge(chosen[shared]) if len(shared) else fit.resample
     return table.set_index("Resample")[list(fit.perfNames)]

@@ -24,7 +24,9 @@ PLAIN_SETTINGS = (
     *("method", "number", "p", "search", "initialWindow", "horizon", "fixedWindow", "skip"),
     *("verboseIter", "returnResamp", "savePredictions", "classProbs", "sampling", "timingSamps"),
 )
-_CARETS_SUMMARIES = ("defaultSummary", "twoClassSummary", "mnLogLoss")
+_CARETS_SUMMARIES = (
+    *("defaultSummary", "twoClassSummary", "prSummary", "multiClassSummary", "mnLogLoss"),
+)
 
 
 def control_for_r(control: TrainControl, labels: Labels) -> dict[str, Any]:
@@ -39,8 +41,7 @@ def control_for_r(control: TrainControl, labels: Labels) -> dict[str, Any]:
     rule, seeds = control.selectionFunction, control.seeds
     return {name: getattr(control, name) for name in PLAIN_SETTINGS} | {
         "repeats": control.repeats if control.method == "repeatedcv" else None,
-        "summaryFunction": _carets_name(control.summaryFunction, _CARETS_SUMMARIES)
-        or Callback(functools.partial(_summarise, control.summaryFunction, labels)),
+        "summaryFunction": summary_for_r(control.summaryFunction, labels),
         "selectionFunction": rule
         if isinstance(rule, str)
         else Callback(functools.partial(_select, rule)),
@@ -52,7 +53,13 @@ def control_for_r(control: TrainControl, labels: Labels) -> dict[str, Any]:
     }
 
 
-def _carets_name(function: object, names: tuple[str, ...]) -> str | None:
+def summary_for_r(summary: Callable[..., Any], labels: Labels) -> str | Callback:
+    """Return the name of caret's own summary function, or else Python's for R to call."""
+    own = Callback(functools.partial(_summarise, summary, labels))
+    return carets_name(summary, _CARETS_SUMMARIES) or own
+
+
+def carets_name(function: object, names: tuple[str, ...]) -> str | None:
     """Recognise caret's own function, in either package, so that R's is the one that runs."""
     package = str(getattr(function, "__module__", "")).partition(".")[0]
     name = getattr(function, "__name__", None)
@@ -63,15 +70,20 @@ def _summarise(
     summary: Callable[..., Any], labels: Labels, data: pd.DataFrame, lev: Any, model: Any = None
 ) -> Any:
     classes = labels.each(lev) if isinstance(data["obs"].dtype, pd.CategoricalDtype) else None
-    # Python's `runif` and the like draw from R's stream, as they would if written in R.
-    with as_shared(stream := r_stream()):
-        scores = summary(labels.predictions(data), classes, model[0])
-    move_r_stream(stream)
+    scores = on_r_stream(summary, labels.predictions(data), classes, model[0])
     if not isinstance(scores, Mapping | pd.Series):
         raise argument_error(
             "summaryFunction(data, lev, model)", "a dict or Series of numbers", scores
         )
     return {name: np.nan if pd.isna(score) else float(score) for name, score in scores.items()}
+
+
+def on_r_stream(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """Call it such that `runif` and the like draw from R's stream, as they would in R."""
+    with as_shared(stream := r_stream()):
+        answer = function(*args, **options)
+    move_r_stream(stream)
+    return answer
 
 
 def _select(rule: Callable[..., int], results: pd.DataFrame, metric: Any, maximize: Any) -> int:

@@ -23,7 +23,7 @@ _TITLES = ("Prediction", "Reference")
 @public
 def postResample(pred: Any, obs: Any) -> pd.Series:
     """Run caret's ``postResample``. Text and booleans go to R as factors."""
-    return _scores(run("post_resample", **_pair(pred, obs)))
+    return _scores(run("post_resample", **paired_vectors(pred, obs)))
 
 
 @public
@@ -62,7 +62,20 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
     return _summary("mnLogLoss", data, lev)
 
 
-def _pair(pred: Any, obs: Any) -> dict[str, pd.Series]:
+@signed_like(pycaretfolds.prSummary)
+def prSummary(data: Any, lev: Sequence[Any] | None, model: Any) -> pd.Series:
+    """Run caret's ``prSummary``, which needs the R package MLmetrics."""
+    return _summary("prSummary", data, lev)
+
+
+@signed_like(pycaretfolds.multiClassSummary)
+def multiClassSummary(data: Any, lev: Sequence[Any] | None, model: Any) -> pd.Series:
+    """Run caret's ``multiClassSummary``. Probabilities need the R packages MLmetrics and pROC."""
+    return _summary("multiClassSummary", data, lev)
+
+
+def paired_vectors(pred: Any, obs: Any) -> dict[str, pd.Series]:
+    """Return two vectors of one length, as `pred` and `obs`."""
     reject_other_order(pred, "pred", obs, "obs")
     pair = {"pred": vector_of(pred, "pred"), "obs": vector_of(obs, "obs")}
     if len(pair["pred"]) != len(pair["obs"]):  # R would recycle the shorter
@@ -76,7 +89,7 @@ def _scores(found: pd.Series) -> pd.Series:
 
 
 def _measure(name: str, pred: Any, obs: Any, na_rm: bool, **options: object) -> float:
-    found = run(name, **_pair(pred, obs), **options, **{"na.rm": na_rm})
+    found = run(name, **paired_vectors(pred, obs), **options, **{"na.rm": na_rm})
     return float(_scores(pd.Series(found)).iloc[0])
 
 
@@ -107,7 +120,7 @@ def confusionMatrix(
     shares = prevalence.to_dict() if isinstance(prevalence, pd.Series) else prevalence
     options = {"positive": positive, "prevalence": shares, "mode": mode}
     if reference is not None:
-        pair = _pair(data, reference)
+        pair = paired_vectors(data, reference)
         found, labels = run("confusion_of_classes", **pair, **options), Labels.of(*pair.values())
     else:
         classes = [data.columns.to_series()] if isinstance(data, pd.DataFrame) else []

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from pycaretfolds.training.train.control import TrainControl, trainControl
 from pycaretfolds.training.train.result import Train
 from r_compat import session
 from r_compat.errors import RUnavailableError
+from r_compat.objects import RObject
 from r_compat.twins.control import control_for_r, resamples_for_r
 from r_compat.twins.inputs import Labels, per_row, table_of, vector_of
 from r_compat.twins.linear import arguments_for_r, family_for_r
@@ -32,43 +33,59 @@ def train(method: Any, options: Mapping[str, Any], **given: Any) -> Train:
     control = trainControl() if given["trControl"] is None else given["trControl"]
     if not isinstance(control, TrainControl):
         raise argument_error("trControl", "a result of trainControl", control)
-    formula, table, outcome = _inputs(*(given[name] for name in ("form", "x", "y", "data")))
-    if given["subset"] is not None and formula is None:
-        raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
     if isinstance(given["preProcess"], TrainControl):
         raise InputError("Name the result of trainControl, as in R: train(..., trControl=control).")
     if not isinstance(grid := given["tuneGrid"], Mapping | pd.DataFrame | None):
         raise argument_error("tuneGrid", "a DataFrame or a dict of values", grid)
-    packages = _packages_of(method)
+    packages = packages_of(method)
     arguments = {name: given[name] for name in ("preProcess", "metric", "maximize", "tuneLength")}
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
     with drawing_from(given["seed"]), session.showing_output(talks):
-        rule = na_action_of(given["na_action"] or ("na.pass" if formula is None else "na.fail"))
-        rows = arguments_for_r({"subset": given["subset"]}, table)["subset"]
-        found = run(
-            "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
-        )
-        used = table.iloc[found["rows"] - 1]
-        if found["column"] is not None:
-            outcome = table[found["column"][0]]
-        has_classes = isinstance(found["response"], pd.Categorical)
-        labels = Labels.of(outcome) if outcome is not None and has_classes else Labels.of()
-        response = pd.Series(labels.vector(found["response"]))
+        problem = problem_in_r(given, "na.fail")
+        labels, used = problem.labels, problem.used
         described = run(
             "run_train",
-            problem=found["problem"],
+            problem=problem.in_r,
             method=method,
             arguments=arguments,
-            options=_options_for_r(method, options),
+            options=options_for_r(method, options),
             control=control_for_r(control, labels)
-            | resamples_for_r(control, given["folds"], given["groups"], used, response),
+            | resamples_for_r(control, given["folds"], given["groups"], used, problem.response),
             grid=grid,
-            weights=per_row(given["weights"], "weights", table),
+            weights=per_row(given["weights"], "weights", problem.table),
         )
         return train_from(described, control, labels, used.index, provenance(True, packages))
 
 
 _ARGUMENTS = list(inspect.signature(train).parameters)
+
+
+class Problem(NamedTuple):
+    """A call's data as R read it. `used` and `response` have just the rows that it kept."""
+
+    in_r: RObject
+    table: pd.DataFrame
+    used: pd.DataFrame
+    response: pd.Series
+    labels: Labels
+
+
+def problem_in_r(given: Mapping[str, Any], formula_default: str) -> Problem:
+    """Have R read a call's formula and table, or its x and y."""
+    formula, table, outcome = _inputs(*(given[name] for name in ("form", "x", "y", "data")))
+    if given["subset"] is not None and formula is None:
+        raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
+    rule = na_action_of(given["na_action"] or ("na.pass" if formula is None else formula_default))
+    rows = arguments_for_r({"subset": given["subset"]}, table)["subset"]
+    found = run(
+        "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
+    )
+    if found["column"] is not None:
+        outcome = table[found["column"][0]]
+    has_classes = isinstance(found["response"], pd.Categorical)
+    labels = Labels.of(outcome) if outcome is not None and has_classes else Labels.of()
+    response = pd.Series(labels.vector(found["response"]))
+    return Problem(found["problem"], table, table.iloc[found["rows"] - 1], response, labels)
 
 
 def _inputs(
@@ -84,7 +101,7 @@ def _inputs(
     raise InputError('Call train("y ~ .", data) or train(x, y).')
 
 
-def _packages_of(method: object) -> tuple[str, ...]:
+def packages_of(method: object) -> tuple[str, ...]:
     """Check that R can run the method, before caret can offer to install anything."""
     if not isinstance(method, str):
         raise argument_error(
@@ -103,7 +120,8 @@ def _packages_of(method: object) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Spell a method's own arguments as R does."""
     if not options:
         return {}
     spelt = dict(zip(options, session.call("option_names", method, list(options)), strict=True))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from plots.drawn import artist, assert_legible, legend_names, points, row_names, spans
+from scipy.stats import ttest_1samp
 
 from pycaretfolds import InputError, kfoldLM, resamples
 from pycaretfolds.plots import offscreen_axes, plot_differences, plot_resamples
@@ -20,16 +21,25 @@ def intervals(ax):
 
 
 @pytest.mark.parametrize(("given", "metric"), [(None, "RMSE"), ("Rsquared", "Rsquared")])
-def test_each_model_has_its_scores_on_its_row_with_the_highest_on_top(ax, compared, given, metric):
+def test_each_model_has_its_scores_on_its_row_in_the_order_given(ax, compared, given, metric):
     plot_resamples(compared, metric=given, ax=ax)
 
     scores = compared.scores(metric)[row_names(ax)]
-    assert scores.mean().is_monotonic_decreasing
+    assert row_names(ax) == ["weight", "gears", "both"]
     assert_close(points(ax, "Mean"), [scores.mean(), range(3)])
     assert_close(spans(artist(ax, "Middle half")), scores.quantile([0.25, 0.75]).T)
     values, heights = points(ax, "Resample")
     for row, name in enumerate(scores):
         assert_close(values[heights.round() == row], scores[name])
+
+
+def test_each_mean_has_its_confidence_interval(ax, compared):
+    plot_resamples(compared, conf_level=0.9, ax=ax)
+
+    scores = compared.scores("RMSE")
+    expected = [ttest_1samp(scores[name], 0).confidence_interval(0.9) for name in scores]
+    assert_close(spans(artist(ax, "90% interval")), expected)
+    assert legend_names(ax)[:2] == ["Mean", "90% interval"]
 
 
 def test_each_pair_has_its_interval_marked_by_whether_it_holds_zero(ax, compared):
@@ -61,6 +71,7 @@ def test_one_resample_gives_no_interval(ax, cars):
     split = [(np.arange(20), np.arange(20, 32))]
     fits = [kfoldLM(cars, formula=formula, folds=split) for formula in ("mpg ~ wt", "mpg ~ hp")]
     assert legend_names(plot_differences(resamples(fits).diff(), ax=ax)) == ["No interval"]
+    assert "95% interval" not in legend_names(plot_resamples(resamples(fits), ax=offscreen_axes()))
 
 
 def test_ten_models_with_long_names_over_100_resamples_all_keep_their_names(cars):

@@ -1,0 +1,1 @@
+"""Recursive feature elimination, on the loop and the resamples that `train` uses."""
