@@ -18,6 +18,7 @@ import numpy as np
 import other_splits
 import penalised
 import preparation
+import selection
 import splitters
 import tables
 from measure import Case, Timing, describe_machine, measure
@@ -33,6 +34,7 @@ SECTIONS = {
     "train": models,
     "Penalised and stepwise regression": penalised,
     "Preprocessing and metrics": preparation,
+    "Feature selection and small functions": selection,
     "Reading files": tables,
     "Command line, whole process": commands,
 }

@@ -5,6 +5,7 @@ from .errors import RError as RError
 from .errors import RUnavailableError as RUnavailableError
 from .errors import RWarning as RWarning
 from .installation import doctor as doctor
+from .twins.comparison import modelCor as modelCor
 from .twins.comparison import resamples as resamples
 from .twins.design import dummyVars as dummyVars
 from .twins.design import model_matrix as model_matrix
@@ -31,6 +32,8 @@ from .twins.generics import rstudent as rstudent
 from .twins.generics import summary as summary
 from .twins.generics import vcov as vcov
 from .twins.generics import vif as vif
+from .twins.inspection import getTrainPerf as getTrainPerf
+from .twins.inspection import predictors as predictors
 from .twins.kfold_lm import kfoldLM as kfoldLM
 from .twins.linear import glm as glm
 from .twins.linear import lm as lm
@@ -43,7 +46,9 @@ from .twins.metrics import RMSE as RMSE
 from .twins.metrics import confusionMatrix as confusionMatrix
 from .twins.metrics import defaultSummary as defaultSummary
 from .twins.metrics import mnLogLoss as mnLogLoss
+from .twins.metrics import multiClassSummary as multiClassSummary
 from .twins.metrics import postResample as postResample
+from .twins.metrics import prSummary as prSummary
 from .twins.metrics import twoClassSummary as twoClassSummary
 from .twins.other_splits import bootstraps as bootstraps
 from .twins.other_splits import cv_glm as cv_glm
@@ -56,6 +61,20 @@ from .twins.other_splits import vfold_cv as vfold_cv
 from .twins.preprocess import findCorrelation as findCorrelation
 from .twins.preprocess import nearZeroVar as nearZeroVar
 from .twins.preprocess import preProcess as preProcess
+from .twins.rates import F_meas as F_meas
+from .twins.rates import negPredValue as negPredValue
+from .twins.rates import posPredValue as posPredValue
+from .twins.rates import precision as precision
+from .twins.rates import recall as recall
+from .twins.rates import sensitivity as sensitivity
+from .twins.rates import specificity as specificity
+from .twins.rfe import pickSizeBest as pickSizeBest
+from .twins.rfe import pickSizeTolerance as pickSizeTolerance
+from .twins.rfe import pickVars as pickVars
+from .twins.rfe import rfe as rfe
+from .twins.screening import BoxCoxTrans as BoxCoxTrans
+from .twins.screening import filterVarImp as filterVarImp
+from .twins.screening import findLinearCombos as findLinearCombos
 from .twins.selection import best as best
 from .twins.selection import expand_grid as expand_grid
 from .twins.selection import oneSE as oneSE

@@ -36,6 +36,10 @@ IN_R = {
     **{name: f"{name}.default" for name in ("dummyVars", "preProcess", "resamples", "update")},
     **{name: f"{name}.lm" for name in ("hatvalues", "logLik", "rstudent", "vcov", "vif")},
     **{name: f"{name}.glm" for name in ("anova", "confint", "residuals")},
+    **{name: f"{name}.default" for name in ("sensitivity", "specificity", "precision", "recall")},
+    **{name: f"{name}.default" for name in ("posPredValue", "negPredValue", "BoxCoxTrans")},
+    "F_meas": "F_meas.default",
+    "rfe": "rfe.default rfe.formula",
     "confusionMatrix": "confusionMatrix.default confusionMatrix.train",
     "cooks_distance": "cooks.distance.lm cooks.distance.glm",
     "model_matrix": "model.matrix.default",
@@ -53,6 +57,10 @@ PORTED = {n: f for n, f in FUNCTIONS.items() if n not in OUR_OWN | GENERICS} | M
 # other than those in `unsupported.ARGUMENTS`.
 DIFFERENCES = {
     "anova": "+scale",  # R's anova of several linear models has it
+    "BoxCoxTrans": "+lambda_",  # R hands it to MASS's boxcox
+    "modelCor": "+use +method",  # R hands them to cor
+    "rfe": "+n_jobs",
+    "rfeControl": "seeds=",  # pd.NA is R's NA, and None its NULL
     "confusionMatrix": "norm=",  # None, as only a model's table has one
     "expand_grid": "+values stringsAsFactors= values@",  # a dict too; text stays text
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
@@ -158,9 +166,9 @@ def test_the_lists_of_carets_names_are_whole(r):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("rfe", "is caret's, but has not been ported"),
+        ("sbf", "is caret's, but has not been ported"),
         ("randomForest", r"train\(\.\.\., method='rf'\)"),
-        ("sensitivity", "confusionMatrix"),
+        ("nzv", "nearZeroVar"),
         ("nothing", r"has no 'nothing'\.$"),
         *(
             (name, r"(?=.*r_compat\.train)(?=.*scikit-learn)")

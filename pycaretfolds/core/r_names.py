@@ -29,20 +29,20 @@ vglmContRatio vglmCumulative widekernelpls wsrf xgbDART xgbLinear xgbTree xyf
 #: What caret exports and pycaretfolds does not, with an underscore for a dot.
 OTHER_CARET_FUNCTIONS = frozenset(
     """
-BoxCoxTrans F_meas LPH07_1 LPH07_2 MeanSD SLC14_1 SLC14_2 anovaScores avNNet bag bagControl bagEarth
-bagEarthStats bagFDA calibration caretFuncs caretGA caretSA caretSBF caretTheme cforestStats
+LPH07_1 LPH07_2 MeanSD SLC14_1 SLC14_2 anovaScores avNNet bag bagControl bagEarth
+bagEarthStats bagFDA calibration caretGA caretSA caretSBF caretTheme cforestStats
 checkConditionalX checkInstall checkResamples class2ind classDist cluster compare_models contr_dummy
 contr_ltfr createModel ctreeBag dotPlot expandParameters expoTrans extractPrediction extractProb
-featurePlot filterVarImp findLinearCombos flatTable gafs gafsControl gafs_initial gafs_lrSelection
+featurePlot flatTable gafs gafsControl gafs_initial gafs_lrSelection
 gafs_raMutation gafs_rwSelection gafs_spCrossover gafs_tourSelection gafs_uCrossover gamFormula
-gamFuncs gamScores getModelInfo getSamplingInfo getTrainPerf hasTerms icr index2vec ipredStats knn3
-knn3Train knnreg knnregTrain ldaBag ldaFuncs ldaSBF learning_curve_dat lift lmFuncs lmSBF lrFuncs
-maxDissim minDiss modelCor multiClassSummary nbBag nbFuncs nbSBF negPredValue nnetBag nullModel nzv
-outcome_conversion panel_calibration panel_lift panel_lift2 panel_needle pcaNNet pickSizeBest
-pickSizeTolerance pickVars plotClassProbs plotObsVsPred plsBag plsda posPredValue prSummary
-precision predictionFunction predictors probFunction progress recall resampleHist resampleSummary
-resampleWrapper rfFuncs rfGA rfSA rfSBF rfStats rfe rfeControl rfeIter safs safsControl safs_initial
-safs_perturb safs_prob sbf sbfControl sbfIter sensitivity sortImp spatialSign specificity splsda
+gamFuncs gamScores getModelInfo getSamplingInfo hasTerms icr index2vec ipredStats knn3
+knn3Train knnreg knnregTrain ldaBag ldaFuncs ldaSBF learning_curve_dat lift lmSBF lrFuncs
+maxDissim minDiss nbBag nbFuncs nbSBF nnetBag nullModel nzv
+outcome_conversion panel_calibration panel_lift panel_lift2 panel_needle pcaNNet
+plotClassProbs plotObsVsPred plsBag plsda
+predictionFunction probFunction progress resampleHist resampleSummary
+resampleWrapper rfFuncs rfGA rfSA rfSBF rfStats rfeIter safs safsControl safs_initial
+safs_perturb safs_prob sbf sbfControl sbfIter sortImp spatialSign splsda
 sumDiss svmBag thresholder treebagFuncs treebagGA treebagSA treebagSBF twoClassSim var_seq
 well_numbered
 """.split()  # noqa: SIM905

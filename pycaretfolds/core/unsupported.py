@@ -20,6 +20,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
     ),
+    "rfe": ("contrasts",),
     "rstandard": ("infl", "sd"),
     "rstudent": ("infl", "res"),
     "sample_frac": ("_env",),
@@ -55,20 +56,13 @@ _IN_TRAIN = {
 _INSTEAD = {
     "nzv": "Use nearZeroVar.",
     "getModelInfo": "modelLookup() lists the methods.",
-    "filterVarImp": "Use varImp(model, useModel=False).",
-    "getTrainPerf": "Use model.results.loc[model.bestTune.index].",
     "compare_models": "Use resamples([first, second]).diff().",
-    "BoxCoxTrans": 'Use preProcess(x, "BoxCox").',
     "diff": "Use resamples(...).diff().",
     "readRDS": "Use read_table, read_folds or r_compat.read_train.",
     "testing": "Use initial_split(...).testing().",
     "analysis": "Use data.iloc[fold], for a fold of vfold_cv or bootstraps.",
     "assessment": "Use data.iloc[-fold], for a fold of vfold_cv or bootstraps.",
     "plot": "Use pycaretfolds.plots.plot.",
-    **dict.fromkeys(
-        ("sensitivity", "specificity", "posPredValue", "negPredValue", "precision", "recall"),
-        "confusionMatrix(...).byClass has it.",
-    ),
     **dict.fromkeys(
         ("caretEnsemble", "caretList", "caretStack", "mice", "SMOTE", "recipe", "recipes"),
         "Pass a scikit-learn estimator or pipeline as train's `method`, or run single methods in R "

@@ -120,6 +120,8 @@ class Fit(ABC):
 
     #: Whether caret still scores its probabilities on a resample that `fails_on_gaps`.
     probabilities_survive_gaps: ClassVar[bool] = False
+    #: Whether caret asks it for its `predictors`, rather than list all of a formula's variables.
+    caret_lists_predictors: ClassVar[bool] = True
 
     @abstractmethod
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
@@ -147,6 +149,10 @@ class Fit(ABC):
     def importance(self, sample: Sample) -> pd.DataFrame | None:
         """Return caret's unscaled `varImp` table, or None to rank each predictor on its own."""
         return None
+
+    def predictors(self, sample: Sample) -> Sequence[str]:
+        """Name the columns that it uses, in the order of caret's `predictors`."""
+        return sample.names
 
     def verified_coefficients(self, sample: Sample) -> pd.Series | None:
         """Return any coefficients that `verify` is to compare with R's, besides predictions."""

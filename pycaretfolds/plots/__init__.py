@@ -9,6 +9,7 @@ from pycaretfolds.plots.diagnostics import plot_diagnostics as plot_diagnostics
 from pycaretfolds.plots.dispatch import picture_format as picture_format
 from pycaretfolds.plots.dispatch import plot as plot
 from pycaretfolds.plots.dispatch import save_plot as save_plot
+from pycaretfolds.plots.elimination import plot_rfe as plot_rfe
 from pycaretfolds.plots.importance import plot_importance as plot_importance
 from pycaretfolds.plots.predictions import plot_predictions as plot_predictions
 from pycaretfolds.plots.scores import plot_rsquared as plot_rsquared

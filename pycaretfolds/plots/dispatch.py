@@ -15,6 +15,7 @@ from pycaretfolds.plots.canvas import Axes, matplotlib, offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import Matrix, plot_confusion
 from pycaretfolds.plots.diagnostics import plot_diagnostics
+from pycaretfolds.plots.elimination import plot_rfe
 from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
@@ -24,6 +25,7 @@ from pycaretfolds.resampling.rows import Rows
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.training.comparison import Differences, Resamples
 from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.importance import VarImp, varImp
 from pycaretfolds.training.train.result import Train
 
@@ -32,6 +34,7 @@ _DOTS_PER_INCH = 200
 _PICTURES: tuple[tuple[Any, Callable[..., Axes]], ...] = (
     (Folds | TimeSlices | Rows, plot_folds),
     (FittedModel, plot_diagnostics),
+    (RFE, plot_rfe),
     (Resamples, plot_resamples),
     (Differences, plot_differences),
     (VarImp, plot_importance),
@@ -48,7 +51,7 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
 
     Parameters
     ----------
-    result : result of a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``resamples``,
+    result : result of a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``rfe``, ``resamples``,
         ``diff``, ``varImp`` or ``confusionMatrix``
     y : array-like, optional
         The outcome, which folds need. For an ``lm`` or a ``glm`` it is ``which``, as in R.

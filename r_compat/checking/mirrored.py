@@ -14,7 +14,7 @@ from r_compat.twins import tables
 MIRRORED = [name for name in vars(r_compat)["__all__"] if name in dir(pycaretfolds)]
 NOT_MIRRORED = {
     **dict.fromkeys(
-        ("trainControl", *(maker.__name__ for maker in MAKERS)),
+        ("trainControl", "rfeControl", *(maker.__name__ for maker in MAKERS)),
         "both sides take its result as it is",
     ),
     "set_collation": "it sets the order of text for both sides",

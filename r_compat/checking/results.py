@@ -12,6 +12,8 @@ from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
 from pycaretfolds.formula.dummies import DummyVars
 from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMatrix
 from pycaretfolds.models.protocol import Parity
+from pycaretfolds.preprocess.box_cox import BoxCoxTransformation
+from pycaretfolds.preprocess.linear_combos import LinearCombos
 from pycaretfolds.preprocess.pre_process import PreProcess
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds, TimeSlices
@@ -23,9 +25,10 @@ from pycaretfolds.stats.prediction import Prediction
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
 from pycaretfolds.training.kfold_lm.result import KFoldLM
+from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.importance import VarImp
 from pycaretfolds.training.train.result import Train
-from r_compat.checking import direct, linear, models, rows
+from r_compat.checking import direct, linear, models, rows, screening
 from r_compat.checking.check import Check, compare_labels, compare_values, total
 from r_compat.checking.models import Findings
 from r_compat.checking.new_rows import compare_on_shuffled_columns
@@ -246,6 +249,9 @@ _COMPARISONS = [
     Comparison(ResampledConfusionMatrix, _resampled),
     Comparison(PreProcess | preprocess.PreProcess, _steps, _steps_in_use),
     Comparison(DummyVars | design.DummyVars, _dummies, _dummies_in_use),
+    Comparison(BoxCoxTransformation, screening.compare_box_cox, screening.box_cox_in_use),
+    Comparison(LinearCombos, screening.compare_combos),
+    Comparison(RFE, screening.compare_rfe, screening.rfe_in_use),
     Comparison(Resamples, _resamples, _resamples_in_use),
     Comparison(ResamplesSummary, _summaries),
     Comparison(Differences, _differences),

@@ -13,6 +13,7 @@ from pycaretfolds.core.printable import Printable
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.control import TrainControl, trainControl
 from pycaretfolds.training.train.importance import VarImp
 from pycaretfolds.training.train.result import Heading, Train
@@ -99,15 +100,15 @@ def predictor_in_r(model: Train, function: str) -> RPredictor:
 
 
 def varImp(
-    object: Train | RFit,
+    object: Train | RFit | RFE,
     useModel: bool = True,
     nonpara: bool = True,
     scale: bool = True,
     **options: Any,
 ) -> Any:
     """Run caret's ``varImp`` on a model that was fitted in R."""
-    if isinstance(object, RFit):
-        return object.varImp(scale, **options)
+    if isinstance(object, RFit | RFE):
+        return object.varImp(scale=scale, **options)
     reject_unknown("varImp", options, ("useModel", "nonpara", "scale"))
     return VarImp(*predictor_in_r(object, "varImp").importance(useModel, nonpara, scale))
 

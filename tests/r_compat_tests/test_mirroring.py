@@ -31,6 +31,7 @@ SHARED = {
     # Settings.
     *("Seed", "Stream", "SAMPLE_KINDS", "TrainControl", "trainControl", "get_collation"),
     *("as_family", "as_shared", "na_action_of", "r_name"),
+    *("RfeControl", "rfeControl"),
     # `doctor` reads the R packages that models declare.
     *("METHODS", "model_class"),
     # Result containers.
@@ -45,6 +46,7 @@ SHARED = {
         "Heading",
         "VarImp",
     ),
+    *("RFE", "LinearCombos", "BoxCoxTransformation"),
     *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
     *("InitialSplit", "CvGlm"),
     *("Differences", "__version__", "FoldModels", "LogLik", "Prediction"),

@@ -89,6 +89,25 @@ CALLS = [
     ),
     call("confusionMatrix", [[3, 1], [2, 5]], "B"),
     call("confusionMatrix", pd.crosstab(CARS["am"], CARS["vs"]), prevalence=0.3),
+    call("prSummary", HELD_OUT),
+    call("multiClassSummary", HELD_OUT),
+    *(
+        call(name, CARS["hp"] > 100, CARS["wt"] > 3, True)
+        for name in ("sensitivity", "specificity")
+    ),
+    *(call(name, [[3, 1], [2, 5]], prevalence=0.3) for name in ("posPredValue", "negPredValue")),
+    *(call(name, pd.crosstab(CARS["am"], CARS["vs"]), 1) for name in ("precision", "recall")),
+    call("F_meas", HELD_OUT["pred"], HELD_OUT["obs"], beta=2),
+    call("findLinearCombos", CARS.assign(total=CARS["wt"] + CARS["hp"])),
+    call("BoxCoxTrans", CARS["hp"], CARS["wt"]),
+    call("filterVarImp", IRIS.iloc[:, :4], IRIS["Species"]),
+    call(
+        "rfe", "mpg ~ .", CARS, rfeControl=pycaretfolds.rfeControl(pycaretfolds.lmFuncs, number=3)
+    ),
+    call("pickSizeBest", SCORES.assign(Variables=[1, 2, 3]), "RMSE", False),
+    call("pickSizeTolerance", SCORES.assign(Variables=[1, 2, 3]), "RMSE", maximize=False),
+    call("pickVars", {"var": list("abab"), "Overall": [1, 2, 5, 3]}, 1),
+    call("predictors", pycaretfolds.lm("mpg ~ log(wt) + hp", CARS)),
     call("preProcess", IRIS, ["BoxCox", "pca"]),
     call("preProcess", AIR.assign(one=1.0, kind="a"), ["zv", "YeoJohnson", "medianImpute"]),
     call("preProcess", AIR, "range", rangeBounds=(-1, 1)),
@@ -120,6 +139,7 @@ def test_each_function_matches_its_twin(name, args, kwargs):
 def test_no_function_is_left_out():
     # varImp takes a trained model, so test_train.py has it. test_linear.py has lm and its generics.
     elsewhere = {"varImp", "lm", "glm", *(name for name, _ in GENERICS)}
+    elsewhere |= {"getTrainPerf", "modelCor"}  # test_inspection.py
     assert {case.values[0] for case in CALLS} == set(MIRRORED) - elsewhere
 
 

@@ -107,6 +107,8 @@ class BackwardSelection(_GreedyModel):
 class GreedyFit(Fit):
     """The best subsets, and each candidate's size, or 0 for a candidate with no answer."""
 
+    caret_lists_predictors = False
+
     nested: Nested
     sizes: IntArray
     direction: str

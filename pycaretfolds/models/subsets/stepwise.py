@@ -154,6 +154,8 @@ class StepwiseFit(Fit):
     `seen` holds, for each kept factor of `train(x, y)`, the coding of its levels in training.
     """
 
+    caret_lists_predictors = False
+
     chosen: LinearFit | GeneralizedLinearFit
     kept: dict[str, tuple[int, ...]]
     seen: dict[str, FloatArray]

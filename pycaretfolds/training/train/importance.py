@@ -1,7 +1,7 @@
 """caret's `varImp`."""
 
 from dataclasses import dataclass
-from typing import Any, overload
+from typing import Any, Protocol, overload, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, flag, reject_unknown
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.direct.fit import DirectFit
 from pycaretfolds.rbase.formatting import format_numbers, format_table
 from pycaretfolds.training.train.result import Train
 
@@ -41,14 +40,21 @@ class VarImp(Printable):
         return "\n\n".join([*parts, format_table(cells, [str(name) for name in top.index])])
 
 
+@runtime_checkable
+class _Ranking(Protocol):
+    """A result with a `varImp` of its own."""
+
+    def varImp(self, *, scale: bool) -> pd.DataFrame: ...
+
+
 @overload
 def varImp(
     object: Train, useModel: bool = ..., nonpara: bool = ..., scale: bool = ...
 ) -> VarImp: ...
 @overload
-def varImp(object: DirectFit, *, scale: bool = ..., **options: Any) -> pd.DataFrame: ...
+def varImp(object: _Ranking, *, scale: bool = ..., **options: Any) -> pd.DataFrame: ...
 def varImp(
-    object: Train | DirectFit,
+    object: Train | _Ranking,
     useModel: bool = True,
     nonpara: bool = True,
     scale: bool = True,
@@ -60,8 +66,8 @@ def varImp(
     against the outcome: by the area under the ROC curve, or for numbers by a smoother's R². With
     ``nonpara=False``, the t statistic of a line takes the smoother's place.
 
-    A model that was called directly, or a ``finalModel``, gives a plain table that is not mapped to
-    0 to 100, as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method.
+    A direct call, a ``finalModel`` or ``rfe`` gives a plain table that is not mapped to 0 to 100,
+    as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method.
 
     Examples
     --------
@@ -71,7 +77,7 @@ def varImp(
     >>> varImp(model).importance["Overall"].to_dict()
     {'x': 100.0, 'z': 0.0}
     """
-    if isinstance(object, DirectFit):
+    if isinstance(object, _Ranking):
         if not (useModel is True and nonpara is True):
             raise InputError("`useModel` and `nonpara` are for a result of train. Remove them.")
         return object.varImp(scale=flag("scale", scale), **options)

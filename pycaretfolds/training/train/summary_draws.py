@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.metrics.scoring import HeldOut, Summary, needs_probabilities, score
-from pycaretfolds.metrics.summaries import defaultSummary
+from pycaretfolds.metrics.scoring import HeldOut, Summary, is_built_in, score
 from pycaretfolds.rbase.stream import Stream, as_shared
 from pycaretfolds.training.engine.scores import Scores
 from pycaretfolds.training.train.grid import ascending
@@ -20,7 +19,7 @@ from pycaretfolds.training.train.job import TuningJob, TuningPredictions
 
 def may_draw(summary: Summary) -> bool:
     """Say whether this is the user's own function. caret's draw nothing."""
-    return summary is not defaultSummary and not needs_probabilities(summary)
+    return not is_built_in(summary)
 
 
 def drawing_on(streams: Iterator[Stream], summary: Summary) -> Summary:
