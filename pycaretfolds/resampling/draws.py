@@ -28,6 +28,7 @@ from pycaretfolds.resampling.rows import Rows, as_rows
 T = TypeVar("T")
 Vector = TypeVar("Vector", bound=Sized)
 
+_MOST_LABELS = 10  # a weighted draw from so few numbers is meant to label rows
 _LARGEST_IN_RANGE = 2**53  # as far as R counts exactly
 # Past this, R's rbinom can overflow when it squares a draw's distance from the mode.
 _LARGEST_BINOMIAL_VARIANCE = 10**7
@@ -252,6 +253,11 @@ def sample(
     else:
         reject_other_order(prob, "prob", x, "x")
         weights = sampling_weights(prob, "prob", count)
+        if is_count and count <= _MOST_LABELS < size:
+            warn(
+                f"sample({count}, ...) gives positions from 0, so R's `== 1` picks other rows. "
+                f"For R's numbers, use np.array(sample({list(range(1, count + 1))}, ...))."
+            )
         with drawing_from(seed) as stream:
             picks = weighted_indices(stream, weights, size, flag("replace", replace), "prob")
     return as_rows(picks, count, axis=None) if is_count else _elements(x, picks)

@@ -7,6 +7,8 @@ import pytest
 from pycaretfolds import CaretWarning, InputError, Stream, get_stream, rbinom, sample
 from support.live import run_r
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*positions from 0")
+
 DRAWS = """function(name, calls) lapply(calls, function(call) {
     set.seed(call$seed, sample.kind = call$kind)
     c(do.call(name, call$arguments), runif(1))
@@ -50,6 +52,11 @@ def assert_draws_match(ask, function, calls):
 def test_the_published_samples():
     assert sample([1, 2], 10, True, [0.7, 0.3], seed=1) == [1, 1, 1, 2, 1, 2, 2, 1, 1, 1]
     assert sample(300, 4, True, range(1, 301), seed=1).to_r().tolist() == [165, 239, 187, 258]
+
+
+def test_labels_drawn_from_a_count_come_with_a_warning():
+    with pytest.warns(CaretWarning, match=r"use np.array\(sample\(\[1, 2\], "):
+        sample(2, 150, True, [0.7, 0.3])
 
 
 def test_weighted_samples_are_rs(r):

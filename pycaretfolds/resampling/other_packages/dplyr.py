@@ -113,7 +113,7 @@ def slice_sample(
             raise InputError(f"`n` must be a whole number, but it is {n}. For a share, use `prop`.")
 
     def sizes(counts: IntArray) -> FloatArray:
-        wanted = np.full(len(counts), float(amount))
+        wanted: FloatArray = np.full(len(counts), float(amount))
         if prop is not None:
             wanted *= counts
         if amount < 0:
@@ -134,40 +134,41 @@ def _weights(value: object, name: str, table: pd.DataFrame, table_name: str) -> 
     return pd.Series(sampling_weights(column, name, len(table)), name=name, copy=False)
 
 
-def _groups(table: pd.DataFrame, labels: Columns, name: str) -> PackedRowSets:
+def _groups(table: pd.DataFrame, labels: Columns, name: str) -> PackedRowSets | None:
     """Group rows in sorted order for "group_by", and in order of appearance for "by"."""
     listed = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
     if not listed:
-        return PackedRowSets.whole(len(table))
+        return None
     if not all(map(pd.api.types.is_scalar, listed)):
         raise InputError(f"`{name}` must be a column's name, or a list of names.")
-    codes = np.zeros(len(table), np.intp)
-    for label in listed:
-        ranks = _ranks(column_named(table, label, name), name)
-        codes, distinct = pd.factorize(codes * (ranks.max() + 1) + ranks, sort=name == "group_by")
-    return PackedRowSets.grouped(codes, len(distinct))
+    in_order = name == "group_by"
+    codes, count = _coded(column_named(table, listed[0], name), name, in_order)
+    for label in listed[1:]:
+        inner, width = _coded(column_named(table, label, name), name, in_order)
+        codes, count = _coded(pd.Series(codes * width + inner), name, in_order)
+    return PackedRowSets.grouped(codes, count)
 
 
-def _ranks(column: pd.Series, name: str) -> IntArray:
-    """Order a factor by its levels and text by its code points, with missing values last."""
-    is_factor = kind_of(column, name) == "factor"
-    codes = as_categorical(column).codes if is_factor else pd.factorize(column, sort=True)[0]
-    return np.where(codes < 0, np.intp(codes.max()) + 1, codes)
+def _coded(column: pd.Series, name: str, in_order: bool) -> tuple[IntArray, int]:
+    """Number the distinct values. In order, text goes by code points and missing values last."""
+    values = as_categorical(column) if kind_of(column, name) == "factor" else column
+    codes, distinct = pd.factorize(values, sort=in_order, use_na_sentinel=False)
+    return codes, len(distinct)
 
 
 def _drawn(
     table: pd.DataFrame,
-    groups: PackedRowSets,
+    groups: PackedRowSets | None,
     sizes_of: Callable[[IntArray], FloatArray],
     replace: bool,
     weights: pd.Series | None,
     seed: Seed,
 ) -> pd.DataFrame:
     """Draw from each group in turn. A fraction of a row in a size is cut off."""
-    counts, replace = groups.sizes(), flag("replace", replace)
-    wanted = sizes_of(counts)
+    counts = np.array([len(table)]) if groups is None else groups.sizes()
+    wanted, replace = sizes_of(counts), flag("replace", replace)
     if not replace and (wanted > counts).any():
-        source = "the table" if len(groups) == 1 else "the smallest group"
+        source = "the table" if groups is None else "the smallest group"
         raise InputError(
             f"`size` must be at most the {counts.min()} rows of {source}, but it is "
             f"{wanted.max():.15g}. Use replace=True to repeat rows."
@@ -180,9 +181,13 @@ def _drawn(
             picks = stream.samples(counts, sizes, replace)
         else:
             values, name = weights.to_numpy(), str(weights.name)
+            shares = [values] if groups is None else [values[rows] for rows in groups]
             parts = [
-                weighted_indices(stream, values[rows], size, replace, name) if size else rows[:0]
-                for rows, size in zip(groups, sizes.tolist(), strict=True)
+                weighted_indices(stream, share, size, replace, name)
+                for share, size in zip(shares, sizes.tolist(), strict=True)
+                if size
             ]
-            picks = np.concatenate(parts)
-        return table.take(groups.rows[np.repeat(groups.offsets[:-1], sizes) + picks])
+            picks = np.concatenate([np.zeros(0, np.intp), *parts])
+        if groups is not None:
+            picks = groups.rows[np.repeat(groups.offsets[:-1], sizes) + picks]
+        return table.take(picks)
