@@ -1,0 +1,1 @@
+"""ROC curves, as the pROC package makes, measures and compares them."""
