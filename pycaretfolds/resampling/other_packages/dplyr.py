@@ -152,8 +152,10 @@ def _groups(table: pd.DataFrame, labels: Columns, name: str) -> PackedRowSets | 
 def _coded(column: pd.Series, name: str, in_order: bool) -> tuple[IntArray, int]:
     """Number the distinct values. In order, text goes by code points and missing values last."""
     values = as_categorical(column) if kind_of(column, name) == "factor" else column
-    codes, distinct = pd.factorize(values, sort=in_order, use_na_sentinel=False)
-    return codes, len(distinct)
+    codes, distinct = pd.factorize(values, sort=in_order, use_na_sentinel=in_order)
+    missing = codes < 0
+    codes[missing] = len(distinct)
+    return codes, len(distinct) + int(missing.any())
 
 
 def _drawn(
