@@ -11,6 +11,7 @@ import sys
 import warnings
 
 import commands
+import curves
 import fitted
 import linear
 import models
@@ -35,6 +36,7 @@ SECTIONS = {
     "Penalised and stepwise regression": penalised,
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,
+    "ROC curves": curves,
     "Reading files": tables,
     "Command line, whole process": commands,
 }

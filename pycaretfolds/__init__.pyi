@@ -111,6 +111,15 @@ from .stats.fitting import lm as lm
 from .stats.fitting import update as update
 from .stats.intervals import confint as confint
 from .stats.prediction import Prediction as Prediction
+from .stats.roc.calls import auc as auc
+from .stats.roc.calls import ci_auc as ci_auc
+from .stats.roc.calls import roc as roc
+from .stats.roc.calls import roc_test as roc_test
+from .stats.roc.coordinates import coords as coords
+from .stats.roc.results import Auc as Auc
+from .stats.roc.results import CiAuc as CiAuc
+from .stats.roc.results import Roc as Roc
+from .stats.roc.results import RocTest as RocTest
 from .stats.stepwise import step as step
 from .stats.stepwise import stepAIC as stepAIC
 from .stats.summaries import GeneralizedSummary as GeneralizedSummary

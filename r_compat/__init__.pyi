@@ -72,6 +72,11 @@ from .twins.rfe import pickSizeBest as pickSizeBest
 from .twins.rfe import pickSizeTolerance as pickSizeTolerance
 from .twins.rfe import pickVars as pickVars
 from .twins.rfe import rfe as rfe
+from .twins.roc import auc as auc
+from .twins.roc import ci_auc as ci_auc
+from .twins.roc import coords as coords
+from .twins.roc import roc as roc
+from .twins.roc import roc_test as roc_test
 from .twins.screening import BoxCoxTrans as BoxCoxTrans
 from .twins.screening import filterVarImp as filterVarImp
 from .twins.screening import findLinearCombos as findLinearCombos

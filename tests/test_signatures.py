@@ -44,6 +44,8 @@ IN_R = {
     "cooks_distance": "cooks.distance.lm cooks.distance.glm",
     "model_matrix": "model.matrix.default",
     "read_csv": "read.csv read.table",
+    **{"roc": "roc.default roc.formula", "coords": "coords.roc", "roc_test": "roc.test.roc"},
+    **{"auc": "auc.default", "ci_auc": "ci.auc.default"},
     "rstandard": "rstandard.lm",
     **{name: name for name in ("initial_split", "vfold_cv", "sample_n", "sample_frac")},
     "slice_sample": "slice_sample",
@@ -57,10 +59,14 @@ PORTED = {n: f for n, f in FUNCTIONS.items() if n not in OUR_OWN | GENERICS} | M
 # other than those in `unsupported.ARGUMENTS`.
 DIFFERENCES = {
     "anova": "+scale",  # R's anova of several linear models has it
+<<<<<<< Updated upstream
     "BoxCoxTrans": "+lambda_",  # R hands it to MASS's boxcox
     "modelCor": "+use +method",  # R hands them to cor
     "rfe": "+n_jobs",
     "rfeControl": "seeds=",  # pd.NA is R's NA, and None its NULL
+=======
+    "ci_auc": "+conf_level +method",  # R's hands them on to its method for a curve
+>>>>>>> Stashed changes
     "confusionMatrix": "norm=",  # None, as only a model's table has one
     "expand_grid": "+values stringsAsFactors= values@",  # a dict too; text stays text
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
@@ -78,7 +84,7 @@ DIFFERENCES = {
 }
 
 FORMALS = """function(names) {
-    splitting <- c("caTools", "rsample", "boot", "dplyr")
+    splitting <- c("caTools", "rsample", "boot", "dplyr", "pROC")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", splitting), asNamespace)
     found <- lapply(names, function(name) {
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)

@@ -79,11 +79,11 @@ def na_action_of(value: object) -> str:
     )
 
 
-def confidence_level(level: object) -> float:
+def confidence_level(level: object, name: str = "level") -> float:
     """Check for a share strictly between 0 and 1."""
-    share = number("level", level)
+    share = number(name, level)
     if not 0 < share < 1:
-        raise argument_error("level", "between 0 and 1, as in 0.95", level)
+        raise argument_error(name, "between 0 and 1, as in 0.95", level)
     return share
 
 

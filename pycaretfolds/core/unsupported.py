@@ -5,11 +5,14 @@ from collections.abc import Collection
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
 
+_ROC_BOOTSTRAP = ("boot_n", "boot_stratified", "reuse_auc", "progress", "parallel")
+
 #: R's arguments that ours lack, by the name of our function.
 ARGUMENTS: dict[str, tuple[str, ...]] = {
     "bootstraps": ("apparent",),
     "confint": ("test",),
     "cooks_distance": ("infl", "res", "sd", "hat", "dispersion"),
+    "coords": ("ignore_partial_auc", "as_list", "drop", "as_matrix"),
     "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
     "hatvalues": ("infl",),
     "lm": ("method", "singular_ok", "contrasts"),
@@ -20,7 +23,17 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
     ),
+<<<<<<< Updated upstream
     "rfe": ("contrasts",),
+=======
+    "roc": (
+        *("density_controls", "density_cases", "density", "algorithm", "ci_method", "subset"),
+        *("smooth", "smooth_method", "smooth_n", "partial_auc", "partial_auc_focus", "na_action"),
+        *("partial_auc_correct", "allow_invalid_partial_auc_correct", "print_auc", "legacy_axes"),
+        *_ROC_BOOTSTRAP,
+    ),
+    "roc_test": ("sensitivity", "specificity", "ties_method", *_ROC_BOOTSTRAP),
+>>>>>>> Stashed changes
     "rstandard": ("infl", "sd"),
     "rstudent": ("infl", "res"),
     "sample_frac": ("_env",),
@@ -62,6 +75,7 @@ _INSTEAD = {
     "testing": "Use initial_split(...).testing().",
     "analysis": "Use data.iloc[fold], for a fold of vfold_cv or bootstraps.",
     "assessment": "Use data.iloc[-fold], for a fold of vfold_cv or bootstraps.",
+    **dict.fromkeys(("prediction", "performance"), "For ROCR's, use roc, auc and coords."),
     "plot": "Use pycaretfolds.plots.plot.",
     **dict.fromkeys(
         ("caretEnsemble", "caretList", "caretStack", "mice", "SMOTE", "recipe", "recipes"),

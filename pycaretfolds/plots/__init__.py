@@ -12,6 +12,7 @@ from pycaretfolds.plots.dispatch import save_plot as save_plot
 from pycaretfolds.plots.elimination import plot_rfe as plot_rfe
 from pycaretfolds.plots.importance import plot_importance as plot_importance
 from pycaretfolds.plots.predictions import plot_predictions as plot_predictions
+from pycaretfolds.plots.roc import plot_roc as plot_roc
 from pycaretfolds.plots.scores import plot_rsquared as plot_rsquared
 from pycaretfolds.plots.scores import plot_scores as plot_scores
 from pycaretfolds.plots.tuning import plot_tuning as plot_tuning

@@ -18,6 +18,7 @@ from pycaretfolds.plots.diagnostics import plot_diagnostics
 from pycaretfolds.plots.elimination import plot_rfe
 from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.predictions import plot_predictions
+from pycaretfolds.plots.roc import holds_curves, plot_roc
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
 from pycaretfolds.plots.tuning import plot_tuning
 from pycaretfolds.resampling.folds import Folds, TimeSlices
@@ -52,7 +53,7 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
     Parameters
     ----------
     result : result of a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``rfe``, ``resamples``,
-        ``diff``, ``varImp`` or ``confusionMatrix``
+        ``diff``, ``roc``, ``varImp`` or ``confusionMatrix``
     y : array-like, optional
         The outcome, which folds need. For an ``lm`` or a ``glm`` it is ``which``, as in R.
     ax : matplotlib Axes, optional
@@ -96,6 +97,8 @@ def _picture(result: object, has_metric: bool) -> Callable[..., Axes]:
         if has_pred:
             return plot_predictions
         return plot_importance if result.resample is None else plot_scores
+    if holds_curves(result):
+        return plot_roc
     for kinds, draw in _PICTURES:
         if isinstance(result, kinds):
             return draw

@@ -22,6 +22,7 @@ from pycaretfolds.stats.criteria import LogLik
 from pycaretfolds.stats.cross_validation import CvGlm
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.prediction import Prediction
+from pycaretfolds.stats.roc.results import Roc, RocTest
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.comparison import Differences, Resamples, ResamplesSummary
 from pycaretfolds.training.kfold_lm.result import KFoldLM
@@ -34,6 +35,7 @@ from r_compat.checking.models import Findings
 from r_compat.checking.new_rows import compare_on_shuffled_columns
 from r_compat.checking.other_splits import compare_cv_glm
 from r_compat.checking.report import Producer, Report
+from r_compat.checking.roc import compare_curves, compare_named_curves, compare_tests
 from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
 from r_compat.twins.linear_models import RModel, RSummary
@@ -116,6 +118,8 @@ def _comparison_for(result: object, name: str) -> Comparison:
 def _values(ours: Any, theirs: Any) -> Findings:
     if all(isinstance(side, dict) and list(side) == ["x", "y"] for side in (ours, theirs)):
         yield from (compare_values(part, ours[part], theirs[part]) for part in ours)  # upSample's
+    elif isinstance(ours, dict) and any(isinstance(part, Roc) for part in ours.values()):
+        yield from compare_named_curves(ours, theirs)
     else:
         yield compare_values("values", ours, theirs)
 
@@ -245,6 +249,8 @@ _COMPARISONS = [
     Comparison(direct.AnyDirectResult, direct.compare_results, direct.compare_in_use),
     Comparison(Prediction, linear.compare_predictions),
     Comparison(LogLik, linear.compare_likelihoods),
+    Comparison(Roc, compare_curves),
+    Comparison(RocTest, compare_tests),
     Comparison(ConfusionMatrix, _confusion),
     Comparison(ResampledConfusionMatrix, _resampled),
     Comparison(PreProcess | preprocess.PreProcess, _steps, _steps_in_use),

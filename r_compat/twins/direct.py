@@ -11,11 +11,10 @@ from pycaretfolds.core.arguments import argument_error, na_action_of, r_name
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.stream import Seed
-from r_compat import session
-from r_compat.errors import RUnavailableError
 from r_compat.objects import RObject
 from r_compat.twins.inputs import Labels, table_of, vector_of, without_none
 from r_compat.twins.linear_models import by_label, per_row_argument, subset_argument
+from r_compat.twins.packages import require_package
 from r_compat.twins.settings import drawing_from, run
 
 
@@ -37,11 +36,7 @@ class RFunction:
 
     def run(self, /, **arguments: Any) -> "RFit":
         """Call it on a formula and data, or x and y, with the arguments that are not None."""
-        if not session.call("version_of", self.package)[0]:
-            install = session.install_command([self.package])
-            raise RUnavailableError(
-                f"{self.name} needs the R package {self.package!r}. Install it: {install}"
-            )
+        require_package(self.package, self.name)
         inputs, table = self._inputs(arguments)
         for name, read in (("weights", per_row_argument), ("subset", subset_argument)):
             arguments[name] = read(arguments.get(name), name, table)

@@ -10,10 +10,9 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.stats.criteria import LogLik
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.result import Train
-from r_compat import session
-from r_compat.errors import RUnavailableError
 from r_compat.twins.direct import RFit
 from r_compat.twins.linear_models import RModel, RSummary, r_model
+from r_compat.twins.packages import require_package
 
 
 def _made_in_r(generic: str, result: Any) -> Any:
@@ -164,7 +163,5 @@ def rstudent(model: RModel) -> pd.Series:
 @public
 def vif(mod: RModel) -> Any:
     """Run car's ``vif``."""
-    if not session.call("version_of", "car")[0]:
-        install = session.install_command(["car"])
-        raise RUnavailableError(f"vif needs the R package 'car'. Install it: {install}")
+    require_package("car", "vif")
     return r_model(mod, "mod").call("vif")

@@ -48,7 +48,7 @@ SHARED = {
     ),
     *("RFE", "LinearCombos", "BoxCoxTransformation"),
     *("ConfusionMatrix", "ResampledConfusionMatrix", "Resamples", "ResamplesSummary"),
-    *("InitialSplit", "CvGlm"),
+    *("InitialSplit", "CvGlm", "Roc", "RocRows", "Auc", "CiAuc", "RocTest"),
     *("Differences", "__version__", "FoldModels", "LogLik", "Prediction"),
 }
 
