@@ -59,14 +59,11 @@ PORTED = {n: f for n, f in FUNCTIONS.items() if n not in OUR_OWN | GENERICS} | M
 # other than those in `unsupported.ARGUMENTS`.
 DIFFERENCES = {
     "anova": "+scale",  # R's anova of several linear models has it
-<<<<<<< Updated upstream
     "BoxCoxTrans": "+lambda_",  # R hands it to MASS's boxcox
     "modelCor": "+use +method",  # R hands them to cor
     "rfe": "+n_jobs",
     "rfeControl": "seeds=",  # pd.NA is R's NA, and None its NULL
-=======
     "ci_auc": "+conf_level +method",  # R's hands them on to its method for a curve
->>>>>>> Stashed changes
     "confusionMatrix": "norm=",  # None, as only a model's table has one
     "expand_grid": "+values stringsAsFactors= values@",  # a dict too; text stays text
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too

@@ -23,9 +23,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
     ),
-<<<<<<< Updated upstream
     "rfe": ("contrasts",),
-=======
     "roc": (
         *("density_controls", "density_cases", "density", "algorithm", "ci_method", "subset"),
         *("smooth", "smooth_method", "smooth_n", "partial_auc", "partial_auc_focus", "na_action"),
@@ -33,7 +31,6 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
         *_ROC_BOOTSTRAP,
     ),
     "roc_test": ("sensitivity", "specificity", "ties_method", *_ROC_BOOTSTRAP),
->>>>>>> Stashed changes
     "rstandard": ("infl", "sd"),
     "rstudent": ("infl", "res"),
     "sample_frac": ("_env",),

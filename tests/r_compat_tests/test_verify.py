@@ -90,7 +90,6 @@ CALLS = [
     ),
     call("confusionMatrix", [[3, 1], [2, 5]], "B"),
     call("confusionMatrix", pd.crosstab(CARS["am"], CARS["vs"]), prevalence=0.3),
-<<<<<<< Updated upstream
     call("prSummary", HELD_OUT),
     call("multiClassSummary", HELD_OUT),
     *(
@@ -110,14 +109,12 @@ CALLS = [
     call("pickSizeTolerance", SCORES.assign(Variables=[1, 2, 3]), "RMSE", maximize=False),
     call("pickVars", {"var": list("abab"), "Overall": [1, 2, 5, 3]}, 1),
     call("predictors", pycaretfolds.lm("mpg ~ log(wt) + hp", CARS)),
-=======
     call("roc", "am ~ wt", CARS, ci=True),
     call("roc", controls=[1, 2, None], cases=[2, 3], percent=True),
     call("auc", CARS["am"], CARS["hp"], direction="<"),
     call("ci_auc", CURVES["hp"], 0.9),
     call("coords", CURVES["wt"], "best", ret="all"),
     call("roc_test", *CURVES.values()),
->>>>>>> Stashed changes
     call("preProcess", IRIS, ["BoxCox", "pca"]),
     call("preProcess", AIR.assign(one=1.0, kind="a"), ["zv", "YeoJohnson", "medianImpute"]),
     call("preProcess", AIR, "range", rangeBounds=(-1, 1)),
