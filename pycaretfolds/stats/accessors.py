@@ -1,6 +1,6 @@
 """R's functions that take one part out of a fitted model."""
 
-from typing import Literal, overload
+from typing import Literal, Protocol, overload, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,22 @@ from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 from pycaretfolds.stats.prediction import parts_by_term
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
+
+
+@runtime_checkable
+class HasFittedValues(Protocol):
+    """A model other than an lm or a glm, such as a network, with a column for each output."""
+
+    def fitted(self) -> "pd.Series[float] | pd.DataFrame": ...
+    def residuals(self) -> "pd.Series[float] | pd.DataFrame": ...
+
+
+@runtime_checkable
+class HasDeviance(Protocol):
+    """A model other than an lm or a glm, such as a multinom, that was fitted by likelihood."""
+
+    def deviance(self) -> float: ...
+    def vcov(self) -> pd.DataFrame: ...
 
 
 def coef_of_model(model: FittedModel, complete: bool = True) -> "pd.Series[float]":
@@ -22,9 +38,15 @@ def coef_of_summary(summary: LinearSummary | GeneralizedSummary) -> pd.DataFrame
     return summary.coefficients
 
 
+@overload
+def fitted(object: FittedModel) -> "pd.Series[float]": ...
+@overload
+def fitted(object: HasFittedValues) -> "pd.Series[float] | pd.DataFrame": ...
 @public
-def fitted(object: FittedModel) -> "pd.Series[float]":
+def fitted(object: FittedModel | HasFittedValues) -> "pd.Series[float] | pd.DataFrame":
     """Return a model's fitted means, its offset included, as R's ``fitted`` does."""
+    if isinstance(object, HasFittedValues):
+        return object.fitted()
     return as_fitted_model(object).origin.series(object.estimate.fitted)
 
 
@@ -32,13 +54,20 @@ def fitted(object: FittedModel) -> "pd.Series[float]":
 def residuals(object: FittedModel, type: Literal["partial"]) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
 @overload
 def residuals(object: FittedModel, type: str | None = None) -> "pd.Series[float]": ...
+@overload
+def residuals(object: HasFittedValues) -> "pd.Series[float] | pd.DataFrame": ...
 @public
-def residuals(object: FittedModel, type: str | None = None) -> "pd.Series[float] | pd.DataFrame":
+def residuals(
+    object: FittedModel | HasFittedValues, type: str | None = None
+) -> "pd.Series[float] | pd.DataFrame":
     """Return a model's residuals, as R's ``residuals`` does.
 
     ``type`` is "deviance" (a glm's default), "pearson", "working" (a linear model's default),
     "response", or "partial" for a column per term.
     """
+    if isinstance(object, HasFittedValues):
+        abbreviated("type", type or "response", ("response",))
+        return object.residuals()
     model = as_fitted_model(object)
     estimate = model.estimate
     usual = "deviance" if isinstance(estimate, GeneralizedEstimate) else "working"
@@ -51,11 +80,13 @@ def residuals(object: FittedModel, type: str | None = None) -> "pd.Series[float]
 
 
 @public
-def vcov(object: FittedModel, complete: bool = True) -> pd.DataFrame:
+def vcov(object: FittedModel | HasDeviance, complete: bool = True) -> pd.DataFrame:
     """Return the coefficients' covariance, as R's ``vcov`` does.
 
     An aliased coefficient has a row and a column of NaN, unless ``complete`` is False.
     """
+    if isinstance(object, HasDeviance):
+        return object.vcov()
     estimate = as_fitted_model(object).estimate
     covariance = estimate.unscaled_covariance * estimate.dispersion
     if not flag("complete", complete):
@@ -67,8 +98,10 @@ def vcov(object: FittedModel, complete: bool = True) -> pd.DataFrame:
 
 
 @public
-def deviance(object: FittedModel) -> float:
+def deviance(object: FittedModel | HasDeviance) -> float:
     """Return a glm's deviance, or a linear model's weighted sum of squared residuals."""
+    if isinstance(object, HasDeviance):
+        return object.deviance()
     return as_fitted_model(object).estimate.deviance
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Self, overload
+from typing import Protocol, Self, overload, runtime_checkable
 
 import pandas as pd
 
@@ -17,10 +17,10 @@ class LogLik(float):
     """A log-likelihood: a float that knows its parameters, ``df``, and its rows, ``nobs``."""
 
     df: int
-    nobs: int
+    nobs: float
 
     @classmethod
-    def of(cls, value: float, df: int, nobs: int) -> Self:
+    def of(cls, value: float, df: int, nobs: float) -> Self:
         found = cls(value)
         found.df, found.nobs = df, nobs
         return found
@@ -29,8 +29,18 @@ class LogLik(float):
         return f"'log Lik.' {format_numbers([self])[0]} (df={self.df})"
 
 
+@runtime_checkable
+class HasLikelihood(Protocol):
+    """A model other than an lm or a glm, such as a multinom, that knows its own."""
+
+    def logLik(self) -> LogLik: ...
+
+
+ModelWithLikelihood = FittedModel | HasLikelihood
+
+
 @public
-def logLik(object: FittedModel) -> LogLik:
+def logLik(object: ModelWithLikelihood) -> LogLik:
     """Return a model's log-likelihood, as R's ``logLik`` does. A quasi family's is NaN.
 
     Examples
@@ -39,6 +49,8 @@ def logLik(object: FittedModel) -> LogLik:
     >>> logLik(lm("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]}))
     'log Lik.' -4.889669 (df=3)
     """
+    if isinstance(object, HasLikelihood):
+        return object.logLik()
     estimate = as_fitted_model(object).estimate
     # R counts a glm's rows of weight zero here, though not a linear model's.
     rows = len(estimate.rows.y) if isinstance(estimate, GeneralizedEstimate) else estimate.nobs
@@ -46,13 +58,19 @@ def logLik(object: FittedModel) -> LogLik:
 
 
 @overload
-def AIC(object: FittedModel, *, k: float = 2) -> float: ...
+def AIC(object: ModelWithLikelihood, *, k: float = 2) -> float: ...
 @overload
 def AIC(
-    object: FittedModel, other: FittedModel, /, *others: FittedModel, k: float = 2
+    object: ModelWithLikelihood,
+    other: ModelWithLikelihood,
+    /,
+    *others: ModelWithLikelihood,
+    k: float = 2,
 ) -> pd.DataFrame: ...
 @public
-def AIC(object: FittedModel, *others: FittedModel, k: float = 2) -> float | pd.DataFrame:
+def AIC(
+    object: ModelWithLikelihood, *others: ModelWithLikelihood, k: float = 2
+) -> float | pd.DataFrame:
     """Return Akaike's criterion as R does, with the penalty ``k`` for each parameter.
 
     It counts an estimated variance as a parameter, which statsmodels' ``.aic`` does not. Several
@@ -69,17 +87,19 @@ def AIC(object: FittedModel, *others: FittedModel, k: float = 2) -> float | pd.D
 
 
 @overload
-def BIC(object: FittedModel) -> float: ...
+def BIC(object: ModelWithLikelihood) -> float: ...
 @overload
-def BIC(object: FittedModel, other: FittedModel, /, *others: FittedModel) -> pd.DataFrame: ...
+def BIC(
+    object: ModelWithLikelihood, other: ModelWithLikelihood, /, *others: ModelWithLikelihood
+) -> pd.DataFrame: ...
 @public
-def BIC(object: FittedModel, *others: FittedModel) -> float | pd.DataFrame:
+def BIC(object: ModelWithLikelihood, *others: ModelWithLikelihood) -> float | pd.DataFrame:
     """Return Schwarz's criterion as R does: ``AIC`` with the log of the row count as ``k``."""
     return _criterion("BIC", [object, *others], math.log)
 
 
 def _criterion(
-    name: str, models: Sequence[FittedModel], penalty: Callable[[int], float]
+    name: str, models: Sequence[ModelWithLikelihood], penalty: Callable[[float], float]
 ) -> float | pd.DataFrame:
     found = [logLik(model) for model in models]
     values = [penalty(one.nobs) * one.df - 2 * one for one in found]
