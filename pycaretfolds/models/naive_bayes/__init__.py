@@ -1,0 +1,1 @@
+"""Naive Bayes, as three R packages have it."""
