@@ -15,6 +15,7 @@ import curves
 import fitted
 import linear
 import models
+import nets
 import numpy as np
 import other_splits
 import penalised
@@ -34,6 +35,7 @@ SECTIONS = {
     "kfoldLM": linear,
     "train": models,
     "Penalised and stepwise regression": penalised,
+    "Networks and naive Bayes": nets,
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,
     "ROC curves": curves,

@@ -30,6 +30,9 @@ from .metrics.summaries import postResample as postResample
 from .metrics.summaries import prSummary as prSummary
 from .metrics.summaries import twoClassSummary as twoClassSummary
 from .models.lookup import modelLookup as modelLookup
+from .models.naive_bayes.direct import naiveBayes as naiveBayes
+from .models.nnet.direct import multinom as multinom
+from .models.nnet.direct import nnet as nnet
 from .models.protocol import Fit as Fit
 from .models.protocol import Model as Model
 from .models.protocol import Parity as Parity

@@ -50,6 +50,9 @@ from .twins.metrics import multiClassSummary as multiClassSummary
 from .twins.metrics import postResample as postResample
 from .twins.metrics import prSummary as prSummary
 from .twins.metrics import twoClassSummary as twoClassSummary
+from .twins.nets import multinom as multinom
+from .twins.nets import naiveBayes as naiveBayes
+from .twins.nets import nnet as nnet
 from .twins.other_splits import bootstraps as bootstraps
 from .twins.other_splits import cv_glm as cv_glm
 from .twins.other_splits import initial_split as initial_split

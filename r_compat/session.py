@@ -14,7 +14,7 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,10 +72,12 @@ def showing_output(shown: bool) -> Iterator[None]:
         _output_shown.reset(token)
 
 
-def install_command(packages: Iterable[str]) -> str:
+def install_command(packages: Collection[str]) -> str:
     """Return the shell command that installs these packages into the R in use."""
     home = Path(r_home() or "")
     if any((folder / "conda-meta").is_dir() for folder in home.parents[:2]):
+        if "klaR" in packages:
+            return "conda create -n klar -c conda-forge r-caret r-klar rpy2  # only for R 4.4"
         return "conda install -c conda-forge " + " ".join(f"r-{name.lower()}" for name in packages)
     names = ", ".join(f"'{name}'" for name in packages)
     return f'Rscript -e "chooseCRANmirror(ind = 1); install.packages(c({names}))"'

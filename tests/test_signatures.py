@@ -43,6 +43,8 @@ IN_R = {
     "confusionMatrix": "confusionMatrix.default confusionMatrix.train",
     "cooks_distance": "cooks.distance.lm cooks.distance.glm",
     "model_matrix": "model.matrix.default",
+    "naiveBayes": "naiveBayes.default naiveBayes.formula",
+    "nnet": "nnet.default nnet.formula",
     "read_csv": "read.csv read.table",
     **{"roc": "roc.default roc.formula", "coords": "coords.roc", "roc_test": "roc.test.roc"},
     **{"auc": "auc.default", "ci_auc": "ci.auc.default"},
@@ -69,6 +71,9 @@ DIFFERENCES = {
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
     "lm": "na_action=",
     "model_matrix": "data=",  # there is no workspace to default to
+    # R's hands the optimiser's arguments on to nnet.
+    "multinom": "+decay +maxit +trace +MaxNWts +abstol +reltol na_action=",
+    "nnet": "na_action=",
     "predict.glm": "+interval",  # to refuse what R ignores
     "predict.lm": "weights=",  # None, to tell whether any were given
     "read_csv": "nrows= fileEncoding= dec@",
@@ -81,8 +86,8 @@ DIFFERENCES = {
 }
 
 FORMALS = """function(names) {
-    splitting <- c("caTools", "rsample", "boot", "dplyr", "pROC")
-    homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", splitting), asNamespace)
+    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
+    homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)
         as.list(formals(get(name, home)))

@@ -6,6 +6,7 @@ The same function runs either way, and must give the same bits either way.
 
 import contextlib
 import functools
+import math
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar, cast
@@ -35,6 +36,27 @@ def inlined(function: Callable[P, T]) -> Callable[P, T]:
     return function
 
 
+def fused(a: float, b: float, c: float) -> float:
+    """Return `a * b + c` rounded once, on any processor. Kernels may call it."""
+    if not math.isfinite(rounded_twice := a * b + c):
+        return rounded_twice
+    from fractions import Fraction
+
+    return float(Fraction(a) * Fraction(b) + Fraction(c))
+
+
+@functools.cache
+def _compile_fused() -> None:
+    from numba import float64
+    from numba.extending import intrinsic, overload
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fma(*values)
+
+    instruction = intrinsic(lambda _, a, b, c: (float64(float64, float64, float64), generate))
+    overload(fused, strict=False)(lambda a, b, c: lambda a, b, c: instruction(a, b, c))
+
+
 class Kernel(Generic[P, T]):
     """Decorate a loop. Call it as `loop.sized(steps)(...)`, with about its innermost step count."""
 
@@ -61,6 +83,7 @@ class Kernel(Generic[P, T]):
         from pycaretfolds.core.kernel_cache import ForgivingCache
 
         with _registering:
+            _compile_fused()
             while _unregistered:
                 function, options = _unregistered.pop()
                 register_jitable(error_model="numpy", **options)(function)

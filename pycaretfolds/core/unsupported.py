@@ -18,6 +18,8 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "lm": ("method", "singular_ok", "contrasts"),
     "logLik": ("REML",),
     "model_matrix": ("contrasts_arg", "xlev"),
+    "multinom": ("contrasts", "summ", "censored"),
+    "nnet": ("contrasts", "censored", "Hess"),
     "predict_lm": ("pred_var", "rankdeficient", "tol"),
     "read_csv": (
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
@@ -41,7 +43,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "summary_glm": ("correlation", "symbolic_cor"),
     "summary_lm": ("correlation", "symbolic_cor"),
     "diff": ("test",),
-    "train": ("contrasts", "force_in", "force_out"),
+    "train": ("contrasts", "force_in", "force_out", "censored", "summ", "usepoisson", "bw"),
     "vif": ("type",),
 }
 

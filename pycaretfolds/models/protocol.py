@@ -12,6 +12,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.tables import Kind
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
@@ -76,6 +77,8 @@ class Sample:
     weights: FloatArray | None = None
     factors: Mapping[int, tuple[str, ...]] | None = None
     ordered: Mapping[int, tuple[str, ...]] | None = None
+    #: In `train(x, y)`, what R would call each column of `x`, as `names` or `factor_of` spell it.
+    kinds: Mapping[str, Kind] | None = None
     labels: pd.Index | None = None
     source: Source | None = None
     #: For `train(x, y)`, the factor behind each dummy column.
@@ -214,6 +217,8 @@ class Model(ABC):
     #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes
     #: listed in `Sample.factors`, or nothing new (`Sample.x` is then the caller's DataFrame).
     input_kind: ClassVar[Literal["numbers", "dummies", "codes", "frame"]] = "numbers"
+    #: Whether "dummies" has columns for a factor's unused levels too, which R's lm drops.
+    keeps_unused_levels: ClassVar[bool] = False
 
     @classmethod
     def options(cls) -> list[str]:

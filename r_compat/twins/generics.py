@@ -13,6 +13,7 @@ from pycaretfolds.training.train.result import Train
 from r_compat.twins.direct import RFit
 from r_compat.twins.linear_models import RModel, RSummary, r_model
 from r_compat.twins.packages import require_package
+from r_compat.twins.settings import run
 
 
 def _made_in_r(generic: str, result: Any) -> Any:
@@ -26,6 +27,12 @@ def _made_in_r(generic: str, result: Any) -> Any:
             f"{type(result).__name__}. To verify, pass the report of the call that made it."
         )
     return result
+
+
+def _generic(name: str, *models: object, **arguments: object) -> Any:
+    """Run a generic that takes a model which was called directly too, such as a multinom."""
+    fits = [(one if isinstance(one, RFit) else r_model(one)).fit for one in models]
+    return run("model_generic", generic=name, fits=fits, arguments=arguments)
 
 
 def predict(object: object, newdata: object = None, *args: Any, **options: Any) -> Any:
@@ -49,21 +56,25 @@ def coef(object: object, *args: Any, **options: Any) -> Any:
 
 
 @public
-def fitted(object: RModel) -> pd.Series:
+def fitted(object: RModel | RFit) -> Any:
     """Run R's ``fitted``."""
+    if isinstance(object, RFit):
+        return object.call("fitted")
     return pd.Series(r_model(object).per_row("fitted"))
 
 
 @public
-def residuals(object: RModel, type: str | None = None) -> Any:
+def residuals(object: RModel | RFit, type: str | None = None) -> Any:
     """Run R's ``residuals``."""
+    if isinstance(object, RFit):
+        return object.call("residuals")
     return r_model(object).per_row("residuals", type=type)
 
 
 @public
-def vcov(object: RModel, complete: bool = True) -> pd.DataFrame:
+def vcov(object: RModel | RFit, complete: bool = True) -> pd.DataFrame:
     """Run R's ``vcov``."""
-    return pd.DataFrame(r_model(object).call("vcov", complete=complete))
+    return pd.DataFrame(_generic("vcov", object, complete=complete))
 
 
 @public
@@ -82,22 +93,22 @@ def confint(
 
 
 @public
-def logLik(object: RModel) -> LogLik:
+def logLik(object: RModel | RFit) -> LogLik:
     """Run R's ``logLik``."""
-    value, df, rows = r_model(object).call("logLik")
-    return LogLik.of(value, int(df), int(rows))
+    value, df, rows = _generic("logLik", object)
+    return LogLik.of(value, int(df), int(rows) if rows % 1 == 0 else rows)
 
 
 @public
-def AIC(object: RModel, *others: RModel, k: float = 2) -> float | pd.DataFrame:
+def AIC(object: RModel | RFit, *others: RModel | RFit, k: float = 2) -> float | pd.DataFrame:
     """Run R's ``AIC``."""
-    return _criterion(r_model(object).call("AIC", *map(r_model, others), k=k))
+    return _criterion(_generic("AIC", object, *others, k=k))
 
 
 @public
-def BIC(object: RModel, *others: RModel) -> float | pd.DataFrame:
+def BIC(object: RModel | RFit, *others: RModel | RFit) -> float | pd.DataFrame:
     """Run R's ``BIC``."""
-    return _criterion(r_model(object).call("BIC", *map(r_model, others)))
+    return _criterion(_generic("BIC", object, *others))
 
 
 def _criterion(found: Any) -> float | pd.DataFrame:
@@ -109,9 +120,9 @@ def _numbered(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @public
-def deviance(object: RModel) -> float:
+def deviance(object: RModel | RFit) -> float:
     """Run R's ``deviance``."""
-    return float(r_model(object).call("deviance")[0])
+    return float(_generic("deviance", object)[0])
 
 
 @public

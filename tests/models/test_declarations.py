@@ -32,7 +32,10 @@ def is_plain(value):
 def test_a_fit_is_plain_data(method):
     flowers = dataset("iris")
     formula = "Sepal.Length ~ ." if "regression" in model_class(method).tasks else "Species ~ ."
-    model = train(formula, flowers, method, trControl=trainControl("none"))
+    options = {"linout": True} if method == "nnet" else {}
+    model = train(
+        formula, flowers, method, trControl=trainControl("cv", 2), tuneLength=1, **options
+    )
     assert is_plain(model.predictor.fit)
 
 

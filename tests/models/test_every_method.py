@@ -102,6 +102,7 @@ def test_trees_on_principal_components_score_within_two_percent(r):
 PRINTING = {
     "gbm": {"keep_data": False},
     "glmnet": {"trace_it": 1},
+    "multinom": {"Hess": True, "model": True},
     "rf": {"do_trace": 10, "keep_inbag": True},
     "rpart": {"model": True},
 }

@@ -58,4 +58,6 @@ def _table_of(args, kwargs):
 
 
 def _storable(value):
+    if isinstance(value, pd.Series | pd.DataFrame):  # a recording keeps only a RangeIndex's length
+        return value.set_axis(pd.Index(value.index.to_numpy()))
     return np.array([value]) if pd.api.types.is_scalar(value) and value is not None else value

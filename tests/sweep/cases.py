@@ -15,6 +15,8 @@ class Needs:
     """What a method needs for its cases to be quick and worth running."""
 
     options: dict = field(default_factory=dict)
+    #: More options, where the outcome is a number.
+    for_numbers: dict = field(default_factory=dict)
     least_rows: int = 40
     most_classes: int = 3
     never: tuple = ()
@@ -30,6 +32,7 @@ NEEDS = {
     "leapForward": Needs(crashes_on_labels=True),
     "leapBackward": Needs(crashes_on_labels=True),
     "qda": Needs(least_rows=80),
+    "nnet": Needs(for_numbers={"linout": True}),
     "rf": Needs({"ntree": 15}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
     "svmLinear": Needs(never=("date",)),  # left unscaled, a date takes minutes in R
@@ -112,6 +115,8 @@ def draw_case(method, seed):
     tables = messy_tables(random, rows, classes, messes)
     control = _scheme(random, rows) | _scoring(random, model, classes)
     arguments = needs.options | _preparation(random, model, messes, by_formula, sensible)
+    if not classes and sensible:
+        arguments |= needs.for_numbers
     if model.parameters:
         arguments["tuneLength"] = 1 if control["method"] == "none" else random.randint(1, 3)
         if random.random() < 0.25 and control["method"] != "LOOCV":  # both would take minutes

@@ -27,6 +27,7 @@ LEAPS = ("leapForward", "leapBackward")
 STEPWISE = ("lmStepAIC", "glmStepAIC")
 NEW_ROWS = ("raw", "prob")
 ANY_NEW_ROWS = (*NEW_ROWS, *(stage + ALONE for stage in NEW_ROWS))
+NETWORKS = ("nnet", "multinom")
 SVMS = ("svmLinear", "svmRadial", "svmPoly")
 
 
@@ -194,6 +195,10 @@ def _imputes_beside_a_boolean_with_gaps(seen):
     )
 
 
+def _rounds_its_inputs_otherwise(seen):
+    return {"pca", "BoxCox", "YeoJohnson"} & {*seen.case.steps}
+
+
 STOP, R_STOP = ("we stop",), ("R stops",)
 NO_SCORE = ("we stop", "we lack")
 TUNING = ("train", "fit")
@@ -260,6 +265,22 @@ RULES = [
         row="test_a_missing_class_is_refused_where_caret_adds_a_fold",
     ),
     Rule(
+        "nnet regression without linout", JUNK, ("train",), STOP,
+        lambda seen: "linout" not in seen.case.arguments and not seen.case.classes,
+        message="without `linout`", methods=("nnet",),
+        row="test_regression_without_linout_is_refused_where_r_predicts_one",
+    ),
+    Rule(
+        "text in x, which nb renumbers", JUNK, TUNING, NO_SCORE,
+        lambda seen: seen.we_say("takes one text for another") and _has_labels_in_x(seen),
+        methods=("nb",), row="test_nb_gives_no_score_where_r_renumbers_text",
+    ),
+    Rule(
+        "a network on inputs whose last bits differ", LISTED, (*NUMBERS, "bestTune"), ("values",),
+        _rounds_its_inputs_otherwise, methods=NETWORKS,
+        row="test_after_components_nnet_strays_from_r_as_r_does_from_itself",
+    ),
+    Rule(
         "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
         _is_separable_in_r, methods=("glmnet",),
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
@@ -315,6 +336,21 @@ RULES = [
         message="`y` must have no missing values",
     ),
     Rule(
+        "a gap in y, whose row the model drops", VALID, ("train",), STOP,
+        lambda seen: not seen.case.formula and seen.case.tables.y.isna().any(),
+        message="`y` must have no missing values", methods=(*NETWORKS, "naive_bayes"),
+    ),
+    Rule(
+        "a new level in x, on a row that a network drops", VALID, NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and _only_rows_with_gaps_have_new_levels(seen),
+        message="has new levels", methods=NETWORKS,
+    ),
+    Rule(
+        "a new level in x for nb", VALID, ANY_NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and _has_new_level(seen),
+        message="has new levels", methods=("nb",),
+    ),
+    Rule(
         "a new level in x for gbm", VALID, ANY_NEW_ROWS, STOP,
         lambda seen: not seen.case.formula and _has_new_level(seen),
         message="has new levels", methods=("gbm",),
@@ -362,6 +398,16 @@ RULES = [
         "odd names for rpart", ANSWERED, ("train",), R_STOP,
         lambda seen: "odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy(),
         message="undefined columns selected", methods=("rpart",),
+    ),
+    Rule(
+        "odd names for nb", ANSWERED, (*TUNING, *ANY_NEW_ROWS), ("R stops", "R lacks"),
+        lambda seen: seen.r_says("Not all variable names used in object"), methods=("nb",),
+        row="test_nb_answers_for_names_that_stop_klar",
+    ),
+    Rule(
+        "new rows with fewer levels for naive_bayes", ANSWERED, ANY_NEW_ROWS, R_STOP,
+        lambda seen: "category" in seen.case.messes and _has_scarce_level(seen),
+        message="misses some levels", methods=("naive_bayes",),
     ),
     Rule(
         "a date in x for gbm", ANSWERED, ("train",), R_STOP,

@@ -16,9 +16,9 @@ def data_arguments(
     )
 
 
-def check_sides(terms: Terms) -> None:
+def check_sides(terms: Terms, needs_predictor: bool = True) -> None:
     """Refuse a formula that lacks a response or a predictor."""
     if terms.response is None:
         raise InputError('The formula must have a response on its left, as in "y ~ x".')
-    if not terms.predictors:
+    if needs_predictor and not terms.predictors:
         raise InputError('The formula must have a predictor on its right, as in "y ~ x".')

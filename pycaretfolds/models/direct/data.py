@@ -64,6 +64,7 @@ def read_data(
     classes_from: Collection[Kind] = ("factor", "text"),
     empty_classes: EmptyClasses = "keep",
     fits_gaps: bool = False,
+    needs_predictor: bool = True,
 ) -> Sample:
     """Return the rows that `function` is to fit, with their `labels` and their `source`.
 
@@ -80,6 +81,7 @@ def read_data(
     usable = _both(chosen.usable, None if weight is None else ~np.isnan(weight))
     if isinstance(first, str):
         terms = terms_of_formula(first, table)
+        check_sides(terms, needs_predictor or not terms.intercept)
         columns, source = _of_formula(function, terms, table, factors, usable)
     else:
         columns, source = _of_table(function, table, paired_column(y, "y", table, "x"), factors)
@@ -138,7 +140,6 @@ def _kept_rows(complete: BoolArray | None, count: int, chosen: Subset, rule: str
 def _of_formula(
     function: str, terms: Terms, table: pd.DataFrame, coding: FactorCoding, usable: BoolArray | None
 ) -> tuple[_Columns, Source]:
-    check_sides(terms)
     if terms.offsets:
         raise InputError(f"{function} takes no offset() here. Remove it from the formula.")
     if coding == "codes":

@@ -11,7 +11,7 @@ from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.missing import no_complete_row
 from pycaretfolds.core.tables import kind_of
 from pycaretfolds.formula.coding import suffixes_of
-from pycaretfolds.formula.design import Design, design_of_columns
+from pycaretfolds.formula.design import design_of_columns
 from pycaretfolds.formula.syntax import columns_used, name_node
 from pycaretfolds.models.data.readers import (
     ColumnReader,
@@ -110,15 +110,44 @@ def _from_formula(data: TrainingData, outcome: Sample, model: Model) -> Encoded:
     return Encoded(sample, TermReader(design.encoder), used, np.arange(0), factors)
 
 
-def _dummies_of(table: pd.DataFrame, steps: Steps | None) -> Design:
-    """Make the columns that R's lm does, with the levels of the rows that reach it."""
+def _as_if_imputed(table: pd.DataFrame, steps: Steps | None) -> pd.DataFrame:
+    """Fill the gaps that preprocessing will, to tell which rows reach the model."""
     if steps is None or not (imputed := steps.imputed(tuple(table.columns))):
-        return design_of_columns(table, None)
-    as_if_imputed = table.copy(deep=False)
+        return table
+    filled = table.copy(deep=False)
     for name in imputed:
         if kind_of(table[name], name) == "number":
-            as_if_imputed[name] = 0.0
-    return design_of_columns(as_if_imputed, None).encoder.encode(table)
+            filled[name] = 0.0
+    return filled
+
+
+def _with_dummies(
+    table: pd.DataFrame, outcome: Sample, model: Model, steps: Steps | None
+) -> Encoded:
+    """Make the columns that the R function does, with the levels of the rows that reach it."""
+    names, filled = tuple(table.columns), _as_if_imputed(table, steps)
+    design = design_of_columns(filled, None, drop_unused_levels=not model.keeps_unused_levels)
+    if filled is not table:
+        design = design.encoder.encode(table)
+    kinds = {name_node(name).label: kind_of(table[name], name) for name in names}
+    passed = np.flatnonzero([kinds.get(name) != "number" for name in design.names])
+    factor_of = {
+        label + suffix: label
+        for label, factor in design.factors.items()
+        for suffix in suffixes_of(factor, contrasted=True)
+    }
+    sample = replace(
+        outcome, x=design.matrix(), names=design.names, factor_of=factor_of, kinds=kinds
+    )
+    watched = factors_in(table)
+    if model.keeps_unused_levels:  # then only text, and only on complete rows, can be new to a fit
+        is_complete = filled.notna().all(axis=1).to_numpy()
+        watched = {
+            name: replace(factor, codes=np.where(is_complete, factor.codes, -1))
+            for name, factor in watched.items()
+            if kind_of(table[name], name) == "text"
+        }
+    return Encoded(sample, TermReader(design.encoder), names, passed, watched)
 
 
 def _from_columns(
@@ -130,17 +159,7 @@ def _from_columns(
         return Encoded(sample, ColumnReader(names, {}, {}, raw=True), names, np.arange(0))
     labelled = labelled_columns(table)
     if labelled and model.input_kind == "dummies":
-        design = _dummies_of(table, steps)
-        numeric = {name_node(n).label for n in names if kind_of(table[n], n) == "number"}
-        passed = np.flatnonzero([name not in numeric for name in design.names])
-        factor_of = {
-            label + suffix: label
-            for label, factor in design.factors.items()
-            for suffix in suffixes_of(factor, contrasted=True)
-        }
-        sample = replace(outcome, x=design.matrix(), names=design.names, factor_of=factor_of)
-        terms = TermReader(design.encoder)
-        return Encoded(sample, terms, names, passed, factors_in(table))
+        return _with_dummies(table, outcome, model, steps)
     if labelled and model.input_kind != "codes":
         raise InputError(
             f"{model.name} needs numbers in `x`, but {quote_list(labelled)} does not hold "
@@ -149,7 +168,7 @@ def _from_columns(
     reader = ColumnReader.learn(table)
     # caret's preprocessing passes over booleans too.
     numeric_kinds = ("number", "logical") if model.input_kind == "frame" else ("number",)
-    passed = np.flatnonzero([kind_of(table[name], name) not in numeric_kinds for name in names])
-    return Encoded(
-        with_ordered_apart(reader.sample_of(table, outcome), reader.factors), reader, names, passed
-    )
+    kinds = {name: kind_of(table[name], name) for name in names}
+    passed = np.flatnonzero([kinds[name] not in numeric_kinds for name in names])
+    sample = with_ordered_apart(reader.sample_of(table, outcome), reader.factors)
+    return Encoded(replace(sample, kinds=kinds), reader, names, passed)
