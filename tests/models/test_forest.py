@@ -1,107 +1,84 @@
+"""`method="rf"` against caret. test_random_forest.py holds the trees themselves to R's."""
+
 import numpy as np
-import pandas as pd
 import pytest
 
-from pycaretfolds import CaretWarning, InputError, Stream, train, trainControl, varImp
-from pycaretfolds.core.tolerances import MOST_SDS
+from pycaretfolds import (
+    CaretWarning,
+    InputError,
+    RandomForestFit,
+    Stream,
+    randomForest,
+    runif,
+    set_seed,
+    train,
+    trainControl,
+)
 from pycaretfolds.models.forest.model import RandomForest
 from pycaretfolds.models.protocol import Sample
+from support.checks import assert_close
+from support.datasets import dataset
 from support.train_parity import train_both
-from support.tree_cases import THREE_FOLDS, case, fit_once, lacking, x_and_y
+from support.tree_cases import THREE_FOLDS, WITH_ROC, case, fit_once, lacking, x_and_y
 
 pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 
-RUNS = 6
-SCORES = """function(x, y, runs, steps) {
-    set.seed(1)
-    index <- createFolds(y, 3, returnTrain = TRUE)
-    fits <- lapply(seq_len(runs), function(run) {
-        seeds <- c(split(100 * run + 1:6, 1:3), run)
-        control <- trainControl("cv", index = index, seeds = seeds)
-        train(x, y, "rf", steps, trControl = control, tuneLength = 2, ntree = 40)$results
-    })
-    list(index = index, mtry = fits[[1]]$mtry, scores = t(sapply(fits, `[[`, 2)))
-}"""
-FORESTS = """function(x, y, runs, mtry, nodesize) t(sapply(seq_len(runs), function(run) {
-    set.seed(run)
-    forest <- randomForest::randomForest(x, y, mtry = mtry, nodesize = nodesize, ntree = 100)
-    error <- if (is.factor(y)) forest$err.rate[[100, 1]] else forest$mse[100]
-    c(error, mean(forest$forest$ndbigtree), forest$importance)
-}))"""
-SHUFFLED = """function(x, y, runs) lapply(seq_len(runs), function(run) {
-    set.seed(run)
-    fit <- train(x, y, "rf", tuneGrid = data.frame(mtry = 2), trControl = trainControl("none"),
-                 ntree = 100, importance = TRUE)
-    varImp(fit, scale = FALSE)$importance
-})"""
-
-
-def assert_within_spread(ours, theirs):
-    """The rule: our mean over seeds is within three of R's seed-to-seed SDs of R's mean."""
-    ours, theirs = np.asarray(ours, float), np.asarray(theirs, float)
-    gap = np.abs(ours.mean(axis=0) - theirs.mean(axis=0))
-    assert (gap <= MOST_SDS * theirs.std(axis=0, ddof=1)).all(), gap / theirs.std(axis=0, ddof=1)
+OUT_OF_BAG = {"method": "oob"}
 
 
 @pytest.mark.parametrize(
-    ("name", "steps"),
+    ("name", "control", "options"),
     [
-        ("BostonHousing", None),
-        ("gasoline", None),
-        ("Servo", None),
-        ("PimaIndiansDiabetes", ["center", "scale"]),
-        ("Glass", None),
+        ("BostonHousing", THREE_FOLDS, {"importance": True, "nPerm": 2}),
+        ("gasoline", THREE_FOLDS | {"search": "random"}, {}),
+        ("Servo", {"method": "boot", "number": 2}, {"nodesize": 2}),
+        ("PimaIndiansDiabetes", WITH_ROC, {"importance": True, "preProcess": ["center", "scale"]}),
+        ("Glass", THREE_FOLDS | {"sampling": "up"}, {"importance": True}),
+        ("tips", THREE_FOLDS, {"sampsize": np.r_[9, 20, 20, 20], "classwt": np.r_[4, 1, 1, 2]}),
+        ("iris", {"method": "none"}, {"cutoff": np.r_[0.2, 0.5, 0.3], "replace": False}),
+        ("quine", OUT_OF_BAG, {"preProcess": "range"}),
+        ("Glass", OUT_OF_BAG | {"sampling": "down"}, {}),
+        ("iris", OUT_OF_BAG, {"strata": np.arange(150) % 2, "sampsize": np.r_[20, 40]}),
     ],
-    ids=str,
 )
-def test_scores_are_within_rs_spread(r, name, steps):
-    x, y = x_and_y(name)
-    theirs = r(SCORES, x, y, RUNS, steps)
-    control = trainControl("cv", index={key: rows - 1 for key, rows in theirs["index"].items()})
-    ours = [
-        train(x, y, "rf", steps, trControl=control, tuneLength=2, ntree=40, seed=run)
-        for run in range(RUNS)
-    ]
-
-    assert ours[0].results["mtry"].tolist() == theirs["mtry"].tolist()
-    assert_within_spread([fit.results[fit.metric] for fit in ours], theirs["scores"])
+@pytest.mark.parametrize("by_formula", [True, False])
+def test_tuning_is_carets(r, name, control, options, by_formula):
+    inputs = case(name) if by_formula else (x_and_y(name), None)
+    arguments = {"control": control, "newdata": x_and_y(name)[0][::20], "importance": True}
+    train_both(r, *inputs, "rf", **arguments, options={"ntree": 6, **options}).assert_same()
 
 
-@pytest.mark.parametrize(
-    ("name", "mtry", "nodesize"),
-    [("BostonHousing", 4, 10), ("quine", 2, 5), ("Glass", 3, 1), ("Glass", 2, 10), ("tips", 2, 1)],
-)
-def test_error_tree_size_and_purity_are_within_rs_spread(r, name, mtry, nodesize):
-    x, y = x_and_y(name)
-    x["constant"] = 1.0
-    ours = []
-    for run in range(RUNS):
-        fit = fit_once(x, y, "rf", {"mtry": mtry}, run, ntree=100, nodesize=nodesize)
-        nodes = len(fit.predictor.fit.forest.nodes.child) / 100
-        ours.append([fit.finalModel.error, nodes, *varImp(fit, scale=False).importance["Overall"]])
+def test_out_of_bag_scores_and_their_printout(r):
+    both = train_both(r, *case("iris"), "rf", control=OUT_OF_BAG, ntree=10)
 
-    assert_within_spread(ours, r(FORESTS, x, y, RUNS, mtry, nodesize))
+    assert both.ours.results["Accuracy"].round(7).tolist() == [0.9391892, 0.96, 0.9589041]
+    printout = [line.rstrip() for line in both.theirs["printout"]]
+    assert [line.rstrip() for line in str(both.ours).splitlines()] == printout
 
 
-@pytest.mark.parametrize(("name", "outcome"), [("mtcars", "mpg"), ("tips", "sex"), ("iris", None)])
-def test_permutation_importance_is_within_rs_spread(r, name, outcome):
-    x, y = x_and_y(name, outcome)
-    runs = 2 * RUNS  # with so many numbers, some SD from few runs is far too small by chance
-    theirs = r(SHUFFLED, x, y, runs)
-    fits = [fit_once(x, y, "rf", {"mtry": 2}, n, ntree=100, importance=True) for n in range(runs)]
-    ours = [varImp(fit, scale=False).importance for fit in fits]
+def test_what_follows_a_forest_in_a_script_is_rs_too(r):
+    iris = dataset("iris")
+    theirs = r(
+        """function(d) {
+            set.seed(7)
+            control <- trainControl("cv", 3)
+            forest <- train(Species ~ ., d, "rf", ntree = 8, trControl = control)
+            classes <- predict(forest, d)
+            neighbours <- train(Species ~ ., d, "knn", trControl = control)
+            list(forest$results$Kappa, classes, neighbours$results$Kappa, runif(1))
+        }""",
+        iris,
+    )
+    set_seed(7)
+    control = trainControl("cv", 3)
+    forest = train("Species ~ .", iris, "rf", ntree=8, trControl=control)
+    classes = forest.predict(iris)
+    neighbours = train("Species ~ .", iris, "knn", trControl=control)
 
-    assert [list(axis) for axis in ours[0].axes] == [list(axis) for axis in theirs[0].axes]
-    assert_within_spread(ours, theirs)
-
-
-@pytest.mark.parametrize("search", ["grid", "random"])
-def test_resamples_and_grid_come_from_the_seed(r, search):
-    control = THREE_FOLDS | {"search": search}
-    both = train_both(r, *case("quine"), "rf", control=control, ntree=5, tuneLength=5)
-
-    both.assert_same_resamples()
-    assert both.ours.results["mtry"].tolist() == both.theirs["results"]["mtry"].tolist()
+    assert_close(forest.results["Kappa"], theirs[0])
+    assert list(classes) == list(theirs[1])
+    assert_close(neighbours.results["Kappa"], theirs[2])
+    assert runif(1) == theirs[3]
 
 
 @pytest.mark.parametrize("classes", [(), ("a", "b")], ids=len)
@@ -124,47 +101,30 @@ def test_the_default_grid_for_any_width(r, classes):
 
 def test_a_resample_that_lacks_a_class_fails_as_in_r(r):
     both = train_both(r, *case("iris"), "rf", control=lacking("setosa"), ntree=5, tuneLength=1)
-    ours, theirs = both.tables("resample")
 
-    assert ours["Accuracy"].isna().tolist() == theirs["Accuracy"].isna().tolist()
+    both.assert_same_table("resample")
     assert "lack 'setosa'" in both.ours.failures.to_string()
 
 
-def test_a_seed_repeats_the_forest_and_the_most_voted_class_wins():
-    x, y = x_and_y("Glass")
-    fits = [fit_once(x, y, "rf", {"mtry": 3}, seed, True, ntree=10) for seed in (1, 1, 2)]
-    first, again, other = (fit.predict(x, "prob") for fit in fits)
+def test_the_final_model_is_what_random_forest_returns():
+    x, y = x_and_y("tips")
+    control = trainControl("oob", seeds=[[1], 5])
+    final = train(x, y, "rf", tuneGrid={"mtry": 2}, trControl=control, ntree=7).finalModel
+    direct = randomForest(x, y, mtry=2, ntree=7, seed=5)
 
-    pd.testing.assert_frame_equal(first, again)
-    assert not first.equals(other)
-    chosen = first.to_numpy()[np.arange(len(x)), fits[0].predict(x).cat.codes]
-    assert chosen.tolist() == first.max(axis=1).tolist()
-
-
-@pytest.mark.parametrize(("name", "line"), [("mtcars", "% Var explained: "), ("iris", "OOB est")])
-def test_the_printout(name, line):
-    printout = str(fit_once(*case(name), "rf", {"mtry": 2}, ntree=30).finalModel)
-
-    assert "Number of trees: 30\nNo. of variables tried at each split: 2" in printout
-    assert line in printout
+    assert isinstance(final, RandomForestFit)
+    assert final.votes.equals(direct.votes)
+    assert final.predict(x, "prob").equals(direct.predict(x, "prob"))
 
 
-def test_too_large_an_mtry_is_lowered_with_a_warning():
+def test_strata_are_refused_where_caret_misaligns_them():
+    x, y = x_and_y("iris")
+    with pytest.raises(InputError, match="does not resample `strata`"):
+        train(x, y, "rf", strata=y, sampsize=[9, 9, 9], ntree=2)
+
+
+def test_mtry_is_brought_within_range_with_a_warning():
     with pytest.warns(CaretWarning, match="mtry = 9 is not from 1 to the 4 columns"):
         assert fit_once(*case("iris"), "rf", {"mtry": 9}, ntree=3).finalModel.mtry == 4
-
-
-@pytest.mark.parametrize(
-    ("name", "mtry", "options", "message"),
-    [
-        ("iris", -1, {}, r'tuneGrid\["mtry"\]'),
-        ("iris", 2, {"ntree": 0}, "`ntree` must be a whole number"),
-        ("iris", 2, {"ntree": 10**7}, "at most 100,000"),
-        ("iris", 2, {"nodesize": 0.5}, "`nodesize` must be a whole number"),
-        ("iris", 2, {"importance": "gini"}, "True or False"),
-        ("Sacramento", 2, {}, "at most 53 levels, but 'zip' has 68"),
-    ],
-)
-def test_bad_settings_are_refused(name, mtry, options, message):
-    with pytest.raises(InputError, match=message):
-        fit_once(*x_and_y(name), "rf", {"mtry": mtry}, **options)
+    with pytest.raises(InputError, match=r'tuneGrid\["mtry"\]'):
+        fit_once(*case("iris"), "rf", {"mtry": -1})

@@ -1,1 +1,1 @@
-"""Random forests by randomForest's rules, with random numbers of their own."""
+"""Random forests (Breiman, 2001), draw for draw as R's randomForest grows them."""

@@ -1,34 +1,30 @@
-"""`method="rf"`: its options, its grid, its fit and the final forest's summary."""
+"""`method="rf"`: its grid, its fits and its out-of-bag scores."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, flag, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.printable import Printable
-from pycaretfolds.models.forest.fitted import GrownForest, grow_forest
+from pycaretfolds.core.errors import InputError
+from pycaretfolds.metrics.classification import agreement, class_margins
+from pycaretfolds.models.forest.growth import Forest, ForestRecord, Nursery
+from pycaretfolds.models.forest.result import RandomForestFit, forest_result
+from pycaretfolds.models.forest.settings import ForestSettings, default_mtry
+from pycaretfolds.models.forest.trees import most_voted
 from pycaretfolds.models.grids import check_range
-from pycaretfolds.models.protocol import Candidate, FiniteFit, Fit, Model, Parity, Sample
-from pycaretfolds.models.trees import level_counts, reject_many_levels
+from pycaretfolds.models.protocol import Candidate, FiniteFit, Fitter, Model, Parity, Sample
 from pycaretfolds.rbase.stream import Stream
 
-_MOST_TREES = 100_000
-_MOST_LEVELS = 53
 _LOG_SPACED_FROM = 500
-_FEW_VALUES = 5
 
 
 @dataclass(frozen=True)
-class RandomForest(Model):
+class RandomForest(ForestSettings, Model):
     """`ntree` trees on bootstrap samples, trying `mtry` columns per split, as R's `randomForest`.
 
-    The rules are R's but the random draws are not, so scores differ as they do between R's seeds.
-    A node of at most `nodesize` rows is not split: by default 5, or 1 for classes.
     `importance=True` makes `varImp` measure the error added by shuffling a column, in place of
     the purity it gains. `train(x, y)` splits a factor of up to 53 levels into two groups.
     As in R, a fit fails if its rows lack a class.
@@ -37,27 +33,21 @@ class RandomForest(Model):
     name = "rf"
     label = "Random Forest"
     parameters = ("mtry",)
-    parity = Parity.STATISTICAL
+    parity = Parity.EXACT
     r_packages = ("randomForest",)
     input_kind = "codes"
-    ignored_options = ("do_trace", "keep_inbag")
-
-    ntree: int = 500
-    nodesize: int | None = None
-    importance: bool = False
-
-    def __post_init__(self) -> None:
-        whole_number("ntree", self.ntree, 1, _MOST_TREES)
-        flag("importance", self.importance)
-        if self.nodesize is not None:
-            whole_number("nodesize", self.nodesize)
+    ignored_options = ("do_trace", "keep_forest")
+    cuts_text = True
+    has_out_of_bag = True
+    fits_on_threads = True
+    breaks_ties = True
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         width = len(sample.names)
         if random:
             values: Array = 1 + stream.indices(width, length, replace=True)
         elif length == 1:
-            values = np.array([math.isqrt(width) if sample.classes else max(width // 3, 1)])
+            values = np.array([default_mtry(sample)])
         elif width < _LOG_SPACED_FROM:
             values = np.linspace(2, width, min(length, width))
         else:
@@ -67,45 +57,50 @@ class RandomForest(Model):
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         check_range(grid, "mtry", 0)
-        reject_many_levels(sample.names, level_counts(sample), _MOST_LEVELS, "rf")
-        if not sample.classes and len(np.unique(sample.y)) <= _FEW_VALUES:
-            warn(
-                f"The outcome has {_FEW_VALUES} or fewer distinct values, and rf treats them as "
-                'numbers. To classify, convert it with .astype("category").'
-            )
+        self.check(sample)
         return self
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(grid["mtry"].to_numpy(float), kind="stable")
 
+    def fitter(self, sample: Sample) -> Fitter:
+        if self.strata is not None and self.is_stratified:
+            raise InputError(
+                "caret does not resample `strata`, so R gives each row the stratum of another. "
+                'Leave it out to stratify by class, or use trainControl("oob").'
+            )
+        nursery = Nursery(sample, self)
+        return lambda candidates, streams: ForestFit(
+            nursery.forest(candidates[0]["mtry"], streams[0])
+        )
+
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        if sample.classes and len(absent := np.setdiff1d(range(len(sample.classes)), sample.y)):
-            names = quote_list(np.take(sample.classes, absent))
-            raise InputError(f"rf needs every class, but these training rows lack {names}.")
-        asked, width = candidates[0]["mtry"], len(sample.names)
-        mtry = min(max(round(float(asked)), 1), width)
-        if not 1 <= asked <= width:
-            warn(f"mtry = {asked:g} is not from 1 to the {width} columns, so {mtry} is used.")
-        nodesize = int(self.nodesize or (1 if sample.classes else 5))
-        seed = int(streams[0].indices(LARGEST_INTEGER, 1)[0])
-        forest = grow_forest(sample, int(self.ntree), mtry, nodesize, seed)
-        return ForestFit(forest, mtry, self.importance)
+    ) -> "JudgedFit":
+        return JudgedFit(*Nursery(sample, self).judged_forest(candidates[0]["mtry"], streams[0]))
+
+    def out_of_bag_scores(
+        self, sample: Sample, candidate: Candidate, stream: Stream
+    ) -> Mapping[str, float]:
+        record = self.fit(sample, [candidate], [stream]).record
+        error = record.errors[-1, 0]
+        if not sample.classes:
+            return {"RMSE": math.sqrt(error), "Rsquared": record.explained(sample.y)[-1]}
+        everything = np.array([0, len(sample.y)])
+        margins = class_margins(record.predicted[None], sample.y, everything, len(sample.classes))
+        return {"Accuracy": 1 - error, "Kappa": agreement(margins)["Kappa"].item()}
 
 
 @dataclass(frozen=True, eq=False)
 class ForestFit(FiniteFit):
     """A forest's mean or majority."""
 
-    forest: GrownForest
-    mtry: int
-    shuffles: bool
+    forest: Forest
 
     fails_on_gaps = True
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
-        if self.forest.classes:
+        if len(self.forest.cutoff):
             return self.predict_with_probabilities(x, streams)[0]
         return self.forest.means(x).T
 
@@ -115,78 +110,21 @@ class ForestFit(FiniteFit):
     def predict_with_probabilities(
         self, x: FloatArray, streams: Sequence[Stream]
     ) -> tuple[Array, FloatArray]:
-        shares = self.probabilities(x)
-        return self._winners(shares), shares
+        shares = self.forest.means(x)
+        return most_voted(shares, self.forest.cutoff, streams[0])[None], shares[None]
 
-    def _winners(self, shares: FloatArray) -> IntArray:
-        """Break ties by lot, but by one fixed for the forest, so that predictions repeat."""
-        order = np.random.RandomState(self.forest.seed).permutation(self.forest.classes)
-        return order[shares[..., order].argmax(axis=-1)]
+    def predictors(self, sample: Sample) -> Sequence[str]:
+        return [sample.names[column] for column in self.forest.columns_used()]
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedFit(ForestFit):
+    """A forest, with what its trees say about the rows they did not see."""
+
+    record: ForestRecord
 
     def importance(self, sample: Sample) -> pd.DataFrame:
-        table = self._measures(sample)
-        if not (self.shuffles and sample.classes):
-            return table.iloc[:, :1].set_axis(["Overall"], axis=1)
-        table = table.iloc[:, :-2]
-        if len(sample.classes) == 2:
-            return pd.DataFrame(dict.fromkeys(sample.classes, table.mean(axis=1)))
-        return table
+        return self.final_model(sample).varImp()
 
-    def _measures(self, sample: Sample) -> pd.DataFrame:
-        rise, purity = "%IncMSE", "IncNodePurity"
-        if sample.classes:
-            rise, purity = "MeanDecreaseAccuracy", "MeanDecreaseGini"
-        if not self.shuffles:
-            return pd.DataFrame({purity: self.forest.purity}, index=list(sample.names))
-        values = np.c_[self.forest.permutation_importance(sample), self.forest.purity]
-        return pd.DataFrame(values, list(sample.names), [*sample.classes, rise, purity])
-
-    def final_model(self, sample: Sample) -> "ForestSummary":
-        means = self.forest.out_of_bag_means(sample)
-        judged = ~np.isnan(means[:, 0])
-        means, y, classes = means[judged], sample.y[judged], list(sample.classes)
-        confusion, explained = None, None
-        if classes:
-            counts = np.zeros((len(classes), len(classes)), np.intp)
-            np.add.at(counts, (y, self._winners(means)), 1)
-            confusion = pd.DataFrame(counts, classes, classes)
-            confusion["class.error"] = 1 - counts.diagonal() / confusion.sum(axis=1)
-            error = float(pd.Series(self._winners(means) != y).mean())
-        else:
-            error = float(pd.Series((means[:, 0] - y) ** 2).mean())
-            explained = 1 - error / (float(sample.y.var()) or math.nan)
-        trees, measures = len(self.forest.roots), self._measures(sample)
-        return ForestSummary(trees, self.mtry, error, explained, confusion, measures)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ForestSummary(Printable):
-    """A forest, judged on each row by the trees that did not see it.
-
-    `error` is the mean squared error, with `rsq`, or the share misclassified, with `confusion`
-    (true classes in rows). `importance` is the table of randomForest's function of that name.
-    """
-
-    ntree: int
-    mtry: int
-    error: float
-    rsq: float | None
-    confusion: pd.DataFrame | None
-    importance: pd.DataFrame
-
-    def __str__(self) -> str:
-        kind = "regression" if self.confusion is None else "classification"
-        head = (
-            f"               Type of random forest: {kind}\n"
-            f"                     Number of trees: {self.ntree}\n"
-            f"No. of variables tried at each split: {self.mtry}\n\n"
-        )
-        if self.rsq is not None:
-            return (
-                f"{head}          Mean of squared residuals: {self.error:.7g}\n"
-                f"                    % Var explained: {round(100 * self.rsq, 2):g}"
-            )
-        return (
-            f"{head}        OOB estimate of  error rate: {round(100 * self.error, 2):g}%\n"
-            f"Confusion matrix:\n{self.confusion}"
-        )
+    def final_model(self, sample: Sample) -> RandomForestFit:
+        return forest_result(self.forest, self.record, sample, {"mtry": self.forest.mtry})

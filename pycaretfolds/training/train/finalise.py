@@ -7,7 +7,7 @@ import pandas as pd
 
 from pycaretfolds.core.tables import kind_of
 from pycaretfolds.formula.syntax import columns_used, spelt_name
-from pycaretfolds.models.protocol import Parity, Source
+from pycaretfolds.models.protocol import Source
 from pycaretfolds.preprocess.listed_columns import warn_of_unlisted
 from pycaretfolds.rbase.factor import without_rows
 from pycaretfolds.rbase.provenance import Provenance
@@ -39,7 +39,6 @@ def finalise(setup: Setup, plan: Plan, selection: Selection, stream: Stream) -> 
         None if final.transform is None else final.transform.steps.describe(),
         f"Supplied ({count} resamples)" if plan.are_folds_given else control.describe(count),
         () if final.transform is None else tuple(final.transform.steps.method),
-        "The folds are R's, but the trees are not." if model.parity is Parity.STATISTICAL else None,
     )
     held_out = folds.showing("test", _held_out_names(folds))
     return Train(

@@ -11,6 +11,7 @@ from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.metrics.scoring import needs_probabilities
 from pycaretfolds.models.protocol import Model
+from pycaretfolds.models.text_codes import with_text_in_order
 from pycaretfolds.preprocess.columns import numeric_names
 from pycaretfolds.preprocess.listed_columns import listed_steps
 from pycaretfolds.preprocess.pipeline import Steps, steps_from
@@ -62,6 +63,8 @@ def prepare(
     if preProcess is not None:
         steps = replace(_steps(preProcess, control, data), last_bit=model.breaks_ties)
     encoded = encode_predictors(data, model, steps, grid)
+    if model.cuts_text:
+        encoded = replace(encoded, sample=with_text_in_order(encoded.sample, data.table))
     if steps is not None:
         steps = for_columns_of(encoded.sample, steps)
     limits = None if data.outcome else limits_of(control.predictionBounds, data.y)

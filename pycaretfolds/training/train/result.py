@@ -64,7 +64,6 @@ class Heading:
     resampling: str
     #: The steps that `preprocessing` describes, by their names in `preProcess`.
     steps: tuple[str, ...]
-    note: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -199,9 +198,8 @@ class Train(Printable, Generic[M]):
         return self.confusion_counts, self.levels, self.heading.resampling
 
     def __str__(self) -> str:
-        note = [] if self.heading.note is None else [self.heading.note]
         failed = [f"{len(self.failures)} fits failed: see .failures."] if len(self.failures) else []
-        return "\n".join([*self._data_lines(), *self._result_lines(), *note, *failed]).rstrip()
+        return "\n".join([*self._data_lines(), *self._result_lines(), *failed]).rstrip()
 
     def _data_lines(self) -> list[str]:
         heading, control = self.heading, self.control
