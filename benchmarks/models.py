@@ -20,8 +20,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pycaretfolds as pcf
-from pycaretfolds import Parity
-from pycaretfolds.models.registry import model_class
 
 SCHEMES = {
     "10 x 10 cv": ("repeatedcv", 10, 10),
@@ -79,7 +77,6 @@ def contenders(method, make, scheme, length, peers):
     table, control = make(), SCHEMES[scheme]
     x, y = tables.predictors(table), table["y"]
     metric = "RMSE" if y.dtype.kind == "f" else "Accuracy"
-    exact = model_class(method).parity is Parity.EXACT
     na_action = "na.pass" if x.isna().any(axis=None) else "na.fail"
     fit = partial(
         pcf.train,
@@ -95,7 +92,7 @@ def contenders(method, make, scheme, length, peers):
     quiet = ", verbose = FALSE" * (method == "gbm")
     caret = f"""fit <- train(y ~ ., x, method = "{method}", tuneLength = {length}{quiet},
         na.action = {na_action}, trControl = trainControl({", ".join(map(repr, control))}))
-        {f"sort(fit$results${metric})" if exact else "NULL"}"""
+        sort(fit$results${metric})"""
 
     def grid_search():
         GridSearchCV(*nearest_estimator(method, model.results, y), cv=model.control.index).fit(x, y)

@@ -29,6 +29,9 @@ from .metrics.summaries import multiClassSummary as multiClassSummary
 from .metrics.summaries import postResample as postResample
 from .metrics.summaries import prSummary as prSummary
 from .metrics.summaries import twoClassSummary as twoClassSummary
+from .models.forest.call import randomForest as randomForest
+from .models.forest.result import RandomForestFit as RandomForestFit
+from .models.importance import importance as importance
 from .models.lookup import modelLookup as modelLookup
 from .models.naive_bayes.direct import naiveBayes as naiveBayes
 from .models.nnet.direct import multinom as multinom

@@ -14,6 +14,8 @@ from .twins.draws import rnorm as rnorm
 from .twins.draws import runif as runif
 from .twins.draws import sample as sample
 from .twins.draws import set_seed as set_seed
+from .twins.forest import importance as importance
+from .twins.forest import randomForest as randomForest
 from .twins.generics import AIC as AIC
 from .twins.generics import BIC as BIC
 from .twins.generics import anova as anova

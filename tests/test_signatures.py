@@ -45,6 +45,7 @@ IN_R = {
     "model_matrix": "model.matrix.default",
     "naiveBayes": "naiveBayes.default naiveBayes.formula",
     "nnet": "nnet.default nnet.formula",
+    "randomForest": "randomForest.default randomForest.formula",
     "read_csv": "read.csv read.table",
     **{"roc": "roc.default roc.formula", "coords": "coords.roc", "roc_test": "roc.test.roc"},
     **{"auc": "auc.default", "ci_auc": "ci.auc.default"},
@@ -76,6 +77,7 @@ DIFFERENCES = {
     "nnet": "na_action=",
     "predict.glm": "+interval",  # to refuse what R ignores
     "predict.lm": "weights=",  # None, to tell whether any were given
+    "randomForest": "proximity=",  # R's is on only without an outcome
     "read_csv": "nrows= fileEncoding= dec@",
     **dict.fromkeys(("sample_n", "sample_frac"), "+group_by"),  # a table has no groups of its own
     "slice_sample": "+data +group_by data@ -_data",
@@ -86,7 +88,7 @@ DIFFERENCES = {
 }
 
 FORMALS = """function(names) {
-    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
+    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "randomForest")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)
@@ -175,7 +177,7 @@ def test_the_lists_of_carets_names_are_whole(r):
     ("name", "message"),
     [
         ("sbf", "is caret's, but has not been ported"),
-        ("randomForest", r"train\(\.\.\., method='rf'\)"),
+        ("plsr", r"train\(\.\.\., method='pls'\)"),
         ("nzv", "nearZeroVar"),
         ("nothing", r"has no 'nothing'\.$"),
         *(

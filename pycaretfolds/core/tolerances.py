@@ -23,7 +23,3 @@ ILL_CONDITIONED = 1e-3
 
 #: R's pls loses digits on a column that varies millions of times more than the rest.
 LOST_DIGITS = 1e-2
-
-#: A model with its own random draws: mean scores may be this many of R's seed-to-seed standard
-#: deviations from R's, which is where a single R run could fall.
-MOST_SDS = 3.0

@@ -20,7 +20,9 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "model_matrix": ("contrasts_arg", "xlev"),
     "multinom": ("contrasts", "summ", "censored"),
     "nnet": ("contrasts", "censored", "Hess"),
+    "predict": ("predict_all", "nodes", "proximity"),
     "predict_lm": ("pred_var", "rankdeficient", "tol"),
+    "randomForest": ("xtest", "ytest", "weights", "localImp", "corr_bias"),
     "read_csv": (
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
@@ -62,10 +64,11 @@ _OTHER_METHODS = (
     "train's `method`."
 )
 _IN_TRAIN = {
-    **{"randomForest": "rf", "ksvm": "svmRadial", "knn3": "knn", "knnreg": "knn"},
+    **{"ksvm": "svmRadial", "knn3": "knn", "knnreg": "knn"},
     **{"plsr": "pls", "plsda": "pls", "cv_glmnet": "glmnet", "C5_0": "C5.0", "party": "ctree"},
 }
 _INSTEAD = {
+    "varImpPlot": "Use pycaretfolds.plots.varImpPlot.",
     "nzv": "Use nearZeroVar.",
     "getModelInfo": "modelLookup() lists the methods.",
     "compare_models": "Use resamples([first, second]).diff().",

@@ -22,10 +22,9 @@ Task = Literal["regression", "classification"]
 
 
 class Parity(enum.Enum):
-    """How closely a model follows caret's. The resamples are R's at every level."""
+    """Whether a model's numbers are caret's. The resamples are R's either way."""
 
     EXACT = "exact"
-    STATISTICAL = "statistical"
     NONE = "no R counterpart"
 
 
@@ -207,6 +206,8 @@ class Model(ABC):
     can_separate: ClassVar[bool] = False
     #: Whether predictions turn on exact ties, so that preprocessing must round as R's does.
     breaks_ties: ClassVar[bool] = False
+    #: Whether R numbers the labels of text in `x`, and so treats it as an ordered factor.
+    cuts_text: ClassVar[bool] = False
     #: Whether it has `out_of_bag_scores`, and so takes `trainControl("oob")`.
     has_out_of_bag: ClassVar[bool] = False
     #: Whether a fit's time goes to kernels that release the GIL, so that long runs gain by

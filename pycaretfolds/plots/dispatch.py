@@ -10,12 +10,14 @@ from pycaretfolds.core.arguments import argument_error, reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
+from pycaretfolds.models.forest.result import RandomForestFit
 from pycaretfolds.plots.balance import plot_folds
 from pycaretfolds.plots.canvas import Axes, matplotlib, offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
 from pycaretfolds.plots.confusion import Matrix, plot_confusion
 from pycaretfolds.plots.diagnostics import plot_diagnostics
 from pycaretfolds.plots.elimination import plot_rfe
+from pycaretfolds.plots.forest import plot_forest
 from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.roc import holds_curves, plot_roc
@@ -36,6 +38,7 @@ _PICTURES: tuple[tuple[Any, Callable[..., Axes]], ...] = (
     (Folds | TimeSlices | Rows, plot_folds),
     (FittedModel, plot_diagnostics),
     (RFE, plot_rfe),
+    (RandomForestFit, plot_forest),
     (Resamples, plot_resamples),
     (Differences, plot_differences),
     (VarImp, plot_importance),

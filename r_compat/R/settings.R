@@ -13,6 +13,7 @@ move_stream <- function(seed, kind = "Rejection") {
       set.seed(seed, "Mersenne-Twister", "Inversion", kind)
     } else {
       assign(".Random.seed", as.integer(seed), globalenv())
+      sample.int(1, 0) # loads it, which randomForest's predict does not do before it draws
     }
   )
   NULL

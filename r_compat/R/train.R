@@ -35,10 +35,11 @@ option_names <- function(method, names) {
   ifelse(names %in% known, names, ifelse(dotted %in% known, dotted, NA_character_))
 }
 
-training_problem <- function(formula, data, y, subset, na_action) {
+training_problem <- function(formula, data, y, subset, na_action, orders_text) {
   omit <- na_function(na_action)
   if (is.null(formula)) {
-    data[] <- lapply(data, function(column) if (is.character(column)) factor(column) else column)
+    is_text <- vapply(data, is.character, NA)
+    data[is_text] <- lapply(data[is_text], factor, ordered = orders_text)
     rows <- kept_rows(omit(as_table(c(data, list(y = y)), nrow(data))), nrow(data))
     response <- y[rows]
     used <- names(data)

@@ -1,4 +1,4 @@
-"""Comparing the results of `kfoldLM` and `train`, each model at its level of parity."""
+"""Comparing the results of `kfoldLM` and `train`."""
 
 import functools
 import re
@@ -10,7 +10,6 @@ import pandas as pd
 
 from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.core.tolerances import EXACT, SEPARATED, YEO_JOHNSON
-from pycaretfolds.models.protocol import Parity
 from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.training.kfold_lm.result import KFoldLM
 from pycaretfolds.training.train.result import Train
@@ -54,18 +53,13 @@ def compare_kfold(ours: KFoldLM, theirs: KFoldLM) -> Findings:
     )
 
 
-def parity_of(model: Train) -> Parity:
-    """A method that only R has can be on both sides only as two runs of R, which must agree."""
-    return model_class(model.method).parity if model.method in METHODS else Parity.EXACT
-
-
 def tolerance_of(model: Train) -> float:
     """Return the tolerance for scores and predictions."""
     return YEO_JOHNSON if "YeoJohnson" in model.heading.steps else EXACT
 
 
 def compare_set_up(ours: Train, theirs: Train) -> Findings:
-    """Compare what is R's at every level of parity: the resamples and the candidates."""
+    """Compare the resamples and the candidates."""
     yield compare_labels("method and metric", *([m.method, m.metric] for m in (ours, theirs)))
     if "none" not in (ours.control.method, theirs.control.method):
         yield from compare_folds(ours.control.index, theirs.control.index)
@@ -76,7 +70,7 @@ def compare_set_up(ours: Train, theirs: Train) -> Findings:
 
 
 def compare_fits(ours: Train, theirs: Train) -> Findings:
-    """Compare what a model that is not random must also share with R's."""
+    """Compare the scores, the predictions and the final models."""
     tolerance = tolerance_of(ours)
     parameters = list(ours.bestTune.columns)
     if parameters:

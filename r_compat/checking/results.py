@@ -11,7 +11,6 @@ from pycaretfolds.core.errors import InputError, gathering_warnings
 from pycaretfolds.core.tolerances import EXACT, YEO_JOHNSON
 from pycaretfolds.formula.dummies import DummyVars
 from pycaretfolds.metrics.confusion import ConfusionMatrix, ResampledConfusionMatrix
-from pycaretfolds.models.protocol import Parity
 from pycaretfolds.preprocess.box_cox import BoxCoxTransformation
 from pycaretfolds.preprocess.linear_combos import LinearCombos
 from pycaretfolds.preprocess.pre_process import PreProcess
@@ -36,7 +35,6 @@ from r_compat.checking.new_rows import compare_on_shuffled_columns
 from r_compat.checking.other_splits import compare_cv_glm
 from r_compat.checking.report import Producer, Report
 from r_compat.checking.roc import compare_curves, compare_named_curves, compare_tests
-from r_compat.checking.seed_variability import compare_one_run
 from r_compat.twins import design, preprocess
 from r_compat.twins.linear_models import RModel, RSummary
 
@@ -126,8 +124,7 @@ def _values(ours: Any, theirs: Any) -> Findings:
 
 def _train(ours: Train, theirs: Train) -> Findings:
     yield from models.compare_set_up(ours, theirs)
-    is_random = Parity.STATISTICAL in map(models.parity_of, (ours, theirs))
-    yield from (compare_one_run if is_random else models.compare_fits)(ours, theirs)
+    yield from models.compare_fits(ours, theirs)
 
 
 def _confusion(ours: ConfusionMatrix, theirs: ConfusionMatrix) -> Findings:
@@ -204,11 +201,6 @@ def _importance(ours: VarImp, theirs: VarImp, tolerance: float = EXACT) -> Findi
 def _importance_of_call(ours: VarImp, theirs: VarImp, arguments: Arguments) -> Findings:
     if not isinstance(model := arguments["object"], Train):
         return _importance(ours, theirs)
-    if models.parity_of(model) is Parity.STATISTICAL:
-        raise InputError(
-            f"The importance of {model.method} depends on random draws that are not R's, so it "
-            "cannot be verified from one fit. Verify the train call instead."
-        )
     return _importance(ours, theirs, models.tolerance_of(model))
 
 

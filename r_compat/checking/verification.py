@@ -5,7 +5,7 @@ import copy
 import inspect
 import platform
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -13,15 +13,12 @@ import numpy as np
 
 import r_compat
 from pycaretfolds.core.errors import gathering_warnings
-from pycaretfolds.models.protocol import Parity
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Stream, get_stream
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.fitting import refittable_call
-from pycaretfolds.training.train.control import trainControl
-from pycaretfolds.training.train.result import Train
 from r_compat import session
-from r_compat.checking import models, results, seed_variability
+from r_compat.checking import results
 from r_compat.checking.calls import described_call
 from r_compat.checking.check import mismatch
 from r_compat.checking.mirrored import twin_of
@@ -144,34 +141,12 @@ def _findings(call: _TwinCall, ours: _Answer, theirs: _Answer, draws: bool) -> F
     try:
         if theirs.error is not None:
             raise RError(theirs.error)
-        if isinstance(left, Train) and models.parity_of(left) is Parity.STATISTICAL:
-            yield from models.compare_set_up(left, right)
-            yield from _over_seeds(call, left, right)
-            return
         yield from results.verified(left, right, call.twin, call.our_arguments())
     except RError as error:
         yield mismatch("running in R", "", "a result", f"an error: {error}")
         return
     if draws and ours.stream is not None and theirs.stream is not None:
         yield from compare_streams(ours.stream, theirs.stream, "random stream afterwards")
-
-
-def _over_seeds(call: _TwinCall, ours: Train, theirs: Train) -> Findings:
-    if ours.results.empty:
-        yield from seed_variability.compare_one_run(ours, theirs)
-        return
-    left, right = [ours], [theirs]
-    for control in seed_variability.other_seeds(
-        call.kwargs.get("trControl") or trainControl(), ours.control
-    ):
-        rerun = replace(call, kwargs={**call.kwargs, "trControl": control})
-        with gathering_warnings():  # the first run gave them
-            left.append(rerun.in_python().result)
-        again = rerun.in_r()
-        if again.error is not None:
-            raise RError(again.error)
-        right.append(again.result)
-    yield from seed_variability.compare_runs(left, right)
 
 
 def _sides(

@@ -9,6 +9,7 @@ import pandas as pd
 import pycaretfolds
 from pycaretfolds.core.arguments import argument_error, na_action_of, reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
+from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.training.train.control import TrainControl, trainControl
 from pycaretfolds.training.train.result import Train
 from r_compat import session
@@ -41,7 +42,8 @@ def train(method: Any, options: Mapping[str, Any], **given: Any) -> Train:
     arguments = {name: given[name] for name in ("preProcess", "metric", "maximize", "tuneLength")}
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
     with drawing_from(given["seed"]), session.showing_output(talks):
-        problem = problem_in_r(given, "na.fail")
+        orders_text = method in METHODS and model_class(method).cuts_text
+        problem = problem_in_r(given, "na.fail", orders_text)
         labels, used = problem.labels, problem.used
         described = run(
             "run_train",
@@ -70,7 +72,9 @@ class Problem(NamedTuple):
     labels: Labels
 
 
-def problem_in_r(given: Mapping[str, Any], formula_default: str) -> Problem:
+def problem_in_r(
+    given: Mapping[str, Any], formula_default: str, orders_text: bool = False
+) -> Problem:
     """Have R read a call's formula and table, or its x and y."""
     formula, table, outcome = _inputs(*(given[name] for name in ("form", "x", "y", "data")))
     if given["subset"] is not None and formula is None:
@@ -78,7 +82,13 @@ def problem_in_r(given: Mapping[str, Any], formula_default: str) -> Problem:
     rule = na_action_of(given["na_action"] or ("na.pass" if formula is None else formula_default))
     rows = arguments_for_r({"subset": given["subset"]}, table)["subset"]
     found = run(
-        "training_problem", formula=formula, data=table, y=outcome, subset=rows, na_action=rule
+        "training_problem",
+        formula=formula,
+        data=table,
+        y=outcome,
+        subset=rows,
+        na_action=rule,
+        orders_text=orders_text,
     )
     if found["column"] is not None:
         outcome = table[found["column"][0]]

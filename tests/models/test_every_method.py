@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import Parity, train, trainControl
+from pycaretfolds import train, trainControl
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
 from support.checks import assert_close
@@ -15,15 +15,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 PIMA = dataset("PimaIndiansDiabetes")[:200]
 GAPPY = PIMA.assign(insulin=PIMA["insulin"].replace(0, np.nan))
 CLASSIFIERS = [name for name in METHODS if "classification" in model_class(name).tasks]
-
-
-def assert_at_its_level(both, method):
-    parity = model_class(method).parity
-    if parity is Parity.STATISTICAL:
-        both.assert_same_resamples()
-        assert both.ours.results["mtry"].tolist() == both.theirs["results"]["mtry"].tolist()
-    else:
-        both.assert_same()
 
 
 def options(method):
@@ -43,7 +34,7 @@ def test_imputing_inside_each_resample(r, method):
         tuneLength=2,
         **options(method),
     )
-    assert_at_its_level(both, method)
+    both.assert_same()
 
 
 @pytest.mark.parametrize("method", CLASSIFIERS)
@@ -68,7 +59,7 @@ def test_other_schemes(r, method, control):
         newdata=PIMA[-9:],
         **options(method),
     )
-    assert_at_its_level(both, method)
+    both.assert_same()
 
 
 @pytest.mark.parametrize("method", ["knn", "rpart", "gbm"])

@@ -108,13 +108,12 @@ def test_the_last_bit_of_a_draw():
     assert only_mismatch(verify(nudged, 3)).differing == 3
 
 
-def test_a_forest_outside_rs_spread():
+def test_a_forest_of_other_trees():
     @functools.wraps(train)
-    def stumps(*args, **kwargs):
-        return train(*args, **kwargs, nodesize=20)
+    def shallow(*args, **kwargs):
+        return train(*args, **kwargs, nodesize=6)
 
-    options = {"trControl": CV, "ntree": 50, "tuneGrid": {"mtry": 3}, "seed": 1}
-    check = only_mismatch(verify(stumps, "mpg ~ .", CARS, "rf", **options))
+    options = {"trControl": CV, "ntree": 5, "tuneGrid": {"mtry": 3}, "seed": 1}
+    report = verify(shallow, "mpg ~ .", CARS, "rf", **options)
 
-    assert check.first.where == "mtry = 3, RMSE"
-    assert check.largest > 3
+    assert "scores per resample" in [check.quantity for check in report.mismatches]

@@ -118,25 +118,6 @@ def test_an_error_in_a_callback_is_the_callers_own():
         )
 
 
-def test_a_forest_is_held_to_rs_spread_over_seeds():
-    report = verify(train, "mpg ~ .", CARS, "rf", trControl=CV, ntree=20, tuneGrid={"mtry": 3})
-    found = tolerances(report)
-
-    assert found["mean scores, in R's seed-to-seed sds"] == 3
-    assert {"held-out rows per fold", "candidates"} <= set(found)
-    assert "each side ran 8 times" in report.notes[0]
-    assert (
-        tolerances(compare(report.ours, report.theirs))["mean scores, in sds over resamples"] == 1
-    )
-
-
-def test_a_forest_with_no_scores_does_not_pass():
-    control = trainControl("none")
-    assert not verify(
-        train, "mpg ~ .", CARS, "rf", trControl=control, tuneGrid={"mtry": 3}, ntree=5
-    )
-
-
 def test_reports_stand_for_their_models():
     control = trainControl("cv", 4, returnResamp="all")
     reports = {

@@ -71,6 +71,7 @@ CALLS = [
     call("read_csv", "examples/data/titanic.csv", stringsAsFactors=True),
     call("upSample", CARS, CARS["cyl"].astype("category")),
     call("downSample", CARS["mpg"], CARS["hp"] > 100, yname="strong"),
+    call("randomForest", "Species ~ .", IRIS, ntree=4, importance=True),
     call("kfoldLM", CARS, 3, "mpg ~ wt"),
     call("train", "mpg ~ wt", CARS, "lm", trControl=pycaretfolds.trainControl("cv", 3)),
     call("resamples", [pycaretfolds.kfoldLM(CARS, 4, f, seed=1) for f in ("mpg~wt", "mpg~hp")]),
@@ -151,7 +152,7 @@ def test_each_function_matches_its_twin(name, args, kwargs):
 
 def test_no_function_is_left_out():
     # varImp takes a trained model, so test_train.py has it. test_linear.py has lm and its generics.
-    elsewhere = {"varImp", "lm", "glm", *(name for name, _ in GENERICS)}
+    elsewhere = {"varImp", "importance", "lm", "glm", *(name for name, _ in GENERICS)}
     elsewhere |= {"getTrainPerf", "modelCor"}  # test_inspection.py
     assert {case.values[0] for case in CALLS} == set(MIRRORED) - elsewhere
 

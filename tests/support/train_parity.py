@@ -59,7 +59,7 @@ class Both:
             self._assert_same_importance(tolerance)
 
     def assert_same_resamples(self):
-        if self.ours.control.method != "none":
+        if self.ours.control.method not in ("none", "oob"):
             index = self.ours.control.index
             digests = {name: (rows.to_r() ** 2.0).sum() for name, rows in index.items()}
             assert digests == self.theirs["index"].to_dict()
@@ -138,8 +138,11 @@ def train_both(
     sample_kind="Rejection",
     newdata=None,
     importance=False,
+    options=None,
     **arguments,
 ):
+    """`options` are further arguments, for one such as rf's `importance`."""
+    arguments |= options or {}
     control = {"method": "cv", "number": 5} if control is None else control
     for_r = {name.replace("_", "."): value for name, value in arguments.items()}
     if "tuneGrid" in arguments:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from random import Random
 
-from pycaretfolds.models.protocol import Parity
 from pycaretfolds.models.registry import METHODS, model_class
 from sweep.tables import LABELLED, MESSES, Tables, messy_tables
 
@@ -71,10 +70,6 @@ class Case:
     @property
     def needs(self):
         return NEEDS.get(self.method, Needs())
-
-    @property
-    def parity(self):
-        return model_class(self.method).parity if self.method in METHODS else Parity.EXACT
 
     @property
     def parameters(self):

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.tolerances import EXACT
-from pycaretfolds.models.protocol import Parity
 from sweep.in_r import ALONE
 
 
@@ -39,17 +38,17 @@ def find_gaps(case, ours, theirs):
     """List the gaps, without those that merely follow from an earlier one."""
     if "train" in ours["errors"] or "train" in theirs["errors"]:
         return _stops("train", ours, theirs)
-    gaps, follows = [], case.parity is not Parity.STATISTICAL
+    gaps = []
     if case.control.get("method") != "none":
         gaps = _resample_gaps(ours, theirs) or _tuning_gaps(case, ours, theirs)
-    if follows and ours["after"] != theirs["after"]:
+    if ours["after"] != theirs["after"]:
         gaps.append(Gap("stream", "values"))
-    if follows and _chosen(case, ours) != _chosen(case, theirs):
+    if _chosen(case, ours) != _chosen(case, theirs):
         if not gaps:
             gaps.append(Gap("bestTune", "values"))
         return gaps
     gaps += _new_row_gaps(case, "raw", ours, theirs) + _new_row_gaps(case, "prob", ours, theirs)
-    if follows and not gaps and not ours["errors"] and ours["last"] != theirs["last"]:
+    if not gaps and not ours["errors"] and ours["last"] != theirs["last"]:
         gaps.append(Gap("stream", "values", "after predicting"))
     return gaps
 
@@ -78,7 +77,7 @@ def _tuning_gaps(case, ours, theirs):
         found = _fit_gaps(case, candidate, our_fits.get(key), their_fits.get(key))
         columns = scores.columns.difference([*case.parameters, "parameter"])
         pair = our_scores[key][columns][:1], scores[columns][:1]
-        gaps += found or _table_gaps(case, "scores", *pair, candidate=candidate)
+        gaps += found or _table_gaps("scores", *pair, candidate=candidate)
     return gaps
 
 
@@ -110,7 +109,7 @@ def _fit_gaps(case, candidate, ours, theirs):
         their_rows = their_parts.get(name, rows[:0])
         held_out = rows.index.union(their_rows.index)
         pair = (side.reindex(held_out, columns=columns) for side in (rows, their_rows))
-        gaps += _table_gaps(case, "fit", *pair, candidate=candidate, resample=name)
+        gaps += _table_gaps("fit", *pair, candidate=candidate, resample=name)
     return gaps
 
 
@@ -135,19 +134,14 @@ def _prediction_gaps(case, stage, ours, theirs):
         our_rows.columns = their_rows.columns = ["pred"]
     if len(our_rows) != len(their_rows):
         return [Gap(stage, "row count", ours=our_rows, theirs=their_rows)]
-    return _table_gaps(case, stage, our_rows, their_rows[our_rows.columns])
+    return _table_gaps(stage, our_rows, their_rows[our_rows.columns])
 
 
-def _table_gaps(case, stage, ours, theirs, **where):
-    parity = case.parity
+def _table_gaps(stage, ours, theirs, **where):
     where |= {"ours": ours, "theirs": theirs}
     our_holes, their_holes = ours.isna().to_numpy(), theirs.isna().to_numpy()
-    if parity is Parity.STATISTICAL and stage == "scores":
-        return []
     holes = {"we lack": our_holes & ~their_holes, "R lacks": their_holes & ~our_holes}
     gaps = [Gap(stage, kind, **where) for kind, cells in holes.items() if cells.any()]
-    if parity is Parity.STATISTICAL:
-        return gaps
     size = max(distance(ours[name], theirs[name]) for name in ours)
     return gaps + [Gap(stage, "values", size=size, **where)] * (size > EXACT)
 

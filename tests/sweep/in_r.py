@@ -80,6 +80,7 @@ _CALL = """function(method, seed, formula, x, y, new, control, arguments, predic
         alone <- paste(stage, "of complete rows")
         answer[[alone]] <<- attempt(alone, predict_rows(new[complete.cases(new), ]))
         assign(".Random.seed", before, globalenv())
+        sample.int(1, 0) # loads it, which randomForest's predict does not do before it draws
         answer[[stage]] <<- attempt(stage, predict_rows(new))
     }
     answer$errors <- list(none = "")

@@ -174,6 +174,19 @@ def _ties_on_components(seen):
     return "pca" in seen.case.steps and np.sort(scores)[1] - scores.min() < EXACT
 
 
+def _renumbers_text(seen):
+    """Whether R's rf trains on, or predicts, rows that lack one of the labels of text in x."""
+    case, gap = seen.case, seen.gap
+    if case.formula or "text" not in case.messes:
+        return False
+    name, new = case.tables.names["text"], case.tables.new
+    if gap.stage == "fit":
+        parts = [seen.training_rows(), case.tables.x.iloc[gap.ours.index - 1]]
+    else:
+        parts = [new.dropna() if gap.stage.endswith(ALONE) else new]
+    return any(part[name].nunique() < case.tables.x[name].nunique() for part in parts)
+
+
 def _has_an_unscaled_date(seen):
     return (
         "date" in seen.case.messes
@@ -304,6 +317,16 @@ RULES = [
         "ridge on principal components, where every lambda ties", LISTED, ("bestTune",),
         ("values",), _ties_on_components, methods=("ridge", "enet"),
         row="test_on_principal_components_every_lambda_is_the_same_fit",
+    ),
+    Rule(
+        "rows that lack a label of text in x, which rf renumbers", LISTED, ("fit", *ANY_NEW_ROWS),
+        ("values",), _renumbers_text, methods=("rf",),
+        row="test_rf_keeps_the_meaning_of_text_where_r_renumbers_it",
+    ),
+    Rule(
+        "rf on components of collinear columns, whose signs may flip", LISTED, NUMBERS, ("values",),
+        lambda seen: "pca" in seen.case.steps and "duplicate" in seen.case.messes, methods=("rf",),
+        row="test_components_of_exactly_collinear_columns_are_rs_up_to_sign",
     ),
     Rule(
         "a glm under separation", LISTED, NUMBERS, ("values",),
