@@ -112,10 +112,10 @@ def test_a_bare_limit_is_refused_as_caret_ignores_it(r):
     [
         (-0.1, {}, r'tuneGrid\["cp"\]` must be a number of at least 0'),
         (0, {"control": {"maxdepth": 31}}, "`maxdepth` must be at most 30"),
-        (0, {"control": {"minbucket": 0}}, "`minbucket` must be a whole number"),
+        (0, {"control": {"minbucket": -1}}, "`minbucket` must be a whole number"),
         (0, {"control": {"minspilt": 3}}, "Did you mean 'minsplit'"),
         (0, {"control": 5}, "`control` must be a dict"),
-        (0, {"parms": {"prior": [0.5, 0.5]}}, "must be one of 'split'"),
+        (0, {"parms": {"shrink": 1}}, "must be one of 'split'"),
         (0, {"parms": {"split": "entropy"}}, "'gini', 'information'"),
     ],
 )

@@ -104,7 +104,7 @@ def test_a_multinomial_tree_with_no_split(r, gaps):
     grid = STUMPS | {"n_minobsinnode": 10 if gaps else 18}
     once = {"method": "none", "classProbs": True}
     both = train_both(r, (x, y), None, "gbm", control=once, tuneGrid=grid, newdata=x, verbose=False)
-    trees = both.ours.finalModel
+    trees = both.ours.finalModel.trees
     has_split = trees.nodes.child[trees.roots] > 0
 
     # Were the first tree to have none, R would go by memory that it never set.

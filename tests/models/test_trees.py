@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pycaretfolds import varImp
 from pycaretfolds.core import compiled
 from pycaretfolds.models import trees
-from pycaretfolds.models.boosting import model as boosting
+from pycaretfolds.models.boosting import trees as boosting
 from support.checks import assert_close
 from support.tree_cases import fit_once, x_and_y
 

@@ -334,7 +334,7 @@ def boost(
     scores: FloatArray,
     nodes: Nodes,
     root: int,
-    influence: FloatArray,
+    gains: FloatArray,
     plain_root: bool,
 ) -> bool:
     """Add `rounds` of trees, one per score, from node `root` on, drawing from a stream's `state`.
@@ -363,7 +363,7 @@ def boost(
                 plain_root = not _gaps_reach_a_leaf(nodes, root)
             for node in range(len(table)):
                 if nodes.child[root + node]:
-                    influence[nodes.column[root + node]] += table[node, _GAIN]
+                    gains[root + node] = table[node, _GAIN]
             for row in range(size):
                 scores[k, row] += nodes.value[root + at[row]]
             root += len(table)

@@ -5,41 +5,36 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError
-from pycaretfolds.models.protocol import Sample
-from pycaretfolds.models.rpart.kernel import grow, walk
-from pycaretfolds.models.rpart.sorting import sorted_rows
-from pycaretfolds.models.rpart.surrogates import Surrogates
-from pycaretfolds.models.rpart.workspace import NodeRecords, TreeInput
-from pycaretfolds.models.trees import Nodes, kernel_array, level_counts, row_weights
-from pycaretfolds.rbase import extended
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
+from pycaretfolds.models.rpart.kernel import walk
+from pycaretfolds.models.rpart.workspace import NodeRecords, Splits
+from pycaretfolds.models.trees import HIGH, LOW, Nodes, kernel_array
 
 # R sends an ordered level that lies on a cut below it, but a number above.
 _ORDERED_NUDGE = 0.25
 
 
-@dataclass(frozen=True)
-class Rules:
-    """rpart's limits on growth, with its defaults, and whether entropy replaces Gini's index."""
-
-    minsplit: int = 20
-    minbucket: int = 7
-    maxdepth: int = 30
-    information: bool = False
-
-
 @dataclass(frozen=True, eq=False)
 class GrownTree:
-    """`complexity` is in units of cp. `inputs` and its sorted `order` yield the surrogates."""
+    """It holds no rows. `complexity` is in units of cp, and that of `records` in units of risk.
+
+    `class_weights` turn a node's class totals into its probabilities, but for their sum. Unless it
+    has `all_surrogates`, it has only those that its training rows and unseen levels call for.
+    """
 
     nodes: Nodes
     records: NodeRecords
-    inputs: TreeInput
-    order: IntArray
+    rivals: Splits
+    surrogates: Splits
+    all_surrogates: bool
+    usesurrogate: int
     is_ordered: BoolArray
-    complexity: FloatArray
+    class_weights: FloatArray
     cp: float
+
+    @property
+    def complexity(self) -> FloatArray:
+        return self.records.complexity * (1 / (self.records.risk[0] or 1))
 
     @property
     def sizes(self) -> IntArray:
@@ -48,21 +43,35 @@ class GrownTree:
 
     @property
     def shares(self) -> FloatArray:
-        """Return each node's class proportions."""
-        totals = self.records.totals
-        return totals / totals.sum(axis=1, keepdims=True)
+        """Return each node's class probabilities."""
+        weighted = self.records.totals * self.class_weights
+        return weighted / weighted.sum(axis=1, keepdims=True)
 
     def resting_nodes(self, x: FloatArray) -> IntArray:
         """Return the node where each row ends. A level that a split never met counts as missing."""
         if self.is_ordered.any():
             x = x + self.is_ordered * (1 - _ORDERED_NUDGE)
-        nodes, inputs = self.nodes, self.inputs
-        ends: IntArray = nodes.descend(x, np.zeros((1, 1), np.int32))[0]
-        if len(held_up := np.flatnonzero(nodes.child[ends])):
-            kept = Surrogates.blank(len(nodes.child), inputs.levels)
-            loop = walk.sized(20 * (inputs.columns.size + len(held_up)))
-            rows = kernel_array(x[held_up])
-            ends[held_up] = loop(inputs, self.order.copy(), nodes, self.records, kept, rows)
+        low, sizes = self.nodes.child, np.r_[self.sizes, 0]
+        return self.descend(x, np.sign(sizes[low + 1] - sizes[low]))
+
+    def values(self, nodes: IntArray) -> Array:
+        """Return these nodes' predictions: numbers, or class codes."""
+        found = self.nodes.value[nodes]
+        return found.astype(np.intp) if len(self.class_weights) else found
+
+    def predict(self, x: FloatArray) -> Array:
+        """Return each row's number or class code."""
+        return self.values(self.resting_nodes(x))
+
+    def descend(self, x: FloatArray, majority: IntArray) -> IntArray:
+        """Follow the splits, else their surrogates, else each node's side in `majority`."""
+        ends: IntArray = self.nodes.descend(x, np.zeros((1, 1), np.int32))[0]
+        if self.usesurrogate and len(held_up := np.flatnonzero(self.nodes.child[ends])):
+            at, last_resort = ends[held_up], majority * (self.usesurrogate == 2)
+            walk.sized(50 * len(at))(
+                self.nodes, self.surrogates, last_resort, kernel_array(x[held_up]), at
+            )
+            ends[held_up] = at
         return ends
 
     def pruned(self, cp: float) -> "GrownTree":
@@ -76,84 +85,84 @@ class GrownTree:
         """Give, for each cp and node, the node that answers for it once the tree is pruned."""
         parent = self.records.parent
         pruned = (self.complexity[parent] <= cps[:, None]) & (cps[:, None] > self.cp)
+        return self.highest(pruned)
+
+    def highest(self, pruned: BoolArray) -> IntArray:
+        """Give each node's nearest ancestor, or itself, that a row of `pruned` does not flag."""
+        parent = self.records.parent
         above = np.where(pruned, parent, np.arange(len(parent)))
         while not np.array_equal(higher := np.take_along_axis(above, above, 1), above):
             above = higher
         return above
 
-    def cp_table(self) -> pd.DataFrame:
-        """Return rpart's `cptable`: each cp at which the tree shrinks, its splits and its risk."""
+    def steps(self) -> tuple[FloatArray, IntArray, FloatArray]:
+        """Return each complexity at which the tree shrinks, and its splits and risk there."""
         inner, risk = np.flatnonzero(self.nodes.child), self.records.risk
-        inner = inner[np.argsort(-self.complexity[inner], kind="stable")]
+        complexity = self.records.complexity
+        inner = inner[np.argsort(-complexity[inner], kind="stable")]
         low = self.nodes.child[inner]
-        saved = np.r_[0, np.cumsum(risk[inner] - risk[low] - risk[low + 1])]
-        steps = np.r_[self.complexity[inner], self.cp]
+        saved = risk[inner] - risk[low] - risk[low + 1]
+        least = risk[self.nodes.child == 0].sum()
+        risks = np.cumsum(np.r_[least, saved[::-1]])[::-1]
+        steps = np.r_[complexity[inner], self.cp * risk[0] if len(inner) else complexity[0]]
         splits = np.flatnonzero(np.r_[True, steps[1:] != steps[:-1]])
-        error = 1 - saved[splits] / (risk[0] or 1)
-        return pd.DataFrame({"CP": steps[splits], "nsplit": splits, "rel error": error})
+        return steps[splits], splits, risks[splits]
+
+    def cp_table(self) -> pd.DataFrame:
+        """Return rpart's `cptable` for a tree that has not been pruned."""
+        (steps, splits, risks), risk = self.steps(), self.records.risk[0] or 1
+        columns = {"CP": steps * (1 / risk), "nsplit": splits, "rel error": risks / risk}
+        return pd.DataFrame(columns)
+
+    def in_rs_order(self) -> tuple[IntArray, IntArray]:
+        """List the nodes, each before its left branch and then its right, and R's numbers."""
+        found, waiting = [], [(0, 1)]
+        child, flipped = self.nodes.child.tolist(), self.records.flipped.tolist()
+        while waiting:
+            found.append(waiting.pop())
+            node, number = found[-1]
+            if low := child[node]:
+                left = low + flipped[node]
+                waiting += [(2 * low + 1 - left, 2 * number + 1), (left, 2 * number)]
+        nodes, numbers = np.array(found, np.int64).T
+        return nodes, numbers
+
+    def inner_nodes(self) -> IntArray:
+        """List the nodes that split, in R's order."""
+        nodes = self.in_rs_order()[0]
+        return nodes[self.nodes.child[nodes] > 0]
+
+    def left_side(self, node: int) -> int:
+        """Return the side that R draws on the left."""
+        return HIGH if self.records.flipped[node] else LOW
+
+    def credits(self, competes: bool = True, surrogates: bool = False) -> FloatArray:
+        """Return caret's importance: the sum of the scores of each column's splits."""
+        inner, count = np.flatnonzero(self.nodes.child), len(self.is_ordered)
+        listed = [
+            (self.rivals, None if competes else 1),
+            (self.surrogates, None if surrogates else 0),
+        ]
+        return np.sum(
+            [
+                np.bincount(
+                    kept.column[inner, :most].ravel(), kept.score[inner, :most].ravel(), count
+                )
+                for kept, most in listed
+            ],
+            axis=0,
+            dtype=np.float64,
+        )
+
+    def columns_used(self) -> list[int]:
+        """List the columns of the splits, and then of their surrogates, each once."""
+        inner = self.inner_nodes()
+        standing_in = self.surrogates.column[inner][self.surrogates.score[inner] > 0]
+        return list(dict.fromkeys([*self.nodes.column[inner].tolist(), *standing_in.tolist()]))
 
 
-def grow_tree(sample: Sample, rules: Rules, cp: float) -> GrownTree:
-    """Grow the tree that rpart does at this cp."""
-    inputs, is_ordered = _inputs(sample, rules, cp)
-    columns, levels = inputs.columns, inputs.levels
-    order, room = sorted_rows(columns, levels), 2 * len(inputs.y)
-    nodes = Nodes.blank(room, levels)
-    records = NodeRecords(
-        parent=np.zeros(room, np.int64),
-        start=np.zeros(room, np.int64),
-        stop=np.zeros(room, np.int64),
-        flipped=np.zeros(room, np.bool_),
-        risk=np.zeros(room),
-        complexity=np.zeros(room),
-        totals=np.zeros((room, len(sample.classes))),
-        improvements=np.zeros((room, len(columns))),
-    )
-    groupings = np.exp2(levels).sum() if len(inputs.priors) > 2 else 0
-    loop = grow.sized(20 * (columns.size + groupings))
-    used = loop(inputs, order.copy(), nodes, records, Surrogates.blank(1, levels))
-    records = NodeRecords(*(part[:used].copy() for part in records))  # type: ignore[arg-type]
-    complexity = records.complexity
-    while not np.array_equal(
-        capped := np.minimum(complexity, complexity[records.parent]), complexity
-    ):
-        complexity = capped
-    scaled = complexity * (1 / (records.risk[0] or 1))
-    return GrownTree(nodes.first(used), records, inputs, order, is_ordered, scaled, cp)
-
-
-def _inputs(sample: Sample, rules: Rules, cp: float) -> tuple[TreeInput, BoolArray]:
-    """Also flag the columns that are ordered factors."""
-    columns, is_ordered = kernel_array(sample.x.T), np.zeros(len(sample.names), bool)
-    if sample.ordered:
-        # R's codes start at 1, and so sort after the gaps.
-        is_ordered[list(sample.ordered)] = True
-        columns = columns + is_ordered[:, None]
-    gaps = np.isnan(columns)
-    has_gaps = gaps.any(axis=1)
-    # R drops the rows that lack every predictor, unless they come with weights.
-    if has_gaps.all() and sample.weights is None and (is_empty := gaps.all(axis=0)).any():
-        if is_empty.all():
-            raise InputError("rpart has nothing to fit: every predictor is missing in every row.")
-        return _inputs(sample.take(np.flatnonzero(~is_empty)), rules, cp)
-    y, weights = kernel_array(sample.y), row_weights(sample)
-    scales, priors = _class_weights(sample.y, weights) if sample.classes else np.zeros((2, 0))
-    limits = rules.information, rules.minsplit, rules.minbucket, rules.maxdepth
-    levels = level_counts(sample)
-    return TreeInput(columns, levels, has_gaps, y, weights, scales, priors, *limits, cp), is_ordered
-
-
-def _class_weights(y: IntArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return each class's prior, then its share of the expected loss, over its frequency.
-
-    The priors are the frequencies, so all classes weigh the same but for rounding, which breaks
-    ties. R adds up the priors in extended precision.
-    """
-    count = y.max() + 1
-    totals = np.array([extended.total(weights[y == k]) for k in range(count)])
-    priors = totals / extended.total(totals)
-    shares = np.bincount(y, weights) / np.cumsum(weights)[-1]
-    losses = np.where(np.eye(count), 0, priors[:, None])
-    with np.errstate(invalid="ignore"):
-        altered = np.cumsum(losses, axis=1)[:, -1] / (np.cumsum(losses)[-1] * shares)
-        return np.nan_to_num(priors / shares), np.nan_to_num(altered, nan=1)
+def pruned_table(table: pd.DataFrame, cp: float) -> pd.DataFrame:
+    """Cut a `cptable` off at the first row that `cp` reaches, as R's `prune` does."""
+    kept = table.iloc[: np.count_nonzero(table["CP"] > cp) + 1].copy()
+    kept.loc[kept.index[-1], "CP"] = cp
+    return kept

@@ -7,13 +7,8 @@ import numpy as np
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.compiled import Kernel, subroutine
 from pycaretfolds.models.rpart.splits import choose_split, prediction
-from pycaretfolds.models.rpart.surrogates import (
-    Surrogates,
-    find_surrogates,
-    heavier,
-    side_by_surrogates,
-)
-from pycaretfolds.models.rpart.workspace import NodeRecords, TreeInput
+from pycaretfolds.models.rpart.surrogates import find_surrogates, side_by_surrogates
+from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput
 from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 
@@ -47,29 +42,36 @@ def _divide(
     records: NodeRecords,
     node: int,
     went: IntArray,
-    kept: Surrogates,
-    for_new_rows: bool,
+    kept: Splits,
+    all_surrogates: bool,
 ) -> tuple[int, int]:
     """Arrange a node's rows as low, high and neither, and count the first two.
 
-    Its surrogates are found if its own rows need them, or are `kept` in any case `for_new_rows`.
+    Unless `all_surrogates` are wanted, they are sought only if its rows or a level need them.
     """
     start, stop = records.start[node], records.stop[node]
     column, threshold, sides = nodes.column[node], nodes.threshold[node], nodes.sides[node]
-    x, size, slot = inputs.columns[column], stop - start, node if for_new_rows else 0
+    x, size = inputs.columns[column], stop - start
     lows = highs = 0
     for row in order[0, start:stop]:
         went[row] = _side(x[row], threshold, sides)
         lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
     if lows == 0 or highs == 0:  # the threshold fell on one of two adjacent doubles
         return 0, 0
-    if for_new_rows or lows + highs < size:
-        right = LOW if records.flipped[node] else HIGH
-        majority = find_surrogates(inputs, order[:, start:stop], column, right, went, kept, slot)
+    is_needed = all_surrogates or lows + highs < size
+    for level in range(inputs.levels[column]):
+        is_needed = is_needed or sides[level] == 0
+    records.heavier[node] = 0
+    for i in range(kept.score.shape[1]):
+        kept.score[node, i] = 0
+    if is_needed and kept.score.shape[1]:
+        find_surrogates(inputs, order[:, start:stop], column, went, records, kept, node)
         # A level whose rows have no weight is not missing, so R leaves those rows behind.
-        for row in order[0, start:stop]:
+        for row in order[0, start : stop if inputs.usesurrogate else start]:
             if np.isnan(x[row]):
-                went[row] = side_by_surrogates(kept, slot, inputs.columns[:, row]) or majority
+                side, rank = side_by_surrogates(kept, node, inputs.columns[:, row])
+                kept.rows[node, rank] += side != 0
+                went[row] = side or records.heavier[node] * (inputs.usesurrogate == 2)
                 lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
     _to_front(order, start, stop, went, LOW)
     if lows + highs < size:
@@ -95,28 +97,39 @@ def _settle(
 
 @Kernel
 def grow(
-    inputs: TreeInput, order: IntArray, nodes: Nodes, records: NodeRecords, kept: Surrogates
-) -> int:
-    """Grow depth first, dropping each branch that saves too little. Return the nodes in use.
+    inputs: TreeInput,
+    all_rows: IntArray,
+    order: IntArray,
+    nodes: Nodes,
+    records: NodeRecords,
+    rivals: Splits,
+    surrogates: Splits,
+    all_surrogates: bool,
+    price: float,
+    largest: float,
+) -> tuple[int, float]:
+    """Grow depth first, dropping each branch that saves no more than `price` per split.
 
-    Until a node is settled, its complexity is a ceiling on what its branch could save.
+    A `price` of NaN stands for cp times the root's risk. Return the nodes in use, and the `largest`
+    improvement yet. Until a node is settled, its complexity is a ceiling on what it could save.
     """
-    size = order.shape[1]
-    went, all_rows = np.zeros(size, np.int8), np.arange(size).astype(np.uint32)
+    size, went = len(all_rows), np.zeros(len(inputs.y), np.int8)
     risks, splits = np.zeros(len(nodes.child)), np.zeros(len(nodes.child), np.int64)
     risk, complexity = records.risk, records.complexity
     records.stop[0], complexity[0] = size, math.inf
-    node, used, depth, largest, price = 0, 1, 0, 0.0, 0.0
+    node, used, depth = 0, 1, 0
     while True:
         start, stop = records.start[node], records.stop[node]
         rows = order[0, start:stop] if node else all_rows
         nodes.value[node], risk[node] = prediction(inputs, rows, records.totals[node])
-        price = inputs.cp * risk[0]
+        price = inputs.cp * risk[0] if np.isnan(price) else price
         ceiling, found, lows, highs = min(risk[node], complexity[node]), False, 0, 0
         if stop - start >= inputs.minsplit and ceiling > price and depth < inputs.maxdepth:
-            found, largest = choose_split(inputs, order, nodes, records, node, largest)
+            found, largest = choose_split(inputs, order, nodes, records, rivals, node, largest)
         if found:
-            lows, highs = _divide(inputs, order, nodes, records, node, went, kept, False)
+            lows, highs = _divide(
+                inputs, order, nodes, records, node, went, surrogates, all_surrogates
+            )
         if lows:
             nodes.child[node] = used
             records.parent[used] = records.parent[used + 1] = node
@@ -141,41 +154,23 @@ def grow(
             if complexity[node] <= price:
                 nodes.child[node], risks[node], splits[node], used = 0, risk[node], 0, low
         if node == 0:
-            return used
+            return used, largest
 
 
 @Kernel
 def walk(
-    inputs: TreeInput,
-    order: IntArray,
-    nodes: Nodes,
-    records: NodeRecords,
-    kept: Surrogates,
-    x: FloatArray,
-) -> IntArray:
-    """Return the node where each new row ends: a leaf, unless even the majority is undecided.
-
-    `order` is as it was before growth. Each node that a row visits is divided again, which finds
-    its surrogates.
-    """
-    went, is_divided = np.zeros(order.shape[1], np.int8), np.zeros(len(nodes.child), np.bool_)
-    ends = np.zeros(len(x), np.int32)
+    nodes: Nodes, surrogates: Splits, last_resort: IntArray, x: FloatArray, at: IntArray
+) -> None:
+    """Move each row on from its node in `at`, for as long as something gives it a side."""
     for row in range(len(x)):
-        node = 0
+        node = at[row]
         while nodes.child[node]:
-            low = int(nodes.child[node])
-            if not is_divided[node]:
-                _divide(inputs, order, nodes, records, node, went, kept, True)
-                is_divided[node] = True
-            lows = records.stop[low] - records.start[low]
-            highs = records.stop[low + 1] - records.start[low + 1]
             side = (
                 _side(x[row, nodes.column[node]], nodes.threshold[node], nodes.sides[node])
-                or side_by_surrogates(kept, node, x[row])
-                or heavier(lows, highs)
+                or side_by_surrogates(surrogates, node, x[row])[0]
+                or last_resort[node]
             )
             if side == 0:
                 break
-            node = low + int(side == HIGH)
-        ends[row] = node
-    return ends
+            node = nodes.child[node] + int(side == HIGH)
+        at[row] = node

@@ -10,8 +10,8 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.compiled import subroutine
-from pycaretfolds.models.rpart.workspace import NodeRecords, TreeInput
-from pycaretfolds.models.trees import HIGH, Nodes
+from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput, keep_if_among_best
+from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 # An improvement this small beside the largest yet seen is rounding error.
 NOISE = 1e-10
@@ -47,7 +47,7 @@ def _add_up(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[floa
 
 @subroutine
 def prediction(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[float, float]:
-    """Return the mean and its squared error, or the commonest class and the weight of the rest."""
+    """Return the mean and its squared error, or the class with the least loss and that loss."""
     mean, risk = _add_up(inputs, rows, totals)[1], 0.0
     if len(inputs.priors) == 0:
         for row in rows:
@@ -57,7 +57,7 @@ def prediction(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[f
     for k in range(len(inputs.priors)):
         wrong = 0.0
         for other in range(len(inputs.priors)):
-            wrong += totals[other] * inputs.scales[other] if other != k else 0.0
+            wrong += totals[other] * inputs.loss[other, k] * inputs.scales[other]
         if wrong < risk:
             label, risk = k, wrong
     return float(label), risk
@@ -179,14 +179,16 @@ def choose_split(
     order: IntArray,
     nodes: Nodes,
     records: NodeRecords,
+    rivals: Splits,
     node: int,
     largest: float,
 ) -> tuple[bool, float]:
-    """Record the node's best split. Return whether it has one, and the largest improvement yet."""
+    """Record the node's best splits. Return whether it has one, and the largest improvement yet."""
     sums = np.zeros((2, max(len(inputs.priors), 1)))
-    sides = np.zeros(nodes.sides.shape[1], np.int8)
+    sides = np.zeros(rivals.sides.shape[2], np.int8)
     weighty = np.zeros(records.stop[node] - records.start[node], np.uint32)
-    best = 0.0
+    for i in range(rivals.score.shape[1]):
+        rivals.score[node, i] = 0
     for column in range(len(order)):
         count = 0
         for row in order[column, records.start[node] : records.stop[node]]:
@@ -205,10 +207,17 @@ def choose_split(
             gain, threshold, flipped = _split_number(inputs, column, rows, sums)
         gain = gain if len(inputs.priors) else gain / records.risk[node]
         largest = max(largest, gain)
-        records.improvements[node, column] = gain if gain > NOISE * largest else 0.0
-        if records.improvements[node, column] > best:
-            best, records.flipped[node] = gain, flipped
-            nodes.column[node], nodes.threshold[node] = column, threshold
-            for level in range(len(sides)):
+        score = gain / inputs.costs[column]
+        if not (gain > NOISE * largest and score > rivals.score[node, -1]):
+            continue
+        if score > rivals.score[node, 0]:
+            records.flipped[node], nodes.column[node] = flipped, column
+            nodes.threshold[node] = threshold
+            for level in range(nodes.sides.shape[1]):
                 nodes.sides[node, level] = sides[level]
-    return best > 0, largest
+        if not inputs.levels[column]:
+            sides[0], sides[1] = LOW, HIGH
+        for level in range(len(sides) if flipped else 0):
+            sides[level] = -sides[level]
+        keep_if_among_best(rivals, node, score, column, threshold, len(rows), sides)
+    return rivals.score[node, 0] > 0, largest

@@ -1,37 +1,16 @@
 """The splits on other columns that best mimic a node's own, for rows that lack its column."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.compiled import subroutine
 from pycaretfolds.models.rpart.splits import NOISE, without_gaps
-from pycaretfolds.models.rpart.workspace import TreeInput
+from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput, keep_if_among_best
 from pycaretfolds.models.trees import HIGH, LOW
 
-_MOST_SURROGATES = 5
 _FEWEST_SURROGATE_ROWS = 2
-
-
-class Surrogates(NamedTuple):
-    """A row of surrogate splits per node, best first, until an `agreement` of 0.
-
-    `sides` holds LOW, HIGH or 0 for each level, or for numbers below and above the threshold.
-    """
-
-    agreement: FloatArray
-    column: IntArray
-    threshold: FloatArray
-    sides: IntArray
-
-    @classmethod
-    def blank(cls, count: int, levels: IntArray) -> "Surrogates":
-        """Make room for `count` nodes."""
-        shape = (count, _MOST_SURROGATES)
-        sides = np.zeros((*shape, levels.max(initial=2)), np.int8)
-        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape), sides)
 
 
 @subroutine
@@ -94,43 +73,22 @@ def heavier(low: float, high: float) -> int:
 
 
 @subroutine
-def _keep_if_among_best(
-    kept: Surrogates, slot: int, agreement: float, column: int, threshold: float, sides: IntArray
-) -> None:
-    """Insert a surrogate after those that are as good."""
-    for i in range(_MOST_SURROGATES - 1, -1, -1):
-        if kept.agreement[slot, i] >= agreement:
-            return
-        if i + 1 < _MOST_SURROGATES:
-            kept.agreement[slot, i + 1] = kept.agreement[slot, i]
-            kept.column[slot, i + 1] = kept.column[slot, i]
-            kept.threshold[slot, i + 1] = kept.threshold[slot, i]
-            for level in range(len(sides)):
-                kept.sides[slot, i + 1, level] = kept.sides[slot, i, level]
-        kept.agreement[slot, i], kept.column[slot, i] = agreement, column
-        kept.threshold[slot, i] = threshold
-        for level in range(len(sides)):
-            kept.sides[slot, i, level] = sides[level]
-
-
-@subroutine
 def find_surrogates(
     inputs: TreeInput,
     order: IntArray,
     primary: int,
-    right: int,
     went: IntArray,
-    kept: Surrogates,
-    slot: int,
-) -> int:
-    """Fill a `slot` with the splits that beat the majority rule. Return the majority's side."""
+    records: NodeRecords,
+    kept: Splits,
+    node: int,
+) -> None:
+    """Record the node's majority rule, and the splits that beat it."""
     weights, low, high = inputs.weights, 0.0, 0.0
     for row in order[primary]:
         low += weights[row] * (went[row] == LOW)
         high += weights[row] * (went[row] == HIGH)
-    majority = max(low, high) / (low + high)
-    for i in range(_MOST_SURROGATES):
-        kept.agreement[slot, i] = 0
+    majority, right = max(low, high) / (low + high), LOW if records.flipped[node] else HIGH
+    records.majority[node], records.heavier[node] = majority, heavier(low, high)
     sides, room = np.zeros(kept.sides.shape[2], np.int8), np.zeros(order.shape[1], np.uint32)
     for column in range(len(order)):
         if column == primary:
@@ -143,19 +101,18 @@ def find_surrogates(
             agreed, threshold = _mimic_by_cut(x, weights, rows, went, sides)
         agreement = agreed / (low + high)
         if agreement - majority > NOISE * (1 - majority):
-            _keep_if_among_best(kept, slot, agreement, column, threshold, sides)
-    return heavier(low, high)
+            keep_if_among_best(kept, node, agreement, column, threshold, 0, sides)
 
 
 @subroutine
-def side_by_surrogates(kept: Surrogates, slot: int, values: FloatArray) -> int:
-    """Return the side from the best surrogate that can place a row's `values`, or 0."""
-    for i in range(_MOST_SURROGATES):
-        value, threshold = values[kept.column[slot, i]], kept.threshold[slot, i]
-        if kept.agreement[slot, i] > 0 and not np.isnan(value):
+def side_by_surrogates(kept: Splits, node: int, values: FloatArray) -> tuple[int, int]:
+    """Return the side and rank of the best surrogate that can place a row, or two zeros."""
+    for i in range(kept.score.shape[1]):
+        value, threshold = values[kept.column[node, i]], kept.threshold[node, i]
+        if kept.score[node, i] > 0 and not np.isnan(value):
             side = kept.sides[
-                slot, i, int(value) if np.isnan(threshold) else int(value >= threshold)
+                node, i, int(value) if np.isnan(threshold) else int(value >= threshold)
             ]
             if side:
-                return int(side)
-    return 0
+                return int(side), i
+    return 0, 0
