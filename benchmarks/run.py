@@ -23,6 +23,7 @@ import preparation
 import selection
 import splitters
 import tables
+import trees
 from measure import Case, Timing, describe_machine, measure
 
 import pycaretfolds
@@ -34,6 +35,7 @@ SECTIONS = {
     "lm and glm": fitted,
     "kfoldLM": linear,
     "train": models,
+    "rpart, gbm and bagging": trees,
     "Penalised and stepwise regression": penalised,
     "Networks and naive Bayes": nets,
     "Preprocessing and metrics": preparation,

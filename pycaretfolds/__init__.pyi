@@ -29,6 +29,10 @@ from .metrics.summaries import multiClassSummary as multiClassSummary
 from .metrics.summaries import postResample as postResample
 from .metrics.summaries import prSummary as prSummary
 from .metrics.summaries import twoClassSummary as twoClassSummary
+from .models.boosting.call import gbm as gbm
+from .models.boosting.call import gbm_perf as gbm_perf
+from .models.boosting.call import relative_influence as relative_influence
+from .models.boosting.result import GbmModel as GbmModel
 from .models.forest.call import randomForest as randomForest
 from .models.forest.result import RandomForestFit as RandomForestFit
 from .models.importance import importance as importance
@@ -40,6 +44,11 @@ from .models.protocol import Fit as Fit
 from .models.protocol import Model as Model
 from .models.protocol import Parity as Parity
 from .models.protocol import Sample as Sample
+from .models.rpart.call import printcp as printcp
+from .models.rpart.call import prune as prune
+from .models.rpart.call import rpart as rpart
+from .models.rpart.control import rpart_control as rpart_control
+from .models.rpart.result import RpartTree as RpartTree
 from .preprocess.box_cox import BoxCoxTrans as BoxCoxTrans
 from .preprocess.box_cox import BoxCoxTransformation as BoxCoxTransformation
 from .preprocess.filters import findCorrelation as findCorrelation

@@ -16,6 +16,9 @@ from .twins.draws import sample as sample
 from .twins.draws import set_seed as set_seed
 from .twins.forest import importance as importance
 from .twins.forest import randomForest as randomForest
+from .twins.gbm import gbm as gbm
+from .twins.gbm import gbm_perf as gbm_perf
+from .twins.gbm import relative_influence as relative_influence
 from .twins.generics import AIC as AIC
 from .twins.generics import BIC as BIC
 from .twins.generics import anova as anova
@@ -82,6 +85,10 @@ from .twins.roc import ci_auc as ci_auc
 from .twins.roc import coords as coords
 from .twins.roc import roc as roc
 from .twins.roc import roc_test as roc_test
+from .twins.rpart import printcp as printcp
+from .twins.rpart import prune as prune
+from .twins.rpart import rpart as rpart
+from .twins.rpart import rpart_control as rpart_control
 from .twins.screening import BoxCoxTrans as BoxCoxTrans
 from .twins.screening import filterVarImp as filterVarImp
 from .twins.screening import findLinearCombos as findLinearCombos

@@ -47,6 +47,7 @@ IN_R = {
     "nnet": "nnet.default nnet.formula",
     "randomForest": "randomForest.default randomForest.formula",
     "read_csv": "read.csv read.table",
+    "prune": "prune.rpart",
     **{"roc": "roc.default roc.formula", "coords": "coords.roc", "roc_test": "roc.test.roc"},
     **{"auc": "auc.default", "ci_auc": "ci.auc.default"},
     "rstandard": "rstandard.lm",
@@ -69,6 +70,7 @@ DIFFERENCES = {
     "ci_auc": "+conf_level +method",  # R's hands them on to its method for a curve
     "confusionMatrix": "norm=",  # None, as only a model's table has one
     "expand_grid": "+values stringsAsFactors= values@",  # a dict too; text stays text
+    "gbm": "formula= distribution= data=",  # R guesses a distribution that is not given
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
     "lm": "na_action=",
     "model_matrix": "data=",  # there is no workspace to default to
@@ -79,6 +81,10 @@ DIFFERENCES = {
     "predict.lm": "weights=",  # None, to tell whether any were given
     "randomForest": "proximity=",  # R's is on only without an outcome
     "read_csv": "nrows= fileEncoding= dec@",
+    # R's hands the settings on to rpart.control.
+    "rpart": "+minsplit +minbucket +cp +maxcompete +maxsurrogate +usesurrogate +xval "
+    "+surrogatestyle +maxdepth",
+    "rpart_control": "minsplit=",  # None, as it follows from a minbucket that is given alone
     **dict.fromkeys(("sample_n", "sample_frac"), "+group_by"),  # a table has no groups of its own
     "slice_sample": "+data +group_by data@ -_data",
     "set_seed": "sample_kind= sample_kind@",  # there is one generator
@@ -89,6 +95,8 @@ DIFFERENCES = {
 
 FORMALS = """function(names) {
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "randomForest")
+    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
+    others <- c(others, "rpart", "gbm")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)

@@ -13,6 +13,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "confint": ("test",),
     "cooks_distance": ("infl", "res", "sd", "hat", "dispersion"),
     "coords": ("ignore_partial_auc", "as_list", "drop", "as_matrix"),
+    "gbm": ("var_monotone",),
     "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
     "hatvalues": ("infl",),
     "lm": ("method", "singular_ok", "contrasts"),
@@ -45,7 +46,18 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "summary_glm": ("correlation", "symbolic_cor"),
     "summary_lm": ("correlation", "symbolic_cor"),
     "diff": ("test",),
-    "train": ("contrasts", "force_in", "force_out", "censored", "summ", "usepoisson", "bw"),
+    "train": (
+        "contrasts",
+        "coob",
+        "ns",
+        "comb",
+        "force_in",
+        "force_out",
+        "censored",
+        "summ",
+        "usepoisson",
+        "bw",
+    ),
     "vif": ("type",),
 }
 

@@ -27,6 +27,8 @@ METHODS = {
     "naive_bayes": "naive_bayes.model.NaiveBayes",
     "nb": "naive_bayes.model.KlarNaiveBayes",
     "rpart": "rpart.model.Tree",
+    "rpart2": "rpart.model.TreeByDepth",
+    "treebag": "rpart.bagging.BaggedTrees",
     "svmLinear": "svm.model.LinearSupportVectors",
     "svmRadial": "svm.model.RadialSupportVectors",
     "svmPoly": "svm.model.PolynomialSupportVectors",

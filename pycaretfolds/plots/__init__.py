@@ -17,4 +17,6 @@ from pycaretfolds.plots.predictions import plot_predictions as plot_predictions
 from pycaretfolds.plots.roc import plot_roc as plot_roc
 from pycaretfolds.plots.scores import plot_rsquared as plot_rsquared
 from pycaretfolds.plots.scores import plot_scores as plot_scores
+from pycaretfolds.plots.trees import plot_boosting as plot_boosting
+from pycaretfolds.plots.trees import plot_tree as plot_tree
 from pycaretfolds.plots.tuning import plot_tuning as plot_tuning

@@ -10,7 +10,9 @@ from pycaretfolds.core.arguments import argument_error, reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
+from pycaretfolds.models.boosting.result import GbmModel
 from pycaretfolds.models.forest.result import RandomForestFit
+from pycaretfolds.models.rpart.result import RpartTree
 from pycaretfolds.plots.balance import plot_folds
 from pycaretfolds.plots.canvas import Axes, matplotlib, offscreen_axes
 from pycaretfolds.plots.comparison import plot_differences, plot_resamples
@@ -22,6 +24,7 @@ from pycaretfolds.plots.importance import plot_importance
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.roc import holds_curves, plot_roc
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
+from pycaretfolds.plots.trees import plot_boosting, plot_tree
 from pycaretfolds.plots.tuning import plot_tuning
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
@@ -39,6 +42,8 @@ _PICTURES: tuple[tuple[Any, Callable[..., Axes]], ...] = (
     (FittedModel, plot_diagnostics),
     (RFE, plot_rfe),
     (RandomForestFit, plot_forest),
+    (RpartTree, plot_tree),
+    (GbmModel, plot_boosting),
     (Resamples, plot_resamples),
     (Differences, plot_differences),
     (VarImp, plot_importance),

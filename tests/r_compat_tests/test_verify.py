@@ -76,6 +76,7 @@ CALLS = [
     call("train", "mpg ~ wt", CARS, "lm", trControl=pycaretfolds.trainControl("cv", 3)),
     call("resamples", [pycaretfolds.kfoldLM(CARS, 4, f, seed=1) for f in ("mpg~wt", "mpg~hp")]),
     call("expand_grid", {"a": [1, 2], "b": ["x", "y"], "c": 0.5}),
+    call("rpart_control", minbucket=3, cp=0),
     call("best", SCORES, "RMSE", False),
     call("oneSE", SCORES, "RMSE", 5, False),
     call("tolerance", SCORES, "RMSE", maximize=False),
@@ -153,6 +154,8 @@ def test_each_function_matches_its_twin(name, args, kwargs):
 def test_no_function_is_left_out():
     # varImp takes a trained model, so test_train.py has it. test_linear.py has lm and its generics.
     elsewhere = {"varImp", "importance", "lm", "glm", *(name for name, _ in GENERICS)}
+    elsewhere = {"varImp", "lm", "glm", *(name for name, _ in GENERICS)}
+    elsewhere |= {"rpart", "prune", "printcp", "gbm", "gbm_perf", "relative_influence"}  # models/
     elsewhere |= {"getTrainPerf", "modelCor"}  # test_inspection.py
     assert {case.values[0] for case in CALLS} == set(MIRRORED) - elsewhere
 

@@ -28,6 +28,7 @@ STEPWISE = ("lmStepAIC", "glmStepAIC")
 NEW_ROWS = ("raw", "prob")
 ANY_NEW_ROWS = (*NEW_ROWS, *(stage + ALONE for stage in NEW_ROWS))
 NETWORKS = ("nnet", "multinom")
+CART = ("rpart", "rpart2", "treebag")
 SVMS = ("svmLinear", "svmRadial", "svmPoly")
 
 
@@ -415,12 +416,12 @@ RULES = [
         "leave-one-out with a level that reaches no fit", ANSWERED, ("train",), R_STOP,
         lambda seen: seen.case.control.get("method") == "LOOCV"
         and seen.r_says("predictions failed.*has new levels? (rare|beside)"),
-        methods=("lm", "glm", "rpart"),
+        methods=("lm", "glm", *CART),
     ),
     Rule(
         "odd names for rpart", ANSWERED, ("train",), R_STOP,
         lambda seen: "odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy(),
-        message="undefined columns selected", methods=("rpart",),
+        message="undefined columns selected", methods=CART,
     ),
     Rule(
         "odd names for nb", ANSWERED, (*TUNING, *ANY_NEW_ROWS), ("R stops", "R lacks"),
@@ -439,7 +440,7 @@ RULES = [
     Rule(
         "probabilities on a resample that lacks a level", ANSWERED, ("train",), R_STOP,
         lambda seen: seen.case.control.get("classProbs") and _has_scarce_level(seen),
-        message="task . failed.*has new levels? (rare|beside)", methods=("glm", "rpart"),
+        message="task . failed.*has new levels? (rare|beside)", methods=("glm", *CART),
     ),
     Rule(
         "one candidate of gbm diverges", ANSWERED, ("train",), R_STOP,
@@ -454,7 +455,7 @@ RULES = [
         "text with a level that rpart's resample lacks", ANSWERED, ("fit",), ("R lacks",),
         lambda seen: _has_scarce_level(seen)
         and seen.r_says(rf"predictions failed for {seen.gap.resample}:.*has new levels"),
-        methods=("rpart",), row="test_rpart_scores_text_as_r_scores_a_factor",
+        methods=CART, row="test_rpart_scores_text_as_r_scores_a_factor",
     ),
     Rule(
         "a new level on a row that gets no prediction", ANSWERED, ("raw",), R_STOP,

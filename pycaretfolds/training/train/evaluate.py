@@ -53,7 +53,8 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
     n_jobs = n_jobs if control.allowParallel else 1
     if control.scheme.is_out_of_bag:
         scores = out_of_bag_scores(plan.job, n_jobs, control.verboseIter)
-        return Evaluation(tuple(scores), scores, False, {}, None, pd.DataFrame(), None)
+        metrics = tuple(name for name in scores if not name.endswith("SD"))
+        return Evaluation(metrics, scores, False, {}, None, pd.DataFrame(), None)
     job = replace(plan.job, seeds=plan.job.seeds[-len(folds) :])
     scorer = SummaryScorer(control.summaryFunction, job, grid)
     withheld = np.zeros((len(grid), len(folds)), bool)
