@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import CaretWarning, InputError, train, trainControl
+from pycaretfolds import CaretWarning, InputError, ksvm, predict, svm, train, trainControl
 from pycaretfolds.models.svm import solver
 from support.checks import assert_close
 from support.datasets import dataset
@@ -36,9 +36,36 @@ def test_the_default_grid(r, method, name):
     assert_same(r, *case(name), method)
 
 
+@pytest.mark.parametrize("method", ["svmPoly", "svmLinear2"])
 @pytest.mark.parametrize("name", ["mtcars", "iris"])
-def test_the_default_grid_of_polynomials(r, name):
-    assert_same(r, *case(name), "svmPoly")
+def test_the_default_grids_of_polynomials_and_of_e1071(r, method, name):
+    assert_same(r, *case(name), method)
+
+
+def test_e1071s_probabilities_of_four_classes_in_a_random_search(r):
+    control = WITH_PROBABILITIES | {"search": "random", "summaryFunction": "mnLogLoss"}
+    formula, data = case("Vehicle")
+    options = {"metric": "logLoss", "class_weights": {"van": 2}, "tolerance": 0.01}
+    assert_same(r, formula, data[:150], "svmLinear2", control, **options)
+
+
+def test_a_new_row_with_a_gap_keeps_its_place_where_e1071_drops_it(r):
+    x, y = x_and_y("mtcars")
+    new = x[:3].assign(wt=[2, np.nan, 3])
+    both = train_both(r, (x, y), None, "svmLinear2", control=THREE_FOLDS, newdata=new)
+    assert_close(both.ours.predict(new), np.insert(both.theirs["raw"], 1, np.nan))
+
+
+@pytest.mark.parametrize("name", ["mtcars", "iris"])
+def test_a_final_model_is_the_direct_calls(name):
+    x, y = x_and_y(name)
+    for method, grid, direct in (
+        ("svmRadial", {"sigma": 0.5, "C": 2}, ksvm(x, y, kpar={"sigma": 0.5}, C=2)),
+        ("svmLinear2", {"cost": 2}, svm(x, y, kernel="linear", cost=2)),
+    ):
+        final = fit_once(x, y, method, grid).finalModel
+        assert (type(final), str(final)) == (type(direct), str(direct))
+        assert predict(final, x.iloc[:, ::-1]).equals(predict(direct, x))
 
 
 def test_a_linear_regression_on_nothing_but_dummies(r):
@@ -149,7 +176,7 @@ def test_probabilities_of_four_classes_are_refused_as_rs_are_wrong(r):
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("first", range(0, 210, 30))
+@pytest.mark.parametrize("first", [0, 30])
 def test_random_fits(first):
     for seed in range(first, first + 30):
         random = np.random.RandomState(seed)

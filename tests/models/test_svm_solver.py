@@ -1,19 +1,16 @@
 """The solver, to the last bit, whatever its cache holds."""
 
 import _thread
-import math
 import threading
 import time
 import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from pycaretfolds.core.compiled import Kernel
 from pycaretfolds.models.svm import solver
-from pycaretfolds.models.svm.kernel_functions import KernelFunction, _quick_exp
+from pycaretfolds.models.svm.kernel_functions import KernelFunction
 from pycaretfolds.models.svm.scaling import Scaling
 from pycaretfolds.models.svm.solver import Solver, SolverOptions
 from support.datasets import dataset
@@ -93,11 +90,6 @@ def test_the_interpreter_gives_the_same_bits(monkeypatch, classes, kind):
         machine = solve(x, y, own.function, 8.0)
         found.append(own.decisions(machine, np.arange(16)).tolist())
     assert found[0] == found[1]
-
-
-@given(st.floats(-699, 1))
-def test_the_quick_exponential_is_within_its_bound(exponent):
-    assert abs(_quick_exp(exponent) / math.exp(exponent) - 1) < 1e-15
 
 
 def test_memory_stays_within_the_cache():

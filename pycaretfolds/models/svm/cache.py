@@ -8,8 +8,6 @@ from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.compiled import inlined, subroutine
 from pycaretfolds.models.svm.kernel_functions import Packed, Points, fill_values
 
-# More than the error of a quick exponential.
-_DOUBT = 2.0**-48
 _COST_OF_A_VALUE = 16
 
 
@@ -70,14 +68,8 @@ def _load(cache: Cache, row: int) -> int:
         cache.slot_of[cache.row_in[slot]] = -1
     cache.row_in[slot], cache.slot_of[row] = row, slot
     column, values = cache.slots[slot], cache.scratch
-    # A quick value rounds as the C library's does, unless it is very near a rounding boundary.
-    for quick in (True, False):
-        fill_values(cache.function, cache.points, cache.points, row, values, quick)
-        doubtful = 0
-        for k in range(len(values)):
-            column[k] = values[k]
-            doubtful += np.float32(values[k] * (1 - _DOUBT)) != np.float32(values[k] * (1 + _DOUBT))
-        if not doubtful:
-            break
+    fill_values(cache.function, cache.points, cache.points, row, values)
+    for k in range(len(values)):
+        column[k] = values[k]
     cache.work[0] += len(values) * (len(cache.points.columns) + _COST_OF_A_VALUE)
     return slot

@@ -19,7 +19,7 @@ from pycaretfolds.rbase.stream import Stream
 class SupportVectorFit(Fit):
     """For each of the `costs`, one machine for a regression, or one for each pair of classes.
 
-    `class_order` lists the codes of the classes that were seen, in the order that makes the pairs.
+    `class_order` lists those of the `class_count` codes that were seen, in the order of the pairs.
     `sigmoids`, if probabilities were asked for, holds Platt's A and B for each cost and pair.
     """
 
@@ -28,6 +28,7 @@ class SupportVectorFit(Fit):
     y_scaling: Scaling
     costs: FloatArray
     epsilon: float
+    class_count: int
     class_order: IntArray
     sigmoids: FloatArray | None
 
@@ -58,15 +59,30 @@ class SupportVectorFit(Fit):
 
     def answers(self, values: FloatArray) -> Array:
         """Turn `decisions` into numbers, or into the first of the classes with the most votes."""
-        if not len(self.class_order):
+        if not self.class_count:
             return self.y_scaling.undone(values[:, 0])
         winners = self.class_order[self.votes(values).argmax(axis=0)]
         return np.where(np.isnan(values).any(axis=1), -1, winners)
 
-    def pair_shares(self, values: FloatArray) -> FloatArray:
-        """Turn `decisions` into the probability of each pair's positive class."""
+    @abstractmethod
+    def _coupled(self, positive_shares: FloatArray) -> FloatArray:
+        """Turn the share of each pair's positive class, shaped (pairs, rows), into all classes'."""
+
+    def shares(self, values: FloatArray) -> FloatArray:
+        """Turn `decisions` into probabilities, shaped (costs, rows, classes in `class_order`)."""
         if self.sigmoids is None:
             raise InputError(
                 "This SVM has no class probabilities. Train it with trainControl(classProbs=True)."
             )
-        return positive_shares(values, np.moveaxis(self.sigmoids, 2, 0)[..., None])
+        with np.errstate(invalid="ignore"):  # a row with no decisions has no shares
+            pairs = positive_shares(values, np.moveaxis(self.sigmoids, 2, 0)[..., None])
+            return np.array([self._coupled(own) for own in pairs])
+
+    def likeliest(self, shares: FloatArray) -> IntArray:
+        """Return the code of the first class with the largest of these `shares`."""
+        return np.where(np.isnan(shares[..., 0]), -1, self.class_order[shares.argmax(axis=-1)])
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        table = np.zeros((len(self.costs), len(x), self.class_count))
+        table[..., self.class_order] = self.shares(self.decisions(x))
+        return table

@@ -8,20 +8,15 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.compiled import inlined, subroutine
+from pycaretfolds.rbase.elementary import exp
 
 KINDS = ("linear", "polynomial", "sigmoid", "radial", "laplace")
-_LINEAR, _POLYNOMIAL, _SIGMOID, _RADIAL, _LAPLACE = range(len(KINDS))
+_LINEAR, _POLYNOMIAL, _SIGMOID, _RADIAL = range(4)
+_ROUNDED_LAPLACE = len(KINDS)
 _COLUMNS_AT_ONCE = 4
 
 #: A `KernelFunction` as compiled loops take it: the kind's number, scale, offset and degree.
 Packed = tuple[int, float, float, int]
-
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-# Whole multiples of the first part are exact.
-_LOG_2_HIGH, _LOG_2_LOW = 0.693145751953125, 1.4286068203094173e-06
-# Adding this leaves a number's nearest integer, plus the exponent's bias, in the lowest bits.
-_TO_INTEGER = 1.5 * 2.0**52 + 1023
-_LARGEST_EXPONENT = 700.0
 
 
 class Points(NamedTuple):
@@ -58,11 +53,18 @@ class KernelFunction:
         return KINDS.index(self.kind), float(self.scale), float(self.offset), int(self.degree)
 
     @property
+    def packed_to_predict(self) -> Packed:
+        """To predict, kernlab rounds the Laplace kernel's squared distances to nine decimals."""
+        return (_ROUNDED_LAPLACE, *self.packed[1:]) if self.kind == "laplace" else self.packed
+
+    @property
     def uses_distances(self) -> bool:
         return KINDS.index(self.kind) >= _RADIAL
 
     def diagonal(self, points: Points) -> FloatArray:
         """Return each point's value with itself."""
+        if self.kind == "linear":
+            return points.squares
         if self.uses_distances:
             return np.where(np.isfinite(points.squares), 1.0, np.inf)
         with np.errstate(over="ignore"):
@@ -83,28 +85,11 @@ def _power(base: Any, degree: int) -> Any:
     return result
 
 
-@inlined
-def _quick_exp(exponent: float) -> float:
-    """Return exp within 1e-15, in plain arithmetic that the processor does for many at once."""
-    bounded = min(max(exponent, -_LARGEST_EXPONENT), _LARGEST_EXPONENT)
-    shifted = bounded * (1 / math.log(2)) + _TO_INTEGER
-    twos = shifted - _TO_INTEGER
-    rest = (bounded - twos * _LOG_2_HIGH) - twos * _LOG_2_LOW
-    series = 0.0
-    for coefficient in _TAYLOR:
-        series = series * rest + coefficient
-    power_of_two: Any = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
-    return series * power_of_two if exponent > -_LARGEST_EXPONENT else 0.0
-
-
 @subroutine
 def fill_values(
-    function: Packed, points: Points, others: Points, other: int, out: FloatArray, quick: bool
+    function: Packed, points: Points, others: Points, other: int, out: FloatArray
 ) -> None:
-    """Fill `out` with the kernel between each of `points` and one of `others`.
-
-    `quick` allows an exponential whose last bits are not the C library's.
-    """
+    """Fill `out` with the kernel between each of `points` and one of `others`."""
     kind, scale, offset, degree = function
     columns, squares = points
     out[:] = 0.0
@@ -124,12 +109,11 @@ def fill_values(
         square = others.squares[other]
         for k in range(len(out)):
             out[k] = squares[k] + square - 2 * out[k]
-        if kind == _LAPLACE:
+        if kind == _ROUNDED_LAPLACE:
+            for k in range(len(out)):
+                out[k] = np.rint(out[k] * 1e9) / 1e9
+        if kind != _RADIAL:
             for k in range(len(out)):
                 out[k] = math.sqrt(abs(out[k]))
-        if quick:
-            for k in range(len(out)):
-                out[k] = _quick_exp(-scale * out[k])
-        else:
-            for k in range(len(out)):
-                out[k] = math.exp(min(-scale * out[k], _LARGEST_EXPONENT))
+        for k in range(len(out)):
+            out[k] = exp(-scale * out[k])

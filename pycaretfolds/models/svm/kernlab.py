@@ -1,13 +1,15 @@
 """An SVM as kernlab fits it: its order of classes, its probabilities, and its guess at sigma."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.svm.fitted import SupportVectorFit
+from pycaretfolds.models.svm.ksvm_result import Ksvm
 from pycaretfolds.models.svm.probabilities import coupled, fit_sigmoid
 from pycaretfolds.models.svm.solver import Solver
 from pycaretfolds.models.svm.trainer import Trainer, named_weights
@@ -27,7 +29,7 @@ class KernlabFit(SupportVectorFit):
 
     @property
     def fails_on_gaps(self) -> bool:
-        return len(self.class_order) > 0
+        return self.class_count > 0
 
     def _ballots(self, values: FloatArray) -> tuple[BoolArray, BoolArray]:
         return values < 0, values > 0
@@ -37,15 +39,17 @@ class KernlabFit(SupportVectorFit):
             return super().predict(x, streams)
         return self.predict_with_probabilities(x, streams)[0]
 
-    def probabilities(self, x: FloatArray) -> FloatArray:
-        shares = self.pair_shares(self.decisions(x))
-        return np.array([coupled(1 - pairs, len(self.class_order)) for pairs in shares])
+    def _coupled(self, positive_shares: FloatArray) -> FloatArray:
+        return coupled(1 - positive_shares, len(self.class_order))
 
     def predict_with_probabilities(
         self, x: FloatArray, streams: Sequence[Stream]
     ) -> tuple[Array, FloatArray]:
         shares = self.probabilities(x)
-        return np.where(np.isnan(shares[..., 0]), -1, shares.argmax(axis=2)), shares
+        return self.likeliest(shares), shares
+
+    def final_model(self, sample: Sample) -> Ksvm:
+        return Ksvm.of(self, sample)
 
 
 class KernlabTrainer(Trainer[KernlabFit]):
@@ -69,18 +73,22 @@ class KernlabTrainer(Trainer[KernlabFit]):
                     "mislabel the other classes. Merge rare classes, and drop unused ones with "
                     ".cat.remove_unused_categories()."
                 )
-        fit = self.fit(costs, streams)
-        if not len(fit.machines.support):
-            raise InputError(
-                "The SVM has no support vectors, as one constant is within `epsilon` of every "
-                "outcome. Lower `epsilon`."
-            )
-        return fit
+        return super().fit_all(costs, streams)
+
+    def cross_validated(self, cost: float, count: int, stream: Stream) -> float:
+        """Return the mean share of wrong classes in random folds, or the mean squared error."""
+        y, trainer = self.data.y, replace(self, solver=self.solver.shrinking())
+        folds = [
+            (self.scaled_answers(trainer.fit([cost], None, kept), held), y[held])
+            for kept, held in _dealt(stream.indices(len(y), len(y)), count)
+        ]
+        if self.data.classes:
+            return float(np.mean([np.mean(found != truth) for found, truth in folds]))
+        errors = np.concatenate([found - truth for found, truth in folds])
+        return float(np.mean((errors * self.data.y_scaling.spread) ** 2))
 
     def _class_order(self, codes: IntArray) -> IntArray:
-        if len(order := np.unique(codes)) < 2:
-            raise InputError("An SVM needs two classes, but some training rows have only one.")
-        return order
+        return np.unique(codes)
 
     def _calibrate(
         self, solver: Solver, rows: IntArray, signed: FloatArray, cost: float, stream: Stream
@@ -92,21 +100,26 @@ class KernlabTrainer(Trainer[KernlabFit]):
             )
         shuffled = np.concatenate([own[stream.indices(len(own), len(own))] for own in groups])
         values = np.empty(len(rows))
-        for kept, held in dealt(shuffled, _CALIBRATION_FOLDS):
+        for kept, held in _dealt(shuffled, _CALIBRATION_FOLDS):
             kept = kept[np.argsort(signed[kept] > 0, kind="stable")]
             machine = solver.shrinking().separate(rows[kept], signed[kept], cost)
             values[held] = solver.decisions(machine, rows[held])
         return fit_sigmoid(values, signed > 0, _RIDGE)
 
 
-def dealt(shuffled: IntArray, count: int) -> list[tuple[IntArray, IntArray]]:
+def _dealt(shuffled: IntArray, count: int) -> list[tuple[IntArray, IntArray]]:
     """Deal rows into folds like cards. Return each fold's training rows, and its own."""
     folds = [shuffled[fold::count] for fold in range(count)]
     return [(np.concatenate(folds[:at] + folds[at + 1 :]), held) for at, held in enumerate(folds)]
 
 
 def check_probabilities(classes: Sequence[str]) -> None:
-    """Refuse more classes than kernlab couples rightly."""
+    """Refuse the outcomes for which kernlab's probability model is wrong."""
+    if not classes:
+        raise InputError(
+            "For a regression, kernlab's `prob_model` measures the size of the predictions and not "
+            "of their errors. Leave it out, or use svm(probability=True)."
+        )
     if len(classes) > _MOST_CLASSES_COUPLED:
         raise InputError(
             f"This SVM gives probabilities for at most {_MOST_CLASSES_COUPLED} classes, but there "
@@ -136,6 +149,11 @@ def weights_by_class(class_weights: object, classes: Sequence[str], refits: bool
             "are not in alphabetical order. Sort the levels of the outcome."
         )
     return weights
+
+
+def usual_sigma(x: FloatArray, stream: Stream) -> float:
+    """Return the sigma that kernlab and caret choose by default."""
+    return float(extended.mean(sigma_bounds(x, stream)))
 
 
 def sigma_bounds(x: FloatArray, stream: Stream) -> FloatArray:

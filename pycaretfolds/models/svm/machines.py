@@ -70,13 +70,12 @@ class Machines:
         # Distances do not change with the origin, but their rounding does.
         origin = vectors[0] if self.function.uses_distances and len(vectors) else 0.0
         points, sums = as_points(vectors - origin), np.empty((len(x), len(self.members)))
-        values = np.empty(len(vectors))
+        function, values = self.function.packed_to_predict, np.empty(len(vectors))
         each = points.columns.size + len(used) + _WORK_TO_COPY * x.shape[1]
         for batch in batches(len(x), each):
             rows = as_points(x[batch] - origin)
-            _fill_sums.sized(each * len(rows.squares))(
-                self.function.packed, points, rows, used, weights, ends, values, sums[batch]
-            )
+            fill = _fill_sums.sized(each * len(rows.squares))
+            fill(function, points, rows, used, weights, ends, values, sums[batch])
         return np.asarray((sums - [one.threshold for one in self.members]).T)
 
 
@@ -92,7 +91,7 @@ def _fill_sums(
     sums: FloatArray,
 ) -> None:
     for row in range(len(sums)):
-        fill_values(function, vectors, rows, row, values, True)
+        fill_values(function, vectors, rows, row, values)
         start = 0
         for machine, end in enumerate(ends):
             total = 0.0

@@ -1,4 +1,4 @@
-"""kernlab's methods for `train`: svmLinear, svmRadial and svmPoly."""
+"""The methods for `train`: kernlab's svmLinear, svmRadial and svmPoly, and e1071's svmLinear2."""
 
 import math
 from abc import abstractmethod
@@ -13,11 +13,12 @@ from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.models.grids import check_range, uniform_between
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
-from pycaretfolds.models.svm import kernlab
+from pycaretfolds.models.svm import e1071, kernlab
 from pycaretfolds.models.svm.kernel_functions import KernelFunction
 from pycaretfolds.models.svm.scaling import ScaledSample, Scaling, constant_columns
 from pycaretfolds.models.svm.solver import Solver, SolverOptions
-from pycaretfolds.rbase import extended
+from pycaretfolds.models.svm.trainer import F, Trainer
+from pycaretfolds.rbase.elementary import exp, log, power
 from pycaretfolds.rbase.stream import Stream
 
 _HIGHEST_DEGREE = 3
@@ -26,23 +27,44 @@ _HIGHEST_DEGREE = 3
 @dataclass(frozen=True)
 class _SupportVectors(Model):
     parity = Parity.EXACT
-    r_packages = ("kernlab",)
-    shared_axis = "C"
     breaks_ties = True
     fits_on_threads = True
 
-    scaled: bool = True
     epsilon: float = 0.1
     class_weights: Mapping[str, float] | None = None
-    cache: float = 40
-    tol: float = 0.001
     shrinking: bool = True
     _calibrated: bool = False  # whether `prepared` was asked for probabilities
 
     def __post_init__(self) -> None:
-        flag("scaled", self.scaled)
         number("epsilon", self.epsilon, 0)
         self._solver_options()
+
+    @abstractmethod
+    def _solver_options(self) -> SolverOptions: ...
+
+    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+        for parameter in self.parameters:
+            check_range(grid, parameter, 0, above=True)
+        return replace(self, _calibrated=probabilities)
+
+    def _fit_costs(
+        self, trainer: Trainer[F], candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> F:
+        costs = [float(candidate[str(self.shared_axis)]) for candidate in candidates]
+        return trainer.fit_all(costs, streams if self._calibrated else None)
+
+    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
+        return np.argsort(grid[str(self.shared_axis)].to_numpy(float), kind="stable")
+
+
+@dataclass(frozen=True)
+class _Kernlab(_SupportVectors):
+    r_packages = ("kernlab",)
+    shared_axis = "C"
+
+    scaled: bool = True
+    cache: float = 40
+    tol: float = 0.001
 
     @abstractmethod
     def _function(self, candidate: Candidate) -> KernelFunction: ...
@@ -51,14 +73,14 @@ class _SupportVectors(Model):
         return SolverOptions.checked(self.shrinking, tol=self.tol, cache=self.cache)
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
-        for parameter in self.parameters:
-            check_range(grid, parameter, 0, above=True)
+        flag("scaled", self.scaled)
+        model = super().prepared(sample, grid, probabilities)
         for candidate in grid.to_dict("records"):
             self._function({str(name): value for name, value in candidate.items()})
         if probabilities:
             kernlab.check_probabilities(sample.classes)
         kernlab.weights_by_class(self.class_weights, sample.classes, probabilities)
-        return replace(self, _calibrated=probabilities)
+        return model
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
@@ -72,14 +94,13 @@ class _SupportVectors(Model):
         def fit(candidates: Sequence[Candidate], streams: Sequence[Stream]) -> Fit:
             solver = Solver.on(data.x, self._function(candidates[0]), self._solver_options())
             trainer = kernlab.KernlabTrainer(data, solver, self.epsilon, weights)
-            costs = [float(candidate["C"]) for candidate in candidates]
-            return trainer.fit_all(costs, streams if self._calibrated else None)
+            return self._fit_costs(trainer, candidates, streams)
 
         return fit
 
 
 @dataclass(frozen=True)
-class LinearSupportVectors(_SupportVectors):
+class LinearSupportVectors(_Kernlab):
     """A linear support vector machine with cost `C`, as kernlab's `ksvm`.
 
     The options and limits are those of svmRadial.
@@ -93,14 +114,11 @@ class LinearSupportVectors(_SupportVectors):
         return KernelFunction("linear")
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
-        return pd.DataFrame({"C": random_costs(length, stream) if random else [1.0]})
-
-    def simplest_first(self, grid: pd.DataFrame) -> IntArray:
-        return np.argsort(grid["C"].to_numpy(float), kind="stable")
+        return pd.DataFrame({"C": _random_costs(length, stream) if random else [1.0]})
 
 
 @dataclass(frozen=True)
-class RadialSupportVectors(_SupportVectors):
+class RadialSupportVectors(_Kernlab):
     """A support vector machine with cost `C` and kernel exp(-sigma * distance²), as `ksvm`.
 
     The columns and a numeric outcome are standardised, unless `scaled=False` or, as in R, any
@@ -122,22 +140,20 @@ class RadialSupportVectors(_SupportVectors):
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         reject_huge(sample.x)
         x = sample.x if constant_columns(sample.x).any() else Scaling.of(sample.x)(sample.x)
-        bounds = kernlab.sigma_bounds(x, stream)
         if not random:
-            return pd.DataFrame(
-                {"sigma": float(extended.mean(bounds)), "C": doubling_costs(length)}
-            )
-        low, high = map(math.log, bounds)
+            sigma = kernlab.usual_sigma(x, stream)
+            return pd.DataFrame({"sigma": sigma, "C": _doubling_costs(length)})
+        low, high = map(log, kernlab.sigma_bounds(x, stream))
         margin = 0.75 * (high - low)
-        sigmas = [*map(math.exp, uniform_between(low - margin, high + margin, length, stream))]
-        return pd.DataFrame({"sigma": sigmas, "C": random_costs(length, stream)})
+        sigmas = [*map(exp, uniform_between(low - margin, high + margin, length, stream))]
+        return pd.DataFrame({"sigma": sigmas, "C": _random_costs(length, stream)})
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.lexsort([-grid["sigma"].to_numpy(float), grid["C"].to_numpy(float)])
 
 
 @dataclass(frozen=True)
-class PolynomialSupportVectors(_SupportVectors):
+class PolynomialSupportVectors(_Kernlab):
     """A support vector machine with cost `C` and kernel (scale * u·v + 1) ** degree, as `ksvm`.
 
     The options and limits are those of svmRadial.
@@ -156,11 +172,11 @@ class PolynomialSupportVectors(_SupportVectors):
             degrees = stream.indices(_HIGHEST_DEGREE, length, replace=True) + 1
             scales = _powers(10, uniform_between(-5, math.log10(2), length, stream))
             return pd.DataFrame(
-                {"degree": degrees, "scale": scales, "C": random_costs(length, stream)}
+                {"degree": degrees, "scale": scales, "C": _random_costs(length, stream)}
             )
         rows = [
             (degree, scale, cost)
-            for cost in doubling_costs(length)
+            for cost in _doubling_costs(length)
             for scale in _powers(10, range(-3, length - 3))
             for degree in range(1, min(length, _HIGHEST_DEGREE) + 1)
         ]
@@ -170,16 +186,59 @@ class PolynomialSupportVectors(_SupportVectors):
         return np.lexsort([grid[name].to_numpy(float) for name in ("scale", "C", "degree")])
 
 
-def doubling_costs(length: int) -> FloatArray:
+@dataclass(frozen=True)
+class LibsvmLinear(_SupportVectors):
+    """A linear support vector machine with this `cost`, as e1071's `svm`.
+
+    The options are those of `svm`. Pairs of classes vote, even with `classProbs=True`, which works
+    for any number of classes.
+    """
+
+    name = "svmLinear2"
+    label = "Support Vector Machines with Linear Kernel"
+    parameters = ("cost",)
+    r_packages = ("e1071",)
+    shared_axis = "cost"
+
+    scale: bool = True
+    cachesize: float = 40
+    tolerance: float = 0.001
+
+    def _solver_options(self) -> SolverOptions:
+        named = {"tolerance": self.tolerance, "cachesize": self.cachesize}
+        return SolverOptions.checked(self.shrinking, **named)
+
+    def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
+        costs = _random_costs(length, stream) if random else _doubling_costs(length)
+        return pd.DataFrame({"cost": costs})
+
+    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+        flag("scale", self.scale)
+        e1071.weights_by_class(self.class_weights, sample.classes, sample.y)
+        return super().prepared(sample, grid, probabilities)
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        data = ScaledSample.of(sample, self.scale)
+        solver = Solver.on(
+            data.x, KernelFunction("linear", 1 / len(sample.names)), self._solver_options()
+        )
+        weights = e1071.weights_by_class(self.class_weights, sample.classes, sample.y)
+        trainer = e1071.LibsvmTrainer(data, solver, self.epsilon, weights)
+        return self._fit_costs(trainer, candidates, streams)
+
+
+def _doubling_costs(length: int) -> FloatArray:
     """Return caret's default costs: 0.25, 0.5, 1 and so on."""
     return np.ldexp(0.25, np.arange(length))
 
 
-def random_costs(length: int, stream: Stream) -> list[float]:
+def _random_costs(length: int, stream: Stream) -> list[float]:
     """Draw the costs of caret's random search."""
     return _powers(2, uniform_between(-5, 10, length, stream))
 
 
 def _powers(base: float, exponents: Iterable[float]) -> list[float]:
     """The solver's steps follow these to the last bit, which numpy's power would not give."""
-    return [math.pow(base, exponent) for exponent in exponents]
+    return [power(base, float(exponent)) for exponent in exponents]

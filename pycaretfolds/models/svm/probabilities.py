@@ -7,6 +7,7 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray
 _MOST_STEPS = 100
 _FLAT = 1e-5
 _SHORTEST_STEP = 1e-10
+_ROUGHNESS = 0.005
 
 
 def fit_sigmoid(values: FloatArray, is_positive: BoolArray, ridge: float) -> FloatArray:
@@ -65,3 +66,24 @@ def coupled(first_shares: FloatArray, count: int) -> FloatArray:
     system[:, :count, :count], system[:, count, count] = _disagreement(first_shares, count), 0
     solved = np.linalg.solve(system, np.eye(count + 1)[count])[:, :count].clip(min=0)
     return np.asarray(solved / solved.sum(axis=1, keepdims=True))
+
+
+def coupled_roughly(first_shares: FloatArray, count: int) -> FloatArray:
+    """Like `coupled`, but by those authors' iteration, which LIBSVM stops early."""
+    if count == 2:
+        return coupled(first_shares, count)
+    form = _disagreement(first_shares, count)
+    shares, open_rows = np.full((len(form), count), 1 / count), np.arange(len(form))
+    for _ in range(max(_MOST_STEPS, count)):
+        slopes = np.einsum("rij,rj->ri", form[open_rows], shares[open_rows])
+        level = (slopes * shares[open_rows]).sum(axis=1, keepdims=True)
+        open_rows = open_rows[np.abs(slopes - level).max(axis=1) >= _ROUGHNESS / count]
+        if not len(open_rows):
+            break
+        own_form, own = form[open_rows], shares[open_rows]
+        for at in range(count):
+            slopes = np.einsum("rij,rj->ri", own_form, own)
+            own[:, at] += ((slopes * own).sum(axis=1) - slopes[:, at]) / own_form[:, at, at]
+            own /= own.sum(axis=1, keepdims=True)
+        shares[open_rows] = own
+    return np.where(np.isnan(first_shares).any(axis=0)[:, None], np.nan, shares)

@@ -43,8 +43,8 @@ class ScaledSample:
     y_scaling: Scaling
 
     @classmethod
-    def of(cls, sample: Sample, chosen: BoolArray | bool) -> "ScaledSample":
-        """Scale the `chosen` columns and a numeric outcome, unless one of those is constant."""
+    def of(cls, sample: Sample, chosen: BoolArray | bool, outcome: bool = True) -> "ScaledSample":
+        """Scale the `chosen` columns, unless one is constant, and so a numeric `outcome`."""
         reject_huge(sample.x)
         reject_huge(sample.y.astype(float))
         if (constant := constant_columns(sample.x) & chosen).any():
@@ -56,7 +56,7 @@ class ScaledSample:
         if constant.any() or not np.any(chosen):
             return cls(sample.x, sample.y, sample.classes, Scaling(), Scaling())
         x_scaling = Scaling.of(sample.x, chosen)
-        if sample.classes:
+        if sample.classes or not outcome:
             return cls(x_scaling(sample.x), sample.y, sample.classes, x_scaling, Scaling())
         if np.ptp(sample.y) == 0:
             raise InputError("An SVM cannot scale the outcome, as it is constant in these rows.")

@@ -23,6 +23,21 @@ _WORK_AT_ONCE = 2**28
 _WORK_TO_SHRINK = 32
 
 
+def most_steps(variables: int) -> int:
+    """Return the number of steps after which R gives up."""
+    return max(_MOST_STEPS, _MOST_STEPS_EACH * variables)
+
+
+def not_converged(cost: float, limit: int) -> CandidateError:
+    """Build the error for a solve that reached its `limit` of steps."""
+    return CandidateError(
+        f"The SVM with cost {cost:g} did not converge in {limit:,} steps, where R stops short and "
+        "keeps what it has. Lower the cost, or drop constant columns, which turn scaling off: in "
+        'train, with preProcess="zv".',
+        cost,
+    )
+
+
 @dataclass(frozen=True)
 class SolverOptions:
     """Where the solver stops, whether it sets settled rows aside, and the size of its cache."""
@@ -100,12 +115,7 @@ class Solver:
     ) -> Machine:
         search = _Search(self, rows, slopes, bounds)
         if not search.run():
-            raise CandidateError(
-                f"The SVM with cost {cost:g} did not converge in {search.most_steps:,} steps, "
-                "where R stops short and keeps what it has. Lower the cost, or remove constant "
-                'columns, which turn scaling off, with preProcess="zv".',
-                cost,
-            )
+            raise not_converged(cost, search.most_steps)
         weights = search.variables.weights.reshape(copies, -1).sum(axis=0)
         used = np.flatnonzero(weights)
         return Machine(rows[used], weights[used], *search.summary(), search.progress.steps)
@@ -134,7 +144,7 @@ class _Search:
             diagonal=solver.diagonal[rows],
             places=self.variables.rows.astype(np.uint32),
         )
-        self.most_steps = max(_MOST_STEPS, _MOST_STEPS_EACH * self.size)
+        self.most_steps = most_steps(self.size)
         self.period = min(self.size, _LONGEST_PERIOD) if self.options.shrinking else -1
         self.progress = steps.Progress(self.size, 0, self.period)
         self.limits = (np.inf, -np.inf)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, number
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.svm.fitted import SupportVectorFit
 from pycaretfolds.models.svm.machines import Machine
@@ -69,17 +69,27 @@ class Trainer(ABC, Generic[F]):
     ) -> FloatArray:
         """Fit the sigmoid of one pair, given as for `Solver.separate`, by cross-validation."""
 
-    def fit(
-        self,
-        costs: Sequence[float],
-        streams: Sequence[Stream] | None = None,
-        rows: IntArray | None = None,
-    ) -> F:
-        """Fit each cost to `rows`, or to all; given a stream for each, with class probabilities."""
+    def fit_all(self, costs: Sequence[float], streams: Sequence[Stream] | None) -> F:
+        """Fit each cost to all the rows, where R too has a model."""
+        fit = self.fit(costs, streams, np.arange(len(self.data.y)))
+        if not len(fit.machines.support):
+            raise InputError(
+                "The SVM has no support vectors, as one constant is within `epsilon` of every "
+                "outcome. Lower `epsilon`."
+            )
+        return fit
+
+    def scaled_answers(self, fit: F, rows: IntArray) -> Array:
+        """Return one cost's classes for these rows, or its numbers on the scale of `data.y`."""
+        values = fit.machines.decisions(self.data.x[rows])
+        return np.asarray(fit.answers(values[None])[0] if self.data.classes else values[0])
+
+    def fit(self, costs: Sequence[float], streams: Sequence[Stream] | None, rows: IntArray) -> F:
+        """Fit each cost to `rows`; given a stream for each, with class probabilities."""
         data, sigmoids = self.data, None
-        rows = np.arange(len(data.y)) if rows is None else rows
         if data.classes:
-            order = self._class_order(data.y[rows])
+            if len(order := self._class_order(data.y[rows])) < 2:
+                raise InputError("An SVM needs two classes, but some training rows have only one.")
             groups = [rows[data.y[rows] == code] for code in order]
             machines, sigmoids = self._fit_pairs(groups, costs, streams)
         else:
@@ -93,6 +103,7 @@ class Trainer(ABC, Generic[F]):
             data.y_scaling,
             np.array(costs, float),
             self.epsilon,
+            len(data.classes),
             order,
             sigmoids,
         )
