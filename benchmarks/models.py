@@ -65,6 +65,12 @@ def nearest_estimator(method, results, y):
             }
         case "svmLinear":
             return scaled(svm.SVC(kernel="linear")), {}
+        case "svmLinear2":
+            return scaled(svm.SVC(kernel="linear")), {"svc__C": values("cost")}
+        case "svmPoly":
+            names = {"degree": "degree", "gamma": "scale", "C": "C"}
+            grid = {f"svc__{theirs}": values(ours) for theirs, ours in names.items()}
+            return scaled(svm.SVC(kernel="poly", coef0=1)), grid
         case "svmRadial":
             return scaled(svm.SVC(gamma=values("sigma")[0])), {"svc__C": values("C")}
         case "rf":
@@ -130,6 +136,7 @@ def with_gaps(make):
 
 def cases():
     both, five = ("caret", "GridSearchCV"), {"caret": 5, "GridSearchCV": 5}
+    three = dict.fromkeys(both, 3)
     data = {
         "Boston": (tables.boston, "small"),
         "Boston with gaps": (partial(with_gaps, tables.boston), "small"),
@@ -152,7 +159,8 @@ def cases():
         ("qda", "Pima", "10 x 3 cv", 1, both, {}),
         ("glmnet", "Pima", "10 x 3 cv", 10, ["caret"], {}),
         *((name, "Boston", "5 cv", 3, both, {}) for name in ("pcr", "gbm")),
-        *((name, "Pima", "5 cv", 3, both, {}) for name in ("svmLinear", "svmRadial", "rf")),
+        *((name, "Pima", "5 cv", 3, both, three) for name in ("svmLinear", "svmRadial")),
+        ("rf", "Pima", "5 cv", 3, both, {}),
         *(
             (name, "100,000 x 10", "5 cv", 3, both, {})
             for name in ("lm", "glmnet", "pls", "pcr", "rpart")
@@ -161,7 +169,7 @@ def cases():
         ("gbm", "100,000 x 10", "5 cv", 3, ["caret"], {}),
         *((name, "100,000 x 10, classes", "5 cv", 1, both, {}) for name in ("glm", "lda", "qda")),
         *(
-            (name, "5,000 x 10, classes", "5 cv", 2, both, {})
+            (name, "5,000 x 10, classes", "5 cv", 2, both, three)
             for name in ("svmLinear", "svmRadial")
         ),
         ("rf", "5,000 x 10, classes", "5 cv", 2, ["caret"], {}),

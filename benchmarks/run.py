@@ -22,6 +22,7 @@ import penalised
 import preparation
 import selection
 import splitters
+import support_vectors
 import tables
 import trees
 from measure import Case, Timing, describe_machine, measure
@@ -38,6 +39,7 @@ SECTIONS = {
     "rpart, gbm and bagging": trees,
     "Penalised and stepwise regression": penalised,
     "Networks and naive Bayes": nets,
+    "Support vector machines": support_vectors,
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,
     "ROC curves": curves,

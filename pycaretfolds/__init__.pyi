@@ -49,6 +49,10 @@ from .models.rpart.call import prune as prune
 from .models.rpart.call import rpart as rpart
 from .models.rpart.control import rpart_control as rpart_control
 from .models.rpart.result import RpartTree as RpartTree
+from .models.svm.ksvm import ksvm as ksvm
+from .models.svm.ksvm_result import Ksvm as Ksvm
+from .models.svm.svm import svm as svm
+from .models.svm.svm_result import Svm as Svm
 from .preprocess.box_cox import BoxCoxTrans as BoxCoxTrans
 from .preprocess.box_cox import BoxCoxTransformation as BoxCoxTransformation
 from .preprocess.filters import findCorrelation as findCorrelation

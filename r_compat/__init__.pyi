@@ -104,6 +104,8 @@ from .twins.splitters import createTimeSlices as createTimeSlices
 from .twins.splitters import downSample as downSample
 from .twins.splitters import groupKFold as groupKFold
 from .twins.splitters import upSample as upSample
+from .twins.svm import ksvm as ksvm
+from .twins.svm import svm as svm
 from .twins.tables import read_csv as read_csv
 from .twins.train import train as train
 from .twins.trained import read_train as read_train

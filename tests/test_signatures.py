@@ -46,6 +46,7 @@ IN_R = {
     "naiveBayes": "naiveBayes.default naiveBayes.formula",
     "nnet": "nnet.default nnet.formula",
     "randomForest": "randomForest.default randomForest.formula",
+    "svm": "svm.default svm.formula",
     "read_csv": "read.csv read.table",
     "prune": "prune.rpart",
     **{"roc": "roc.default roc.formula", "coords": "coords.roc", "roc_test": "roc.test.roc"},
@@ -77,6 +78,7 @@ DIFFERENCES = {
     # R's hands the optimiser's arguments on to nnet.
     "multinom": "+decay +maxit +trace +MaxNWts +abstol +reltol na_action=",
     "nnet": "na_action=",
+    "ksvm": "+formula +data",  # those of its method for formulas
     "predict.glm": "+interval",  # to refuse what R ignores
     "predict.lm": "weights=",  # None, to tell whether any were given
     "randomForest": "proximity=",  # R's is on only without an outcome
@@ -99,6 +101,10 @@ FORMALS = """function(names) {
     others <- c(others, "rpart", "gbm")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
+        if (name == "ksvm") {  # an S4 method keeps its arguments in a function inside it
+            method <- getMethod("ksvm", "matrix", asNamespace("kernlab"))
+            return(as.list(formals(unRematchDefinition(method))))
+        }
         home <- Find(function(home) exists(name, home, inherits = FALSE), homes)
         as.list(formals(get(name, home)))
     })

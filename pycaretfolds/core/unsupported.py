@@ -76,7 +76,7 @@ _OTHER_METHODS = (
     "train's `method`."
 )
 _IN_TRAIN = {
-    **{"ksvm": "svmRadial", "knn3": "knn", "knnreg": "knn"},
+    **{"knn3": "knn", "knnreg": "knn"},
     **{"plsr": "pls", "plsda": "pls", "cv_glmnet": "glmnet", "C5_0": "C5.0", "party": "ctree"},
 }
 _INSTEAD = {

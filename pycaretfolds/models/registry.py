@@ -30,6 +30,7 @@ METHODS = {
     "rpart2": "rpart.model.TreeByDepth",
     "treebag": "rpart.bagging.BaggedTrees",
     "svmLinear": "svm.model.LinearSupportVectors",
+    "svmLinear2": "svm.model.LibsvmLinear",
     "svmRadial": "svm.model.RadialSupportVectors",
     "svmPoly": "svm.model.PolynomialSupportVectors",
     "rf": "forest.model.RandomForest",

@@ -65,6 +65,8 @@ CALLS = [
     call("createTimeSlices", range(20), 5, 2, False, 1),
     call("createTimeSlices", range(20), 15),
     call("groupKFold", CARS["carb"]),
+    call("ksvm", "mpg ~ .", CARS, cross=3),
+    call("svm", IRIS.iloc[:, :4], IRIS["Species"], probability=True),
     call("multinom", "Species ~ .", IRIS, decay=0.1),
     call("naiveBayes", "Species ~ .", IRIS),
     call("nnet", "Species ~ .", IRIS, size=2, decay=0.1, maxit=20),

@@ -35,6 +35,7 @@ NEEDS = {
     "rf": Needs({"ntree": 15}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
     "svmLinear": Needs(never=("date",)),  # left unscaled, a date takes minutes in R
+    "svmLinear2": Needs(never=("date",)),
     "svmPoly": Needs(never=("date",)),
 }
 _STEPS = [

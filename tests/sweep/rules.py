@@ -473,6 +473,12 @@ RULES = [
         methods=SVMS, row="test_one_new_row_with_a_gap_costs_only_its_own_prediction",
     ),
     Rule(
+        "e1071 drops a new row with a gap", ANSWERED, NEW_ROWS, ("row count",),
+        lambda seen: _has_new_gaps(seen) and len(seen.gap.theirs) == len(seen.gap.ours.dropna()),
+        methods=("svmLinear2",),
+        row="test_a_new_row_with_a_gap_keeps_its_place_where_e1071_drops_it",
+    ),
+    Rule(
         "medianImpute turns a boolean with a gap into a number", ANSWERED,
         (*TUNING, *ANY_NEW_ROWS), ("R stops", "R lacks"), _imputes_beside_a_boolean_with_gaps,
         row="test_a_boolean_with_a_gap_keeps_its_type_through_imputation",
