@@ -12,48 +12,37 @@ from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.threads import in_blocks, using_threads
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.ranger.bags import Bagging, bagging_of, draw_bags
-from pycaretfolds.models.ranger.forest import Forest, recoded
+from pycaretfolds.models.ranger.forest import Forest
 from pycaretfolds.models.ranger.growth import grow
-from pycaretfolds.models.ranger.options import Options, threads_of
+from pycaretfolds.models.ranger.levels import partitioned_columns, ranks_of_levels, recoded
+from pycaretfolds.models.ranger.options import Options, Tuning, threads_of
 from pycaretfolds.models.ranger.permutation import rises_in_loss
 from pycaretfolds.models.ranger.trees import STEPS_PER_WALK, Trees
 from pycaretfolds.models.ranger.votes import Votes
 from pycaretfolds.models.ranger.workspace import (
     BEST_CUT,
-    CLASSIFICATION,
     MAXSTAT,
     PROBABILITY,
     RANDOM_CUT,
-    REGRESSION,
     Outcome,
     Ranked,
     Rules,
     workspace,
 )
 from pycaretfolds.models.trees import kernel_array, row_weights
-from pycaretfolds.rbase import extended
 
-DEFAULT_NODE_SIZES = {REGRESSION: 5, CLASSIFICATION: 1, PROBABILITY: 10}
 _RULES = {"variance": BEST_CUT, "gini": BEST_CUT, "extratrees": RANDOM_CUT, "maxstat": MAXSTAT}
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """The kind of forest, and the three settings that caret tunes."""
-
-    kind: int
-    mtry: int
-    splitrule: str
-    min_node_size: int
-
-
 @dataclass(frozen=True, eq=False)
-class Grown:
-    """A forest with what was asked of its training rows. `inbag` is shaped (trees, rows)."""
+class Record:
+    """How a forest was grown, and what was asked about its rows. `inbag` is (trees, rows)."""
 
-    forest: Forest
-    out_of_bag: Array | None
+    tuning: Tuning
+    random_splits: int
+    importance_mode: str
     importance: FloatArray | None
+    out_of_bag: Array | None
     inbag: IntArray | None
 
 
@@ -66,24 +55,20 @@ class _Block(NamedTuple):
     inbag: IntArray
 
 
-def kind_of_forest(sample: Sample, probability: bool) -> int:
-    return REGRESSION if not sample.classes else PROBABILITY if probability else CLASSIFICATION
-
-
 def grow_forest(
     sample: Sample,
     tuning: Tuning,
     options: Options,
     seed: int,
-    *,
     out_of_bag: bool,
     class_values: FloatArray | None = None,
-) -> Grown:
-    """Grow ranger's forest from its `seed`. `class_values` are those of classes that are numbers."""
+) -> tuple[Forest, Record]:
+    """Grow a forest from ranger's `seed`. Classes that are numbers have `class_values`."""
     if class_values is None:
         class_values = np.arange(1.0, len(sample.classes) + 1)
     outcome, codes = _outcome(sample, tuning, options)
-    level_ranks = _level_ranks(sample, class_values, options.factor_rule(tuning.splitrule))
+    factor_rule = options.factor_rule(tuning.splitrule)
+    level_ranks = ranks_of_levels(sample, class_values, factor_rule)
     x, fractions = recoded(sample.x, level_ranks), options.fractions(sample.classes)
     bagging = bagging_of(
         outcome.labels,
@@ -105,11 +90,14 @@ def grow_forest(
             if options.importance != "none":
                 lines = np.stack([block.importance, block.importance**2], axis=1)
                 sums = np.cumsum([sums, *lines], axis=0)[-1]  # tree by tree, wherever blocks end
-    forest = Forest(tuning.kind, Trees.joined(blocks), codes, class_values, level_ranks)
-    return Grown(
-        forest,
-        forest.answers(votes, seed) if out_of_bag else None,
+    trees = Trees.joined(blocks)
+    forest = Forest(tuning.kind, trees, codes, class_values, level_ranks, rules.partitioned)
+    return forest, Record(
+        tuning,
+        rules.random_cuts,
+        options.importance,
         _importance(sums / tree_count, options),
+        forest.answers(votes, seed) if out_of_bag else None,
         np.concatenate(inbag) if inbag else None,
     )
 
@@ -181,25 +169,8 @@ def _rules(sample: Sample, tuning: Tuning, options: Options) -> Rules:
         int(options.max_depth or -1),
         int(options.num_random_splits),
         float(options.alpha),
-        options.partitioned(sample, tuning.splitrule),
+        partitioned_columns(sample, options.factor_rule(tuning.splitrule), tuning.splitrule),
     )
-
-
-def _level_ranks(sample: Sample, class_values: FloatArray, factor_rule: str) -> dict[int, IntArray]:
-    """Rank each unordered factor's levels by their mean outcome, if that is the rule."""
-    if factor_rule != "order" or not sample.factors:
-        return {}
-    if len(sample.classes) > 2:
-        raise InputError(
-            'respect_unordered_factors="order" is not supported for more than two classes, where '
-            'R\'s order rests on the sign of a principal component. Use "partition" or "ignore".'
-        )
-    y, ranks = class_values[sample.y] if sample.classes else sample.y, {}
-    for column, levels in sample.factors.items():
-        codes = np.array(sample.x[:, column])
-        means = [extended.mean(y[codes == code]) for code in range(len(levels))]
-        ranks[column] = np.argsort(np.argsort(means, kind="stable"))
-    return ranks
 
 
 def _importance(moments: FloatArray, options: Options) -> FloatArray | None:

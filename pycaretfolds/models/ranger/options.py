@@ -7,26 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, flag, number, one_of, whole_number
-from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, flag, number, one_of, whole_number
+from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.protocol import Sample
-from pycaretfolds.models.trees import level_counts
+from pycaretfolds.models.ranger.workspace import CLASSIFICATION, PROBABILITY, REGRESSION
 
 PerClass = Sequence[float] | FloatArray | pd.Series
 
 _MOST_TREES = 100_000
 _MOST_THREADS = 1024
 _MOST_RANDOM_SPLITS = 100_000
-_MOST_LEVELS = 53
-# Eight million sets at every node, which keeps R busy for days.
-_MOST_LEVELS_SEARCHED = 24
+_NODE_SIZES = {REGRESSION: 5, CLASSIFICATION: 1, PROBABILITY: 10}
 _SHARE_WITHOUT_REPLACEMENT = 0.632
 
 _IMPORTANCES = ("none", "impurity", "permutation")
 _OTHER_IMPORTANCES = ("impurity_corrected", "impurity_unbiased")
-_REGRESSION_RULES = ("variance", "extratrees", "maxstat")
-_CLASS_RULES = ("gini", "extratrees")
 _OTHER_RULES = ("beta", "poisson", "hellinger", "logrank", "C", "auc")
 
 
@@ -55,7 +51,8 @@ class Options:
         number("alpha", self.alpha, 0, 1)
         threads_of(self.num_threads)
         for name in ("min_bucket", "max_depth"):
-            count_or_default(name, getattr(self, name), 0)
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), low=0)
         for name in ("replace", "scale_permutation_importance", "keep_inbag"):
             flag(name, getattr(self, name))
         self.factor_rule("")
@@ -88,37 +85,54 @@ class Options:
             raise argument_error("class_weights", "above 0", self.class_weights, advice)
         return weights
 
-    def partitioned(self, sample: Sample, splitrule: str) -> BoolArray:
-        """Flag the columns that are split into sets of levels, refusing those that cannot be."""
-        levels = level_counts(sample) * (self.factor_rule(splitrule) == "partition")
-        for column in np.flatnonzero(levels):
-            name, codes = sample.names[column], sample.x[:, column]
-            if splitrule == "maxstat":
-                reason = "maxstat only makes cuts"
-            elif np.isnan(codes).any():
-                reason = "it has missing values"
-            elif levels[column] > _MOST_LEVELS:
-                reason = f"it has {levels[column]} levels, and the limit is {_MOST_LEVELS}"
-            elif splitrule != "extratrees" and len(np.unique(codes)) > _MOST_LEVELS_SEARCHED:
-                reason = f"more than {_MOST_LEVELS_SEARCHED} levels make too many sets to try"
-            else:
-                continue
-            raise InputError(
-                f"ranger cannot split {name!r} into sets of levels, because {reason}. "
-                'Set respect_unordered_factors to "order" or "ignore".'
-            )
-        return levels > 0
+
+@dataclass(frozen=True)
+class Tuning:
+    """The kind of forest, and the three settings that caret tunes."""
+
+    kind: int
+    mtry: int
+    splitrule: str
+    min_node_size: int
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        probability: bool,
+        mtry: object,
+        splitrule: object,
+        min_node_size: object,
+    ) -> "Tuning":
+        """Check them. As in ranger, a fraction is dropped, and None or 0 means the default."""
+        kind = REGRESSION if not sample.classes else PROBABILITY if probability else CLASSIFICATION
+        width = len(sample.names)
+        tried = 0 if mtry is None else int(number("mtry", mtry, 0))
+        if tried > width:
+            raise argument_error("mtry", f"at most the number of predictors, {width}", mtry)
+        size = 0 if min_node_size is None else number("min_node_size", min_node_size, 0)
+        rule = checked_rule("splitrule", splitrule, sample)
+        size = int(min(size, LARGEST_INTEGER)) or _NODE_SIZES[kind]
+        return cls(kind, tried or math.isqrt(width), rule, size)
+
+
+def rules_for(sample: Sample) -> tuple[str, ...]:
+    """List the split rules that suit the outcome, the default first."""
+    return ("gini", "extratrees") if sample.classes else ("variance", "extratrees", "maxstat")
 
 
 def checked_rule(name: str, splitrule: object, sample: Sample) -> str:
     """Return a split rule that suits the outcome; None stands for the default."""
-    rules = _CLASS_RULES if sample.classes else _REGRESSION_RULES
+    rules = rules_for(sample)
     return rules[0] if splitrule is None else _choice(name, splitrule, rules, _OTHER_RULES)
 
 
-def count_or_default(name: str, value: object, default: int) -> int:
-    """As in ranger, 0 means the default too."""
-    return (value is not None and whole_number(name, value, low=0)) or default
+def warn_of_gaps(sample: Sample) -> None:
+    if not sample.classes and np.isnan(sample.x).any():
+        warn(
+            "As in R, ranger's regression counts the outcomes of rows with a missing predictor "
+            "twice when it scores a split, which makes for poor splits. Impute the gaps first."
+        )
 
 
 def threads_of(num_threads: object) -> int | None:
