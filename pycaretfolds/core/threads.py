@@ -21,8 +21,8 @@ T = TypeVar("T")
 
 # A few milliseconds of a compiled kernel. Starting and stopping threads takes a tenth of that.
 STEPS_WORTH_THREADS = 2_000_000
-# About a twentieth of a second, after which Ctrl-C is noticed.
-_STEPS_PER_BLOCK = 20_000_000
+# About a hundredth of a second, so that Ctrl-C is noticed and a block needs little memory.
+_STEPS_PER_BLOCK = 6_000_000
 _BLOCKS_PER_THREAD = 4
 # Results wait in memory until their turn, so threads run only this far ahead.
 _PIECES_AHEAD_PER_THREAD = 3

@@ -36,12 +36,19 @@ class RRanger(RFit):
 
 @signed_like(pycaretfolds.ranger)
 def ranger(
-    seed: Seed, na_action: str, case_weights: object, dependent_variable_name: str | None, **given: Any
+    seed: Seed,
+    na_action: str,
+    case_weights: object,
+    dependent_variable_name: str | None,
+    **given: Any,
 ) -> RFit:
     """Run R's ``ranger``."""
     if given["formula"] is None and dependent_variable_name is not None:
         table = table_of(given.pop("data"), "data")
-        given |= {"x": table.drop(columns=dependent_variable_name), "y": table[dependent_variable_name]}
+        given |= {
+            "x": table.drop(columns=dependent_variable_name),
+            "y": table[dependent_variable_name],
+        }
     rule = str(na_action).replace("_", ".")
     fit = _RANGER.run(**given, **_seed_argument(seed), own_na_action=rule, weights=case_weights)
     return RRanger(*(getattr(fit, one.name) for one in fields(fit)))

@@ -99,7 +99,7 @@ def ranger(
     >>> data = {"y": range(12), "x": range(12), "z": [0, 1] * 6}
     >>> forest = ranger("y ~ .", data, num_trees=20, seed=1)
     >>> forest.predict({"x": [2, 9], "z": [0, 1]}, seed=1).predictions.round(3).tolist()
-    [0]
+    [2.741, 7.825]
     """
     given = dict(locals())
     options = Options(**{one.name: given[one.name] for one in fields(Options)})
@@ -144,8 +144,9 @@ def _read(
     first, second = data_arguments("ranger", x, y, formula, data)
     table = as_frame(second if isinstance(first, str) else first, "data")
     coded = [sample.names[column] for column in sample.factors or ()]
-    text = [name for name in coded if name in table and kind_of(table[name], name) == "text"]
-    return replace(sample, text=tuple(text))
+    return replace(
+        sample, kinds={name: kind_of(table[name], name) for name in coded if name in table}
+    )
 
 
 def _is_boolean(sample: Sample) -> bool:

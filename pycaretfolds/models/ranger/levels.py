@@ -32,10 +32,15 @@ def ranks_of_levels(sample: Sample, class_values: FloatArray, rule: str) -> dict
             y = class_values[sample.y] if sample.classes else sample.y
             means = [extended.mean(y[codes == code]) for code in range(len(levels))]
             ranks[column] = np.argsort(np.argsort(means, kind="stable"))
-        elif sample.names[column] in sample.text:
+        elif _is_text(sample, column):
             met = np.isin(np.arange(len(levels)), codes)
             ranks[column] = np.where(met, np.cumsum(met) - 1, met.sum())
     return ranks
+
+
+def _is_text(sample: Sample, column: int) -> bool:
+    """R makes a factor of text anew in each fit, from the labels that its rows have."""
+    return (sample.kinds or {}).get(sample.names[column]) == "text"
 
 
 def recoded(x: FloatArray, level_ranks: Mapping[int, IntArray]) -> FloatArray:
@@ -52,7 +57,7 @@ def partitioned_columns(sample: Sample, rule: str, splitrule: str) -> BoolArray:
     flags = np.zeros(len(sample.names), bool)
     for column, levels in (sample.factors or {}).items() if rule == "partition" else ():
         name, met = sample.names[column], np.unique(sample.x[:, column])
-        count = len(met if name in sample.text else levels)
+        count = len(met if _is_text(sample, column) else levels)
         if splitrule == "maxstat":
             reason = "maxstat only makes cuts"
         elif np.isnan(met).any():

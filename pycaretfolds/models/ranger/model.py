@@ -105,6 +105,7 @@ class Ranger(Options, Model):
             scores = agreement(class_margins(classes, sample.y, everything, len(sample.classes)))
         else:
             scores = regression_scores(answers[None], sample.y, everything)
+            del scores["RsquaredTraditional"]
         return {name: score.item() for name, score in scores.items()}
 
     def _plain(self) -> "Ranger":

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, flag, number, one_of, whole_number
+from pycaretfolds.core.arguments import (
+    LARGEST_INTEGER,
+    argument_error,
+    flag,
+    number,
+    one_of,
+    whole_number,
+)
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.models.protocol import Sample

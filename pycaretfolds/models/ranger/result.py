@@ -183,7 +183,9 @@ class RangerForest(DirectFit):
         return f"Ranger result\n\nCall:\n {self.call}\n\n{_laid_out(lines)}"
 
 
-def ranger_result(forest: Forest, record: Record, sample: Sample, shown: Mapping[str, object]) -> RangerForest:
+def ranger_result(
+    forest: Forest, record: Record, sample: Sample, shown: Mapping[str, object]
+) -> RangerForest:
     """Label a forest's results by its sample. `shown` has the arguments to print in its call."""
     schema, answers, tuning = Schema.of(sample), record.out_of_bag, record.tuning
     rows = schema.label(sample.labels)
