@@ -150,7 +150,7 @@ def _read(
 
 
 def _is_boolean(sample: Sample) -> bool:
-    classes = sample.source and sample.source.classes
+    classes = None if sample.source is None else sample.source.classes
     return classes is not None and all(isinstance(one, bool | np.bool_) for one in classes.values)
 
 

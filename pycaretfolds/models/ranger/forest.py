@@ -10,10 +10,10 @@ from pycaretfolds.core.arguments import LARGEST_INTEGER, whole_number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.threads import in_blocks
+from pycaretfolds.models.ranger.levels import recoded
 from pycaretfolds.models.ranger.trees import STEPS_PER_WALK, Trees
 from pycaretfolds.models.ranger.votes import Votes
 from pycaretfolds.models.ranger.workspace import CLASSIFICATION, PROBABILITY, REGRESSION
-from pycaretfolds.models.ranger.levels import recoded
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 
 

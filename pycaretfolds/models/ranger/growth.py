@@ -31,8 +31,8 @@ from pycaretfolds.models.ranger.workspace import (
     Tally,
 )
 
-# With fewer rows than this per distinct value, ranger scores gaps as the lowest value. It then sends
-# them to the side that the node's last leading column chose for its own gaps.
+# With fewer rows than this per distinct value, ranger scores gaps as the lowest value. It then
+# sends them to the side that the node's last leading column chose for its own gaps.
 _SMALL_NODE = 0.02
 
 

@@ -25,7 +25,7 @@ def ranks_of_levels(sample: Sample, class_values: FloatArray, rule: str) -> dict
             'respect_unordered_factors="order" is not supported for more than two classes, where '
             'R\'s order rests on the sign of a principal component. Use "partition" or "ignore".'
         )
-    ranks = {}
+    ranks: dict[int, IntArray] = {}
     for column, levels in (sample.factors or {}).items():
         codes = np.array(sample.x[:, column])
         if rule == "order":

@@ -48,8 +48,9 @@ class Trees(NamedTuple):
 
     def trimmed(self) -> "Trees":
         """Copy what is in use."""
-        child, column, kind, value = (part[: self.roots[-1]].copy() for part in self[1:5])
-        shares = self.shares[: self.first_shares[-1]].copy()
+        nodes, shares = self.roots[-1], self.shares[: self.first_shares[-1]].copy()
+        child, column, kind = (part[:nodes].copy() for part in (self.child, self.column, self.kind))
+        value = self.value[:nodes].copy()
         return Trees(self.roots, child, column, kind, value, self.first_shares, shares)
 
     @classmethod
@@ -81,7 +82,8 @@ class Trees(NamedTuple):
         """
         found = np.full((self.tree_count, len(x)), NOT_ASKED, np.int32)
         scratch = np.empty((2, len(x)), np.uint32)
-        _find_leaves.sized(STEPS_PER_WALK * counts.sum())(self, x, rows, counts, scratch, found)
+        loop = _find_leaves.sized(STEPS_PER_WALK * int(counts.sum()))
+        loop(self, x, rows, counts, scratch, found)
         return found
 
 
