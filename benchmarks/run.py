@@ -12,6 +12,7 @@ import warnings
 
 import commands
 import curves
+import ensembles
 import fitted
 import linear
 import models
@@ -38,6 +39,7 @@ SECTIONS = {
     "train": models,
     "rpart, gbm and bagging": trees,
     "Penalised and stepwise regression": penalised,
+    "ranger": ensembles,
     "Networks and naive Bayes": nets,
     "Support vector machines": support_vectors,
     "Preprocessing and metrics": preparation,

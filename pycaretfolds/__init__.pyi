@@ -44,6 +44,9 @@ from .models.protocol import Fit as Fit
 from .models.protocol import Model as Model
 from .models.protocol import Parity as Parity
 from .models.protocol import Sample as Sample
+from .models.ranger.call import ranger as ranger
+from .models.ranger.result import RangerForest as RangerForest
+from .models.ranger.result import RangerPrediction as RangerPrediction
 from .models.rpart.call import printcp as printcp
 from .models.rpart.call import prune as prune
 from .models.rpart.call import rpart as rpart

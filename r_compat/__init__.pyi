@@ -69,6 +69,7 @@ from .twins.other_splits import vfold_cv as vfold_cv
 from .twins.preprocess import findCorrelation as findCorrelation
 from .twins.preprocess import nearZeroVar as nearZeroVar
 from .twins.preprocess import preProcess as preProcess
+from .twins.ranger import ranger as ranger
 from .twins.rates import F_meas as F_meas
 from .twins.rates import negPredValue as negPredValue
 from .twins.rates import posPredValue as posPredValue

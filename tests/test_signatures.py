@@ -99,6 +99,7 @@ FORMALS = """function(names) {
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "randomForest")
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
     others <- c(others, "rpart", "gbm")
+    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "ranger")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         if (name == "ksvm") {  # an S4 method keeps its arguments in a function inside it

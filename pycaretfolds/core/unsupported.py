@@ -6,6 +6,11 @@ from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
 
 _ROC_BOOTSTRAP = ("boot_n", "boot_stratified", "reuse_auc", "progress", "parallel")
+_LACKING_IN_RANGER = (
+    *("minprop", "poisson_tau", "split_select_weights", "always_split_variables", "inbag"),
+    *("local_importance", "regularization_factor", "regularization_usedepth", "holdout"),
+    *("quantreg", "time_interest", "save_memory", "node_stats", "status_variable_name"),
+)
 
 #: R's arguments that ours lack, by the name of our function.
 ARGUMENTS: dict[str, tuple[str, ...]] = {
@@ -24,6 +29,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "predict": ("predict_all", "nodes", "proximity"),
     "predict_lm": ("pred_var", "rankdeficient", "tol"),
     "randomForest": ("xtest", "ytest", "weights", "localImp", "corr_bias"),
+    "ranger": _LACKING_IN_RANGER,
     "read_csv": (
         *("quote", "fill", "comment_char", "colClasses", "col_names", "as_is", "numerals"),
         *("encoding", "text", "blank_lines_skip", "allowEscapes", "flush", "skipNul", "tryLogical"),
@@ -47,6 +53,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "summary_lm": ("correlation", "symbolic_cor"),
     "diff": ("test",),
     "train": (
+        *_LACKING_IN_RANGER,
         "contrasts",
         "coob",
         "ns",

@@ -213,6 +213,8 @@ class Model(ABC):
     #: Whether a fit's time goes to kernels that release the GIL, so that long runs gain by
     #: fitting on several threads. Its fits must then change nothing that they share.
     fits_on_threads: ClassVar[bool] = False
+    #: Whether caret ranks its candidates by the grid's columns as given, not `simplest_first`.
+    keeps_grid_order: ClassVar[bool] = False
     #: The parameter along which one fit serves every value.
     shared_axis: ClassVar[str | None] = None
     #: What factor columns in `train(x, y)` become: an error, a formula's dummy columns, codes

@@ -34,6 +34,7 @@ METHODS = {
     "svmRadial": "svm.model.RadialSupportVectors",
     "svmPoly": "svm.model.PolynomialSupportVectors",
     "rf": "forest.model.RandomForest",
+    "ranger": "ranger.model.Ranger",
     "gbm": "boosting.model.GradientBoosting",
 }
 

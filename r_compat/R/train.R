@@ -126,6 +126,9 @@ control_of <- function(control, method, n) {
 grid_of <- function(method, grid) {
   if (is.null(grid)) return(NULL)
   if (!is.data.frame(grid)) grid <- every_combination(grid)
+  # ranger's ties go by the order of its split rules: as given, as expand.grid would have them.
+  rules <- grid[["splitrule"]]
+  if (is.character(rules)) grid$splitrule <- factor(rules, unique(rules))
   parameters <- as.character(method_info(method)$parameters$parameter)
   found <- match(chartr(".", "_", gsub("^[.]+|_$", "", names(grid))), chartr(".", "_", parameters))
   setNames(grid, ifelse(is.na(found), names(grid), parameters[found]))

@@ -18,7 +18,9 @@ CLASSIFIERS = [name for name in METHODS if "classification" in model_class(name)
 
 
 def options(method):
-    return {"rf": {"ntree": 10}, "gbm": {"verbose": False}}.get(method, {})
+    return {"rf": {"ntree": 10}, "ranger": {"num_trees": 10}, "gbm": {"verbose": False}}.get(
+        method, {}
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)

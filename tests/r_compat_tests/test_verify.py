@@ -75,6 +75,7 @@ CALLS = [
     call("downSample", CARS["mpg"], CARS["hp"] > 100, yname="strong"),
     call("randomForest", "Species ~ .", IRIS, ntree=4, importance=True),
     call("kfoldLM", CARS, 3, "mpg ~ wt"),
+    call("ranger", "Species ~ .", IRIS, 5, importance="permutation", probability=True),
     call("train", "mpg ~ wt", CARS, "lm", trControl=pycaretfolds.trainControl("cv", 3)),
     call("resamples", [pycaretfolds.kfoldLM(CARS, 4, f, seed=1) for f in ("mpg~wt", "mpg~hp")]),
     call("expand_grid", {"a": [1, 2], "b": ["x", "y"], "c": 0.5}),

@@ -4,9 +4,6 @@
 stand a Python function that asks R through r_compat. `--record`, in one process, stores the answers
 of the tests that run, and leaves those of the others as they are.
 
-`r("function(x) sum(x)", [1, 2])` returns R's value in Python's types. `--record`, in one process,
-stores the answers of the tests that run, and leaves those of the others as they are.
-
 A test marked `environment("NAME")` needs the R of environments/NAME.yml. It runs live, and is
 recorded, only under `tools/with_r.py --environment NAME`, which runs no other test. Elsewhere it
 replays its answers. A `method` parameter marks a test too: see `live.environment_of`.

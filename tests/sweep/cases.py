@@ -33,6 +33,7 @@ NEEDS = {
     "qda": Needs(least_rows=80),
     "nnet": Needs(for_numbers={"linout": True}),
     "rf": Needs({"ntree": 15}),
+    "ranger": Needs({"num_trees": 12}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
     "svmLinear": Needs(never=("date",)),  # left unscaled, a date takes minutes in R
     "svmLinear2": Needs(never=("date",)),

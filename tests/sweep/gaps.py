@@ -84,7 +84,10 @@ def _tuning_gaps(case, ours, theirs):
 def _by_candidate(case, table):
     table = table.rename(columns=lambda name: name.replace(".", "_")).reset_index(drop=True)
     names = case.parameters
-    keys = [tuple(float(f"{x:.7g}") for x in row) for row in table[names].to_numpy(float)]
+    keys = [
+        tuple(x if isinstance(x, str) else float(f"{x:.7g}") for x in row)
+        for row in table[names].to_numpy(object)
+    ]
     return {key: table[[key == other for other in keys]] for key in dict.fromkeys(keys)}
 
 

@@ -375,6 +375,17 @@ RULES = [
         message="has new levels", methods=("nb",),
     ),
     Rule(
+        "a new level in x for ranger", VALID, ANY_NEW_ROWS, STOP,
+        lambda seen: not seen.case.formula and _has_new_level(seen),
+        message="has new levels", methods=("ranger",),
+    ),
+    Rule(
+        "a gap in a factor that ranger splits into sets", JUNK, NEW_ROWS, ("we lack",),
+        lambda seen: not seen.case.formula and seen.candidate["splitrule"] == "extratrees"
+        and seen.case.tables.new.select_dtypes(exclude="number").isna().any(axis=None),
+        methods=("ranger",), row="test_a_gap_in_a_partitioned_factor_is_refused",
+    ),
+    Rule(
         "a new level in x for gbm", VALID, ANY_NEW_ROWS, STOP,
         lambda seen: not seen.case.formula and _has_new_level(seen),
         message="has new levels", methods=("gbm",),

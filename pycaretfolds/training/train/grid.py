@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, r_name, reject_unknown
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.unsupported import unknown_method
 from pycaretfolds.models.protocol import Model
@@ -127,17 +127,22 @@ def checked_grid(grid: pd.DataFrame, model: Model) -> pd.DataFrame:
     if len(grid) > 1:
         rows = [repr(row) for row in grid.to_numpy(object).tolist()]
         grid = grid[~pd.Index(rows).duplicated()]
-    grid = grid[list(model.parameters)].reset_index(drop=True)
+    columns = grid.columns if model.keeps_grid_order else model.parameters
+    grid = grid[list(columns)].reset_index(drop=True)
     return grid.infer_objects() if model.name in METHODS else grid
 
 
 def ascending(grid: pd.DataFrame) -> IntArray:
     """Order candidates by their parameters, as caret's results are; others keep their order."""
-    keys = [
-        column.to_numpy() if column.dtype.kind in "fiub" else pd.factorize(column.map(repr))[0]
-        for _, column in grid.items()
-    ]
+    keys = [sort_key(column) for _, column in grid.items()]
     return np.lexsort(keys[::-1]) if keys else np.arange(len(grid))
+
+
+def sort_key(column: pd.Series) -> Array:
+    """Numbers sort by value, factors by level, and anything else by first appearance."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy()
+    return column.to_numpy() if column.dtype.kind in "fiub" else pd.factorize(column.map(repr))[0]
 
 
 def shared_fits(grid: pd.DataFrame, model: Model, seeds: IntArray | None) -> list[IntArray]:

@@ -15,6 +15,7 @@ from pycaretfolds.training.train.grid import ascending, beside_grid
 from pycaretfolds.training.train.plan import Plan
 from pycaretfolds.training.train.prepare import Setup
 from pycaretfolds.training.train.selection_rules import choose
+from pycaretfolds.training.train.tie_order import as_caret_lists
 
 LOWER_IS_BETTER = ("RMSE", "MAE", "logLoss")
 
@@ -45,9 +46,13 @@ def select(setup: Setup, plan: Plan, evaluation: Evaluation | None) -> Selection
     if evaluation is None:
         return Selection(0, grid, metric, maximize, (), grid.iloc[:0], pd.DataFrame())
     _check_scores(metric, evaluation)
-    order, held = ascending(grid), evaluation.held_out
+    model, held = plan.pipeline.model, evaluation.held_out
+    order = ascending(grid[list(model.parameters)])
     results = beside_grid(grid, order, {name: v[order] for name, v in evaluation.overall.items()})
-    simplest = np.asarray(plan.pipeline.model.simplest_first(beside_grid(grid, order, {})))
+    simplest = np.asarray(model.simplest_first(beside_grid(grid, order, {})))
+    if model.keeps_grid_order:
+        first_score = evaluation.overall[evaluation.metrics[0]]
+        simplest = np.argsort(order)[as_caret_lists(grid, control.scheme, first_score)]
     ranked, is_negative = results.iloc[simplest], np.zeros(len(grid), bool)
     if evaluation.is_pooled and metric == "Rsquared" and held is not None and held.outcome is None:
         is_negative = correlates_negatively(held)
