@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from pycaretfolds.core.compiled import Kernel
+from pycaretfolds.core.threads import in_threads, using_threads
 from pycaretfolds.models.svm import solver
 from pycaretfolds.models.svm.kernel_functions import KernelFunction
 from pycaretfolds.models.svm.scaling import Scaling
@@ -101,6 +102,15 @@ def test_memory_stays_within_the_cache():
         assert tracemalloc.get_traced_memory()[1] < 12 * 2**20
     finally:
         tracemalloc.stop()
+
+
+def test_fits_on_threads_share_the_budget():
+    def size(_):
+        options = SolverOptions(0.001, 4, True)
+        return Solver.on(noisy_problem(2048)[0], LINEAR, options).cache.slots.nbytes
+
+    with using_threads(4):
+        assert sum(in_threads(size, range(4))) == size(None) == 4 * 2**20
 
 
 def test_ctrl_c_stops_a_long_solve():

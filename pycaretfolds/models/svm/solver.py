@@ -7,7 +7,7 @@ import numpy as np
 from pycaretfolds.core.arguments import flag, number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.threads import stop_if_abandoned
+from pycaretfolds.core.threads import pieces_at_once, stop_if_abandoned
 from pycaretfolds.models.protocol import CandidateError
 from pycaretfolds.models.svm import steps
 from pycaretfolds.models.svm.cache import Cache, empty_cache, narrowed
@@ -40,7 +40,10 @@ def not_converged(cost: float, limit: int) -> CandidateError:
 
 @dataclass(frozen=True)
 class SolverOptions:
-    """Where the solver stops, whether it sets settled rows aside, and the size of its cache."""
+    """Where the solver stops, whether it sets settled rows aside, and the size of its cache.
+
+    Fits that run side by side on threads divide the `megabytes` among them.
+    """
 
     tolerance: float
     megabytes: float
@@ -75,6 +78,7 @@ class Solver:
                 "The SVM's kernel overflows on these rows, so R would hang or return junk. "
                 "Scale the columns, or lower the kernel's scale or degree."
             )
+        options = replace(options, megabytes=options.megabytes / pieces_at_once())
         cache = empty_cache(function.packed, points, options.megabytes)
         return cls(x, function, options, diagonal, cache, np.arange(len(x)))
 
