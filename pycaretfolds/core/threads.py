@@ -37,6 +37,8 @@ class _Piece:
 
     threads: int
     stops: tuple[threading.Event, ...]
+    #: How many pieces may be running, this one included.
+    at_once: int
 
 
 _piece: contextvars.ContextVar[_Piece | None] = contextvars.ContextVar("piece", default=None)
@@ -70,6 +72,11 @@ def thread_count() -> int:
     import joblib
 
     return min([int(joblib.cpu_count()), *limits])  # it knows affinity and containers' quotas
+
+
+def pieces_at_once() -> int:
+    """Count the pieces that may be running, this one included, so that they can share a budget."""
+    return piece.at_once if (piece := _piece.get()) else 1
 
 
 def _in_a_worker() -> bool:
@@ -127,7 +134,8 @@ def in_blocks(function: Callable[[range], T], count: int, steps: float) -> Itera
 def _on_new_threads(function: Callable[[A], T], items: Sequence[A], threads: int) -> Iterator[T]:
     stop, outer, count = threading.Event(), _piece.get(), min(threads, len(items))
     context = contextvars.copy_context()
-    context.run(_piece.set, _Piece(threads // count, (*(outer.stops if outer else ()), stop)))
+    stops = (*(outer.stops if outer else ()), stop)
+    context.run(_piece.set, _Piece(threads // count, stops, count * pieces_at_once()))
     tasks: queue.SimpleQueue[tuple[A, Future[T]] | None] = queue.SimpleQueue()
 
     def run(item: A) -> T:

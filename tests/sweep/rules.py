@@ -351,7 +351,7 @@ RULES = [
     ),
     Rule(
         "gaps in x for an SVM", VALID, ("train",), STOP, _has_gaps,
-        message="cannot use missing values", methods=SVMS,
+        message="cannot use missing values", methods=(*SVMS, "svmLinear2"),
     ),
     Rule(
         "a gap in y that no fold is drawn on", VALID, ("train",), STOP,
