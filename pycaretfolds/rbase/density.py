@@ -6,6 +6,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.bins import quantile
 from pycaretfolds.rbase.elementary import exp, power
 from pycaretfolds.rbase.fourier import LENGTH, transform
@@ -14,6 +15,7 @@ POINTS = LENGTH // 2
 # In bandwidths: how far the estimate reaches past the data, and the binning past the estimate.
 _REACH, _PADDING = 3, 4
 _STEPS_PER_ESTIMATE = 40_000
+_WIDEST = 1e300
 
 _NORMAL_PEAK = 0.3989422804014327
 _FAR_TAIL = 5.0
@@ -49,7 +51,9 @@ def density(values: FloatArray, width: float) -> tuple[tuple[float, float], Floa
     >>> ends, round(float(heights.max()), 3)
     ((-1.5, 2.5), 0.484)
     """
-    ends = float(values.min() - _REACH * width), float(values.max() + _REACH * width)
+    ends = float(values.min()) - _REACH * width, float(values.max()) + _REACH * width
+    if not (ends[0] < ends[1] and 1 / _WIDEST < width < _WIDEST):
+        raise InputError(f"A bandwidth of {width:g} is too narrow or too wide for these values.")
     estimate = _estimate.sized(len(values) + _STEPS_PER_ESTIMATE)
     return ends, estimate(np.array(values, np.float64), width, *ends)
 

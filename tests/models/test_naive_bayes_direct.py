@@ -95,13 +95,15 @@ def test_a_final_model_predicts_prints_and_survives_pickling(name):
 @pytest.mark.live
 def test_verify_passes_and_notices_a_wrong_answer(monkeypatch):
     assert r_compat.verify(naiveBayes, "Origin ~ .", CARS, laplace=1)
-    monkeypatch.setattr("pycaretfolds.models.naive_bayes.fitted.log_of", np.sqrt)
+    monkeypatch.setattr("pycaretfolds.models.naive_bayes.tables.log", np.sqrt)
     assert not r_compat.verify(naiveBayes, "Origin ~ .", CARS, laplace=1)
 
 
 def test_bad_input_names_the_cause():
     with pytest.raises(InputError, match="`laplace` must be"):
         naiveBayes("Species ~ .", IRIS, -1)
+    with pytest.raises(InputError, match="Every value of 'z' is missing"):
+        naiveBayes("Species ~ .", IRIS.assign(z=pd.Categorical([None] * 150)))
     with pytest.raises(InputError, match="takes no interactions"):
         naiveBayes("Origin ~ Price * Type", CARS)
     with pytest.raises(InputError, match="`threshold` must be above 0"):

@@ -166,6 +166,7 @@ def test_bad_input_names_the_cause(name):
         (x, {"prior": [0, 0, 0]}, "`prior` must be"),
         (x, {"tuneGrid": grid(name, [-1])}, "at least 0"),
         (x, {"tuneGrid": grid(name, usekernel=["no"])}, "usekernel.*True or False"),
+        (x, {"tuneGrid": grid(name, [0], [True], [1e-320, 1e308])}, "too narrow or too wide"),
         (x * 1e70, {}, "Rescale"),
     ]:
         with pytest.raises(InputError, match=message):

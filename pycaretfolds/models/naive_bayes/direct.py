@@ -70,7 +70,7 @@ def _fitted(sample: Sample, laplace: float) -> BayesFit:
             'so its shares sum to over 1. Convert it with .astype("category") for the usual ones.'
         )
     tables = summary.tables(shares)
-    if len(lacking := np.flatnonzero(np.isnan(np.vstack([tables.sds, tables.shares])).any(axis=0))):
+    if len(lacking := tables.undefined_classes()):
         warn(
             f"There are too few rows of {quote_list(np.take(sample.classes, lacking))} for a "
             "distribution of each predictor, so naiveBayes cannot predict that class, as in R."

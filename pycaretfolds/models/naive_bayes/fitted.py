@@ -9,10 +9,9 @@ import numpy as np
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.models.naive_bayes.tables import (
+    Rules,
     Tables,
     first_best,
-    log_likelihoods,
-    log_of,
     log_posteriors,
 )
 from pycaretfolds.models.protocol import (
@@ -48,8 +47,8 @@ class BayesFit(Fit):
 
     def _scores(self, x: FloatArray) -> FloatArray:
         """Return the log of prior times likelihood, shaped (rows, classes)."""
-        terms = log_likelihoods(self.tables, x, self._reads_nearest, self.threshold, self.eps)
-        return log_posteriors(log_of(self.priors), terms, self._sums_precisely)
+        rules = Rules(self.threshold, self.eps, self._reads_nearest, self._sums_precisely)
+        return log_posteriors(self.priors, self.tables, x, rules)
 
     def _codes_in(self, x: FloatArray, name: str) -> FloatArray:
         codes = x[:, self.names.index(name)]

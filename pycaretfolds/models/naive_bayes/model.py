@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import flag
+from pycaretfolds.core.arguments import flag_or_bit
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.grids import check_range
@@ -55,8 +55,7 @@ class _Bayes(Model):
         check_range(grid, self._smoothing, 0)
         check_range(grid, "adjust", 0)
         for value in grid["usekernel"].tolist():
-            if value not in (0, 1):
-                flag('tuneGrid["usekernel"]', value)
+            flag_or_bit('tuneGrid["usekernel"]', value)
         if self.prior is None:
             return self
         return replace(self, prior=checked_prior(self.prior, sample.classes, sums_to_one=False))

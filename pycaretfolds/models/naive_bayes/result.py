@@ -26,33 +26,33 @@ class NaiveBayesModel(DirectFit):
     """
 
     fit: BayesFit
-    apriori: "pd.Series[float]"
-    tables: Mapping[str, pd.DataFrame]
+    levels: Mapping[str, tuple[str, ...]]
     call: str
 
     predicts_gaps = True
 
     @classmethod
     def of(cls, fit: BayesFit, sample: Sample, **arguments: object) -> "NaiveBayesModel":
-        schema, packed, levels = Schema.of(sample), fit.tables, levels_of(sample)
-        assert schema.classes is not None
-        classes, tables = pd.Index(list(schema.classes.values)), {}
-        for column, (name, at) in enumerate(zip(sample.names, packed.starts, strict=True)):
-            if column in levels:
-                shares = packed.shares[at : at + len(levels[column])]
-                table = pd.DataFrame(shares.T, classes, list(levels[column]))
-                tables[name] = table.iloc[:, fit.seen.get(name, slice(None))]
+        schema = Schema.of(sample)
+        levels = {sample.names[column]: found for column, found in levels_of(sample).items()}
+        return cls(schema, fit, levels, schema.call(fit.function, **arguments))
+
+    @property
+    def apriori(self) -> "pd.Series[float]":
+        assert self.schema.classes is not None
+        return pd.Series(self.fit.priors, list(self.schema.classes.values))
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        packed, classes, tables = self.fit.tables, self.apriori.index, {}
+        for name, at in zip(self.fit.names, packed.starts, strict=True):
+            if levels := self.levels.get(name):
+                table = pd.DataFrame(packed.shares[at : at + len(levels)].T, classes, list(levels))
+                tables[name] = table.iloc[:, self.fit.seen.get(name, slice(None))]
             else:
-                tables[name] = pd.DataFrame(
-                    {"mean": packed.means[at], "sd": packed.sds[at]}, classes
-                )
-        return cls(
-            schema,
-            fit,
-            pd.Series(fit.priors, classes),
-            tables,
-            schema.call(fit.function, **arguments),
-        )
+                moments = {"mean": packed.means[at], "sd": packed.sds[at]}
+                tables[name] = pd.DataFrame(moments, classes)
+        return tables
 
     @public
     def predict(
@@ -69,23 +69,19 @@ class NaiveBayesModel(DirectFit):
         rows = self.schema.read(newdata, gaps=True)
         if as_classes:
             return rows.classes(fit.predict(rows.x, [])[0])
-        if self._has_undefined_class:
+        if len(self.fit.tables.undefined_classes()):
             raise InputError(
                 "A class has too few training rows for a distribution of each predictor, so R's "
                 "probabilities are NaN. Drop unused levels of the outcome, or merge rare classes."
             )
         return rows.table(fit.probabilities(rows.x)[0])
 
-    @property
-    def _has_undefined_class(self) -> bool:
-        return any(table.isna().any(axis=None) for table in self.tables.values())
-
     def verified_parts(self) -> Mapping[str, object]:
         tables = {f"table_{at + 1}": table for at, table in enumerate(self.tables.values())}
         return {"apriori": self.apriori, **tables}
 
     def verified_predictions(self) -> Sequence[Mapping[str, object]]:
-        return [{}] if self._has_undefined_class else [{}, {"type": "raw"}]
+        return [{}] if len(self.fit.tables.undefined_classes()) else [{}, {"type": "raw"}]
 
     def __str__(self) -> str:
         outcome = "Y" if self.schema.source.by_formula else "y"

@@ -1,13 +1,12 @@
 """Each column's distribution within each class, and the likelihoods of new rows under them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.compiled import Kernel
+from pycaretfolds.core.compiled import Kernel, subroutine
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Sample
@@ -18,6 +17,8 @@ from pycaretfolds.rbase.elementary import log
 
 _STEPS_PER_TERM = 40
 _TERMS_AT_ONCE = 2**17
+_NEAR_TIE = 1e-10
+_TINY = 1e-290
 
 
 class Tables(NamedTuple):
@@ -34,6 +35,10 @@ class Tables(NamedTuple):
     sds: FloatArray
     ends: FloatArray
     heights: FloatArray
+
+    def undefined_classes(self) -> IntArray:
+        """List the classes with too few values for a distribution of some column."""
+        return np.flatnonzero(np.isnan(np.vstack([self.sds, self.shares])).any(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +120,8 @@ def levels_of(sample: Sample) -> dict[int, tuple[str, ...]]:
     for column, name in enumerate(sample.names):
         if (kind := kind_of_column(sample, column)) == "logical":
             levels[column] = ("FALSE", "TRUE")
+        elif levels.get(column) == ():
+            raise InputError(f"Every value of {name!r} is missing. Drop that column.")
         elif kind == "time":
             raise InputError(
                 f"R's naive Bayes takes each distinct time in {name!r} for a category. Convert "
@@ -129,66 +136,84 @@ def smoothed(counts: FloatArray, laplace: float, levels: int) -> FloatArray:
         return np.asarray((counts + laplace) / (counts.sum(axis=0) + laplace * levels))
 
 
-def log_likelihoods(
-    tables: Tables, x: FloatArray, nearest: bool, threshold: float, eps: float
-) -> Iterator[FloatArray]:
-    """Yield them for blocks of rows, shaped (columns, rows, classes). A missing value gives 0.
+class Rules(NamedTuple):
+    """A likelihood or a standard deviation of `eps` or less counts as `threshold`.
 
-    A likelihood or a standard deviation of `eps` or less counts as `threshold`.
+    A kernel estimate may be read at its `nearest` point. R's `sum` is `precise`.
     """
-    width, classes = len(tables.sizes), tables.shares.shape[1]
-    step = max(_TERMS_AT_ONCE // (width * classes), 1)
-    for start in range(0, max(len(x), 1), step):
-        rows = kernel_array(x[start : start + step].T)
-        terms = np.zeros((*rows.shape, classes))
-        _fill.sized(terms.size * _STEPS_PER_TERM)(tables, rows, nearest, threshold, eps, terms)
-        yield terms
+
+    threshold: float
+    eps: float
+    nearest: bool
+    precise: bool
+
+
+def log_posteriors(priors: FloatArray, tables: Tables, x: FloatArray, rules: Rules) -> FloatArray:
+    """Return the log of prior times likelihood, shaped (rows, classes), passing over gaps."""
+    log_priors = np.array([[log(prior) if prior else -np.inf] for prior in priors.tolist()])
+    scores = log_priors + _log_likelihoods(tables, x, rules, by_column=False)[0]
+    # Rounding decides between classes that tie, so those rows are done again as R does them.
+    best = np.fmax.reduce(scores, axis=0)
+    is_close = scores >= best - _NEAR_TIE * (len(tables.sizes) + np.abs(best))
+    tied = np.flatnonzero(is_close.sum(axis=0) > 1)
+    step = max(_TERMS_AT_ONCE // (len(tables.sizes) * len(priors)), 1)
+    for rows in (tied[start : start + step] for start in range(0, len(tied), step)):
+        terms = _log_likelihoods(tables, x[rows], rules, by_column=True)
+        if rules.precise:
+            totals = extended.total(terms.reshape(len(terms), -1)).reshape(terms.shape[1:])
+            scores[:, rows] = np.where(np.isnan(terms).any(axis=0), np.nan, log_priors + totals)
+        else:
+            scores[:, rows] = sum(terms, log_priors)
+    return np.asarray(scores.T)
+
+
+def _log_likelihoods(tables: Tables, x: FloatArray, rules: Rules, by_column: bool) -> FloatArray:
+    """Return R's own terms as (columns, classes, rows), or just one sum of nearly the same."""
+    classes = tables.shares.shape[1]
+    terms = np.zeros((x.shape[1] if by_column else 1, classes, len(x)))
+    fill = _fill.sized(x.size * classes * _STEPS_PER_TERM)
+    fill(tables, kernel_array(x.T), rules, by_column, terms)
+    return terms
+
+
+@subroutine
+def _floored_log(likelihood: float, rules: Rules) -> float:
+    return log(rules.threshold if likelihood <= rules.eps else likelihood)
 
 
 @Kernel
-def _fill(
-    tables: Tables, x: FloatArray, nearest: bool, threshold: float, eps: float, terms: FloatArray
-) -> None:
+def _fill(tables: Tables, x: FloatArray, rules: Rules, by_column: bool, terms: FloatArray) -> None:
+    found = np.zeros(x.shape[1])
     for column in range(len(x)):
-        at = tables.starts[column]
-        for code in range(terms.shape[2]):
-            values, found = x[column], terms[column, :, code]
+        at, values = tables.starts[column], x[column]
+        for code in range(terms.shape[1]):
             if tables.sizes[column]:
+                logs = np.empty(tables.sizes[column])
+                for level in range(len(logs)):
+                    logs[level] = _floored_log(tables.shares[at + level, code], rules)
                 for row in range(len(values)):
-                    if values[row] >= 0:
-                        found[row] = tables.shares[at + int(values[row]), code]
+                    found[row] = logs[int(values[row]) if values[row] > 0 else 0]
             elif len(tables.heights):
                 first, last = tables.ends[at, code, 0], tables.ends[at, code, 1]
                 heights = tables.heights[at, code]
                 for row in range(len(values)):
-                    found[row] = height_at(first, last, heights, values[row], nearest)
+                    height = height_at(first, last, heights, values[row], rules.nearest)
+                    found[row] = _floored_log(height, rules)
             else:
                 mean, sd = tables.means[at, code], tables.sds[at, code]
+                sd = rules.threshold if sd <= rules.eps else sd
+                peak = log(normal_density(mean, mean, sd))
                 for row in range(len(values)):
-                    found[row] = normal_density(values[row], mean, threshold if sd <= eps else sd)
+                    z = (values[row] - mean) / sd
+                    found[row] = peak - 0.5 * z * z
+                # Near `eps` or underflow, the density itself must be worked out.
+                safe = max(log(max(rules.eps, _TINY)), peak + log(_TINY)) + 1
+                for row in range(len(values)):
+                    if by_column or found[row] < safe:
+                        found[row] = _floored_log(normal_density(values[row], mean, sd), rules)
+            totals = terms[column if by_column else 0, code]
             for row in range(len(values)):
-                likelihood = threshold if found[row] <= eps else found[row]
-                term = -np.inf if likelihood == 0 else log(likelihood)
-                found[row] = term if values[row] == values[row] else 0.0
-
-
-def log_of(values: FloatArray) -> FloatArray:
-    """Return the logs of a few numbers that may be zero."""
-    return np.array([log(value) if value else -np.inf for value in values.tolist()])
-
-
-def log_posteriors(
-    log_priors: FloatArray, blocks: Iterator[FloatArray], precise: bool
-) -> FloatArray:
-    """Add up `log_likelihoods`, as R's `sum` does if `precise`. Rounding decides between ties."""
-    totals = []
-    for terms in blocks:
-        if precise:
-            total = extended.total(terms.reshape(len(terms), -1)).reshape(terms.shape[1:])
-            totals.append(np.where(np.isnan(terms).any(axis=0), np.nan, log_priors + total))
-        else:
-            totals.append(sum(terms, log_priors))
-    return np.vstack(totals)
+                totals[row] += found[row] if values[row] == values[row] else 0.0
 
 
 def first_best(scores: FloatArray) -> IntArray:
