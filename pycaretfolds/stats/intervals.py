@@ -12,6 +12,7 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.rbase.formatting import as_character, format_numbers
 from pycaretfolds.stats import distributions
+from pycaretfolds.stats.accessors import HasDeviance
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 
@@ -23,7 +24,7 @@ _BETTER_FIT = -1e-3
 
 @public
 def confint(
-    object: FittedModel,
+    object: FittedModel | HasDeviance,
     parm: str | int | Sequence[str | int] | None = None,
     level: float = 0.95,
     trace: bool = False,
@@ -31,7 +32,8 @@ def confint(
     """Return confidence intervals for coefficients, as R's ``confint`` does.
 
     A glm's come from the profile likelihood, so they differ from statsmodels' ``conf_int``. They
-    are NaN where a coefficient is aliased, or its profile does not reach the level.
+    are NaN where a coefficient is aliased, or its profile does not reach the level. A
+    multinom's are Wald's, with rows named as in ``vcov``.
 
     Parameters
     ----------
@@ -45,14 +47,16 @@ def confint(
        2.5 %  97.5 %
     x  -1.14    3.34
     """
+    tail = (1 - confidence_level(level)) / 2
+    shares = np.array([tail, 1 - tail])
+    if isinstance(object, HasDeviance):
+        return _wald_intervals(object, parm, shares)
     estimate = as_fitted_model(object).estimate
     names, kept = estimate.rows.names, estimate.solution.kept
     chosen = _positions(parm, names)
-    tail = (1 - confidence_level(level)) / 2
-    shares = np.array([tail, 1 - tail])
     bounds = np.full((len(names), 2), np.nan)
     if isinstance(estimate, GeneralizedEstimate):
-        headers = [as_character(round(100 * share, 1)) for share in shares.tolist()]
+        headers = _rounded_percents(shares)
         with gathering_warnings() as messages:
             for position in np.flatnonzero(np.isin(kept, chosen)).tolist():
                 bounds[kept[position]] = _profile_bounds(estimate, position, shares)
@@ -67,6 +71,20 @@ def confint(
     return pd.DataFrame(
         bounds[chosen], [names[at] for at in chosen], [f"{text} %" for text in headers]
     )
+
+
+def _rounded_percents(shares: FloatArray) -> list[str]:
+    return [as_character(round(100 * share, 1)) for share in shares.tolist()]
+
+
+def _wald_intervals(model: HasDeviance, parm: object, shares: FloatArray) -> pd.DataFrame:
+    coefficients, covariance = model.coef(), model.vcov()
+    terms = tuple(pd.DataFrame(coefficients.T).index)
+    reach = np.outer(np.sqrt(np.diag(covariance)), distributions.t_quantile(shares, math.inf))
+    headers = [f"{text} %" for text in _rounded_percents(shares)]
+    bounds = pd.DataFrame(coefficients.to_numpy().reshape(-1, 1) + reach, covariance.index, headers)
+    by_class = np.arange(len(bounds)).reshape(-1, len(terms))
+    return bounds.iloc[by_class[:, _positions(parm, terms)].ravel()]
 
 
 def _positions(parm: object, names: tuple[str, ...]) -> list[int]:

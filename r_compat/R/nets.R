@@ -51,6 +51,15 @@ multinom_summary <- function(fit, ...) {
   list(parts = unclass(found)[c("coefficients", "standard.errors")], printout = printed(found))
 }
 
+# R's has a layer for each class.
+multinom_intervals <- function(fit, ...) {
+  found <- confint(fit, ...)
+  if (is.matrix(found)) return(found)
+  labels <- dimnames(found)
+  rows <- paste0(rep(labels[[3]], each = nrow(found)), ":", labels[[1]])
+  matrix(aperm(found, c(1, 3, 2)), ncol = 2, dimnames = list(rows, labels[[2]]))
+}
+
 naive_bayes_parts <- function(fit) {
   tables <- lapply(fit$tables, function(table) {
     if (is.null(colnames(table))) colnames(table) <- c("mean", "sd")

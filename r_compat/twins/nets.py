@@ -24,7 +24,12 @@ _MULTINOM = RFunction(
     "nnet",
     "multinom",
     parts="multinom_parts",
-    methods=_PER_ROW | {"predict": "multinom_prediction", "summary": "multinom_summary"},
+    methods=_PER_ROW
+    | {
+        "predict": "multinom_prediction",
+        "summary": "multinom_summary",
+        "confint": "multinom_intervals",
+    },
 )
 _NAIVE_BAYES = RFunction("e1071", "naiveBayes", parts="naive_bayes_parts")
 

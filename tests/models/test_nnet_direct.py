@@ -106,7 +106,8 @@ SUMMARY = """function(formula, d, ratios) {
     fit <- nnet::multinom(as.formula(formula), d, Hess = TRUE, trace = FALSE)
     found <- summary(fit, digits = 5, Wald.ratios = ratios)
     list(printout = capture.output(found)[-(1:3)], errors = unname(found$standard.errors),
-        vcov = vcov(fit), numbers = c(AIC(fit), BIC(fit), logLik(fit), deviance(fit)))
+        bounds = c(confint(fit, "(Intercept)", 0.9)), vcov = vcov(fit),
+        numbers = c(AIC(fit), BIC(fit), logLik(fit), deviance(fit)))
 }"""
 
 
@@ -121,6 +122,7 @@ def test_standard_errors_and_criteria(r, formula, ratios):
     assert_close(ours.standard_errors, theirs["errors"])
     assert_close(pcf.vcov(fit), theirs["vcov"])
     assert list(pcf.vcov(fit)) == list(theirs["vcov"])
+    assert_close(pcf.confint(fit, 0, 0.9).to_numpy().ravel(), theirs["bounds"])
     numbers = [pcf.AIC(fit), pcf.BIC(fit), pcf.logLik(fit), pcf.deviance(fit)]
     assert_close(numbers, theirs["numbers"])
 
@@ -152,6 +154,7 @@ def test_verify_passes_and_notices_a_wrong_answer(monkeypatch):
     assert model
     for generic in (summary, pcf.coef, pcf.AIC, pcf.logLik, pcf.vcov, pcf.fitted, pcf.deviance):
         assert r_compat.verify(generic, model), generic
+    assert r_compat.verify(pcf.confint, model, ["smoke", 0], 0.9)
     network = r_compat.verify(nnet, "Species ~ .", IRIS, size=2, seed=1)
     assert network
     for generic in (summary, pcf.coef, pcf.residuals):
@@ -204,6 +207,8 @@ def test_bad_input_names_the_cause():
         nnet("mpg ~ .", CARS, size=1)
     with pytest.raises(InputError, match="fitted to numbers"):
         nnet("am ~ wt", CARS, size=1).predict(CARS, type="class")
+    with pytest.raises(InputError, match="must hold numbers or booleans"):
+        nnet(IRIS.iloc[:, :2], IRIS.iloc[:, 3:], size=1)
     with pytest.raises(InputError, match="two or more classes"):
         multinom("Species ~ .", IRIS[:50])
     with pytest.raises(InputError, match="does not take a Nnet|must be a model from"):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import number, public, whole_number
 from pycaretfolds.core.errors import InputError, warn
+from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.models.data.outcomes import numeric_outcome
 from pycaretfolds.models.direct.data import ANY_KIND, read_data
 from pycaretfolds.models.nnet.model import Multinomial, NeuralNetwork
@@ -76,7 +77,9 @@ def nnet(
     columns = None
     if formula is None and not isinstance(x, str) and np.shape(cast(Any, y))[1:] > (1,):
         # Row numbers stand in for the columns, to learn which rows are kept.
-        columns = pd.DataFrame(cast(Any, y))
+        columns = pd.DataFrame(y) if isinstance(y, np.ndarray | pd.DataFrame) else as_frame(y, "y")
+        if any(kind_of(one, "y") not in ("number", "logical") for _, one in columns.items()):
+            raise InputError("A `y` of several columns must hold numbers or booleans.")
         numbers = np.where(columns.isna().any(axis=1), np.nan, np.arange(len(columns)))
         y = pd.Series(numbers, y.index) if isinstance(y, pd.DataFrame) else numbers
     sample = read_data(
@@ -125,7 +128,7 @@ def multinom(
     --------
     >>> data = {"y": list("aababcbcc"), "x": range(9)}
     >>> multinom("y ~ x", data).coef()["x"].round(1).to_dict()
-    {'b': 1.1, 'c': 2.1}
+    {'b': 1.2, 'c': 2.3}
     """
     method, penalty = Multinomial(maxit, MaxNWts, abstol, reltol), number("decay", decay, 0)
     sample = read_data(

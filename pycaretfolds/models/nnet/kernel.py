@@ -109,28 +109,42 @@ def propagate(wiring: Wiring, weights: FloatArray, units: FloatArray) -> None:
 
 
 @subroutine
+def _fill_costs(
+    kind: int, fitted: FloatArray, targets: FloatArray, row_weights: FloatArray, costs: FloatArray
+) -> None:
+    """Cost one output in each row. Branches are worked out and then chosen, to be vectorised."""
+    if kind == SOFTMAX:
+        for row in range(len(costs)):
+            weight, target = row_weights[row], targets[row]
+            cost = -(weight * target * log(fitted[row]))
+            cost = cost if fitted[row] > 0 else weight * _COST_OF_IMPOSSIBLE
+            costs[row] = cost if target > 0 else 0.0
+    elif kind == ENTROPY:
+        for row in range(len(costs)):
+            target, rest = targets[row], 1 - targets[row]
+            if_so = target * log((fitted[row] + _LEAST_PROBABILITY) / target)
+            if_not = rest * log((1 - fitted[row] + _LEAST_PROBABILITY) / rest)
+            cost = -(if_so if target > 0 else 0.0) - (if_not if rest > 0 else 0.0)
+            costs[row] = row_weights[row] * cost
+    else:
+        for row in range(len(costs)):
+            gap = fitted[row] - targets[row]
+            costs[row] = row_weights[row] * (gap * gap)
+
+
+@subroutine
 def _loss(wiring: Wiring, objective: Objective, weights: FloatArray, units: FloatArray) -> float:
     _forward(wiring, weights, units)
-    outputs, targets, kind = units[wiring.first_output :], objective.targets, wiring.output_kind
+    targets, costs = objective.targets, np.empty_like(objective.targets)
+    for output in range(len(costs)):
+        fitted = units[wiring.first_output + output]
+        _fill_costs(
+            wiring.output_kind, fitted, targets[output], objective.row_weights, costs[output]
+        )
     total = 0.0
-    for row in range(outputs.shape[1]):
-        weight = objective.row_weights[row]
-        for output in range(len(outputs)):
-            fitted, target = outputs[output, row], targets[output, row]
-            if kind == SOFTMAX:
-                if target > 0 and fitted > 0:
-                    total -= weight * target * log(fitted)
-                elif target > 0:
-                    total += weight * _COST_OF_IMPOSSIBLE
-            elif kind == ENTROPY:
-                cost = 0.0
-                if target > 0:
-                    cost -= target * log((fitted + _LEAST_PROBABILITY) / target)
-                if target < 1:
-                    cost -= (1 - target) * log((1 - fitted + _LEAST_PROBABILITY) / (1 - target))
-                total += weight * cost
-            else:
-                total += weight * ((fitted - target) * (fitted - target))
+    for row in range(costs.shape[1]):
+        for output in range(len(costs)):
+            total += costs[output, row]
     penalty = 0.0
     for at in range(len(weights)):
         penalty += objective.decay[at] * weights[at] * weights[at]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, flag, number, whole_number
+from pycaretfolds.core.arguments import argument_error, flag_or_bit, number, whole_number
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.tables import as_column
@@ -88,8 +88,7 @@ class NeuralNetwork(_NetworkModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in ("linout", "entropy", "softmax", "skip"):
-            if getattr(self, name) not in (0, 1):  # R scripts often say linout = 1
-                flag(name, getattr(self, name))
+            flag_or_bit(name, getattr(self, name))
         number("rang", self.rang, 0)
 
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A network's layout and weights, and how they are learnt (Venables and Ripley, 2002, 8.10)."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -82,7 +83,8 @@ class Search:
 
     def __post_init__(self) -> None:
         whole_number("maxit", self.maxit, 0)
-        number("MaxNWts", self.MaxNWts, 1)
+        if self.MaxNWts != math.inf:
+            number("MaxNWts", self.MaxNWts, 1)
         number("abstol", self.abstol)
         number("reltol", self.reltol, 0)
 
