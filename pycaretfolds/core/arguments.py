@@ -57,6 +57,11 @@ def flag(name: str, value: object, advice: str = "") -> bool:
     raise argument_error(name, "True or False", value, advice)
 
 
+def flag_or_bit(name: str, value: object) -> bool:
+    """Check for True or False, or the 1 or 0 that R scripts often write for them."""
+    return bool(value) if isinstance(value, numbers.Real) and value in (0, 1) else flag(name, value)
+
+
 def one_of(name: str, value: object, options: Collection[str]) -> str:
     """Check for one of a few words."""
     if isinstance(value, str) and value in options:

@@ -79,13 +79,14 @@ def vcov(object: RModel | RFit, complete: bool = True) -> pd.DataFrame:
 
 @public
 def confint(
-    object: RModel,
+    object: RModel | RFit,
     parm: str | int | Sequence[str | int] | None = None,
     level: float = 0.95,
     trace: bool = False,
 ) -> pd.DataFrame:
     """Run R's ``confint``."""
-    names, chosen = r_model(object).coefficients.index, None
+    model = object if isinstance(object, RFit) else r_model(object)
+    names, chosen = model.coefficients.axes[-1], None
     if parm is not None:
         listed = [parm] if isinstance(parm, str | int) else parm
         chosen = [one if isinstance(one, str) else names[one] for one in listed]
