@@ -272,10 +272,15 @@ def design_of_terms(
         for at in terms.predictors
     }
     design = Encoder.of(terms, scope.memory, values)._design(data, frame, values)
-    for label, factor in design.factors.items():
-        if len(factor.levels) == len(data) >= _ROWS_TO_SUSPECT_AN_ID:
+    warn_of_identifiers(design.factors, len(data))
+    return design
+
+
+def warn_of_identifiers(factors: Mapping[str, Factor], rows: int) -> None:
+    """Warn of each factor that has a level for every row."""
+    for label, factor in factors.items():
+        if len(factor.levels) == rows >= _ROWS_TO_SUSPECT_AN_ID:
             warn(
                 f"{label} has a level for every row, so it cannot help to predict other rows: "
                 f"{leave_out(label)}."
             )
-    return design

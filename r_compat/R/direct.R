@@ -30,11 +30,13 @@ used_columns <- function(formula, table) {
 # Many of these functions stop at text, or take its codes for numbers.
 with_usable_data <- function(spec, arguments) {
   if (is.character(arguments[["y"]])) arguments[["y"]] <- factor(arguments[["y"]])
-  if (!is.null(arguments$formula)) {
+  left_as_text <- if (spec$takes_text_response) response_column(arguments$formula)
+  if (!is.null(arguments$formula) && is.null(left_as_text)) {
     arguments$data <- with_usable_response(arguments$data, arguments$formula)
   }
   for (name in if (spec$text_as_factors) intersect(names(arguments), c("x", "data"))) {
     is_text <- vapply(arguments[[name]], is.character, NA)
+    is_text[names(is_text) %in% left_as_text] <- FALSE
     arguments[[name]][is_text] <- lapply(arguments[[name]][is_text], factor)
   }
   arguments

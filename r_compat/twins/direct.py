@@ -33,6 +33,8 @@ class RFunction:
     methods: Mapping[str, str] = field(default_factory=dict)
     x_as_matrix: bool = False
     text_as_factors: bool = False
+    #: Whether it makes its own classes of a formula's response of text, from the rows that it uses.
+    takes_text_response: bool = False
 
     def run(self, /, **arguments: Any) -> "RFit":
         """Call it on a formula and data, or x and y, with the arguments that are not None."""

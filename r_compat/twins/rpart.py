@@ -13,6 +13,7 @@ _RPART = RFunction(
     prepare="rpart_arguments",
     methods={"varImp": "rpart_importance", "summary": "rpart_summary"},
     text_as_factors=True,
+    takes_text_response=True,
 )
 
 

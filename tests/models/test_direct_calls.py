@@ -63,6 +63,17 @@ def test_text_booleans_and_odd_names(r):
     assert_same_as_r(r, rpart, "Survived ~ .", data)
 
 
+def test_classes_of_text_are_those_of_the_rows_that_are_used(r):
+    flowers = IRIS.astype({"Species": str})
+    fit = assert_same_as_r(r, rpart, "Species ~ .", flowers, subset="Species != 'setosa'")
+    assert fit.yprob.columns.tolist() == ["versicolor", "virginica"]
+
+
+def test_a_column_that_names_the_rows_gets_a_warning():
+    with pytest.warns(CaretWarning, match="Name has a level for every row"):
+        rpart("Temp ~ Name", AIR.assign(Name=AIR.index), xval=0)
+
+
 @pytest.mark.parametrize("function", [rpart, gbm])
 def test_new_rows_are_read_by_name_and_label(function):
     data = TITANIC[["Fare", "Sex", "Age", "Embarked"]]

@@ -181,6 +181,12 @@ def test_leaves_of_no_rows_are_refused_where_they_stunt_rs_tree(r):
     assert_same_as_r(r, rpart, *case("iris"), minsplit=1)
 
 
+def test_a_constant_outcome_is_refused_where_r_has_no_cp(r):
+    assert np.isnan(r("function() rpart::rpart(y ~ x, data.frame(x = 1:30, y = 1))$cptable[1]"))
+    with pytest.raises(InputError, match="the outcome is constant"):
+        rpart("y ~ x", {"x": range(30), "y": [1] * 30})
+
+
 def test_a_setting_beside_control_is_refused_as_r_ignores_it(r):
     code = "function() rpart::rpart(mpg ~ ., mtcars, cp = 0.3, control = list(xval = 0))$control$cp"
     assert r(code) == 0.01

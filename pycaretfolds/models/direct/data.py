@@ -14,7 +14,7 @@ from pycaretfolds.core.missing import no_complete_row, reject_missing
 from pycaretfolds.core.tables import Kind, as_frame, kind_of, paired_column
 from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.coding import label_of
-from pycaretfolds.formula.design import design_of_terms
+from pycaretfolds.formula.design import design_of_terms, warn_of_identifiers
 from pycaretfolds.formula.syntax import columns_used, spelt_name
 from pycaretfolds.formula.terms import Terms, terms_of_formula
 from pycaretfolds.models.data.arguments import check_sides, data_arguments
@@ -163,6 +163,7 @@ def _variables(function: str, terms: Terms, table: pd.DataFrame) -> _Columns:
     reader, frame, response = learn_variables(function, terms, table)
     names, values, levels = zip(*reader.columns(frame), strict=True)
     factors = {name: factor for name, factor in zip(names, levels, strict=True) if factor}
+    warn_of_identifiers(factors, len(table))
     return _Columns(np.array(values).T, names, response, reader, frame.complete, factors)
 
 

@@ -1,7 +1,5 @@
 """`rpart` called directly, `prune` and `printcp`."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -105,15 +103,18 @@ def rpart(
     check_levels(sample)
     rules = with_cost(rules_of(settings, parms), cost, len(sample.names))
     grower = Grower.of(sample, rules, settings["cp"])
+    if not grower.in_full.tree.records.risk[0]:
+        raise InputError(
+            "rpart has nothing to explain, as the outcome is constant. Check the data."
+        )
     shown = {"weights": weights, "subset": subset, "method": method, "parms": parms}
     call = Schema.of(sample).call("rpart", **shown, control=control, cost=cost, **given)
     with drawing_from(seed) as stream:
         folds = _folds(settings["xval"], len(grower.kept), stream)
-        fit = RpartTree.of(grower, sample, call)
         if folds is None:
-            return fit
+            return RpartTree.of(grower, sample, call)
         xerror, xstd = grower.cross_validate(folds)
-    return replace(fit, cptable=fit.cptable.assign(xerror=xerror, xstd=xstd))
+    return RpartTree.of(grower, sample, call, xerror=xerror, xstd=xstd)
 
 
 def _method(method: object) -> str | None:

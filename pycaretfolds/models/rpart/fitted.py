@@ -51,8 +51,14 @@ class GrownTree:
         """Return the node where each row ends. A level that a split never met counts as missing."""
         if self.is_ordered.any():
             x = x + self.is_ordered * (1 - _ORDERED_NUDGE)
-        low, sizes = self.nodes.child, np.r_[self.sizes, 0]
-        return self.descend(x, np.sign(sizes[low + 1] - sizes[low]))
+        ends: IntArray = self.nodes.descend(x, np.zeros((1, 1), np.int32))[0]
+        if self.usesurrogate and len(held_up := np.flatnonzero(self.nodes.child[ends])):
+            low, sizes, at = self.nodes.child, np.r_[self.sizes, 0], ends[held_up]
+            larger = np.sign(sizes[low + 1] - sizes[low]) * (self.usesurrogate == 2)
+            loop = walk.sized(50 * len(at))
+            loop(self.nodes, self.surrogates, larger, kernel_array(x[held_up]), at)
+            ends[held_up] = at
+        return ends
 
     def values(self, nodes: IntArray) -> Array:
         """Return these nodes' predictions: numbers, or class codes."""
@@ -62,17 +68,6 @@ class GrownTree:
     def predict(self, x: FloatArray) -> Array:
         """Return each row's number or class code."""
         return self.values(self.resting_nodes(x))
-
-    def descend(self, x: FloatArray, majority: IntArray) -> IntArray:
-        """Follow the splits, else their surrogates, else each node's side in `majority`."""
-        ends: IntArray = self.nodes.descend(x, np.zeros((1, 1), np.int32))[0]
-        if self.usesurrogate and len(held_up := np.flatnonzero(self.nodes.child[ends])):
-            at, last_resort = ends[held_up], majority * (self.usesurrogate == 2)
-            walk.sized(50 * len(at))(
-                self.nodes, self.surrogates, last_resort, kernel_array(x[held_up]), at
-            )
-            ends[held_up] = at
-        return ends
 
     def pruned(self, cp: float) -> "GrownTree":
         """Drop the splits that save no more than `cp`."""
@@ -108,11 +103,11 @@ class GrownTree:
         splits = np.flatnonzero(np.r_[True, steps[1:] != steps[:-1]])
         return steps[splits], splits, risks[splits]
 
-    def cp_table(self) -> pd.DataFrame:
-        """Return rpart's `cptable` for a tree that has not been pruned."""
+    def cp_table(self, **more: FloatArray) -> pd.DataFrame:
+        """Return rpart's `cptable` for a tree that has not been pruned, with any `more` columns."""
         (steps, splits, risks), risk = self.steps(), self.records.risk[0] or 1
         columns = {"CP": steps * (1 / risk), "nsplit": splits, "rel error": risks / risk}
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | more, copy=False)
 
     def in_rs_order(self) -> tuple[IntArray, IntArray]:
         """List the nodes, each before its left branch and then its right, and R's numbers."""

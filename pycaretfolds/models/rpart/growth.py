@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,12 +13,10 @@ from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.rpart.control import Rules, loss_for, prior_for
 from pycaretfolds.models.rpart.fitted import GrownTree
-from pycaretfolds.models.rpart.kernel import grow
+from pycaretfolds.models.rpart.kernel import add_losses, grow
 from pycaretfolds.models.rpart.sorting import sorted_rows
-from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput
+from pycaretfolds.models.rpart.workspace import NodeRecords, Scratch, Splits, TreeInput
 from pycaretfolds.models.trees import (
-    HIGH,
-    LOW,
     Nodes,
     kernel_array,
     level_counts,
@@ -32,7 +31,6 @@ Arrays = TypeVar("Arrays", NodeRecords, Splits)
 _MOST_LEVELS_TO_GROUP = 24
 # Each node weighs every class against every other.
 _MOST_CLASSES = 5_000
-_CELLS_AT_ONCE = 2**21
 
 
 class Growth(NamedTuple):
@@ -83,6 +81,7 @@ class Grower:
             columns,
             levels,
             np.isnan(columns).any(axis=1),
+            not weights.all(),
             kernel_array(sample.y),
             weights,
             scales,
@@ -103,38 +102,16 @@ class Grower:
         """The tree with all its surrogates."""
         return self.grow(all_surrogates=True)
 
-    def grow(
-        self,
-        all_surrogates: bool,
-        is_used: BoolArray | None = None,
-        price: float = math.nan,
-        largest: float = 0.0,
-    ) -> Growth:
-        """Grow on all rows, or on those that are flagged. See the kernel for the rest."""
-        inputs, rules, levels = self.inputs, self.rules, self.inputs.levels
-        if is_used is None:
-            rows, order = np.arange(len(inputs.y)), self.order.copy()
-        else:
-            rows = np.flatnonzero(is_used)
-            order = self.order[is_used[self.order]].reshape(len(levels), -1)
-        room = min(2 * (len(rows) // inputs.minbucket) + 1, 2 ** (rules.maxdepth + 1))
-        nodes = Nodes.blank(room, levels)
-        records = NodeRecords.blank(room, len(self.class_weights))
-        rivals = Splits.blank(room, min(rules.maxcompete + 1, len(levels)), levels)
-        surrogates = Splits.blank(room, min(rules.maxsurrogate, len(levels)), levels)
-        groupings = np.exp2(levels).sum() if len(inputs.priors) > 2 else 0
-        used, largest = grow.sized(20 * (order.size + groupings))(
-            inputs,
-            rows.astype(np.uint32),
-            order,
-            nodes,
-            records,
-            rivals,
-            surrogates,
-            all_surrogates,
-            price,
-            largest,
+    def grow(self, all_surrogates: bool) -> Growth:
+        """Grow the tree on all rows."""
+        inputs, order, arrays = (
+            self.inputs,
+            self.order.copy(),
+            self._blank_tree(self.rules.maxcompete),
         )
+        rows = np.arange(len(inputs.y), dtype=np.uint32)
+        used, largest = self._loop()(inputs, rows, order, *arrays, all_surrogates, math.nan, 0.0)
+        nodes, records, rivals, surrogates, _ = arrays
         records = _first(records, used)
         complexity = records.complexity
         while (is_above := complexity > complexity[records.parent]).any():
@@ -145,12 +122,27 @@ class Grower:
             _first(rivals, used),
             _first(surrogates, used),
             all_surrogates,
-            rules.usesurrogate,
+            inputs.usesurrogate,
             self.is_ordered,
             self.class_weights,
             inputs.cp,
         )
         return Growth(tree, order[0].copy(), largest)
+
+    def _blank_tree(self, competitors: int) -> tuple[Nodes, NodeRecords, Splits, Splits, Scratch]:
+        inputs, levels = self.inputs, self.inputs.levels
+        room = min(2 * (len(inputs.y) // inputs.minbucket) + 1, 2 ** (inputs.maxdepth + 1))
+        return (
+            Nodes.blank(room, levels),
+            NodeRecords.blank(room, len(self.class_weights)),
+            Splits.blank(room, min(competitors + 1, len(levels)), levels),
+            Splits.blank(room, min(self.rules.maxsurrogate, len(levels)), levels),
+            Scratch.blank(inputs, room),
+        )
+
+    def _loop(self) -> Callable[..., tuple[int, float]]:
+        groupings = np.exp2(self.inputs.levels).sum() if len(self.inputs.priors) > 2 else 0
+        return grow.sized(20 * (self.order.size + groupings))
 
     def cross_validate(self, folds: IntArray) -> tuple[FloatArray, FloatArray]:
         """Return `xerror` and `xstd` for each row of the cp table, given each row's fold."""
@@ -160,48 +152,39 @@ class Grower:
             warn("The tree has no split, so it is not cross-validated: its xerror is 0, as in R.")
             return np.zeros(1), np.zeros(1)
         with np.errstate(invalid="ignore"):  # R stays at the last subtree for a negative cp
-            limits = np.fmin.accumulate(np.r_[10 * steps[0], np.sqrt(steps[:-1] * steps[1:])])
-        price, total = inputs.cp * risk, np.cumsum(inputs.weights)[-1]
+            limits = np.r_[10 * steps[0], np.sqrt(steps[:-1] * steps[1:])]
+        price, total, has_gaps = (
+            inputs.cp * risk,
+            np.cumsum(inputs.weights)[-1],
+            inputs.has_gaps.any(),
+        )
         sums, previous = np.zeros((2, len(limits))), total
+        nodes, records, _, surrogates, _ = arrays = self._blank_tree(competitors=0)
         for fold in np.unique(folds):
             is_used = folds != fold
-            weight = np.cumsum(inputs.weights * is_used)[-1]
-            if weight == 0:
+            rows, held_out = np.flatnonzero(is_used).astype(np.uint32), np.flatnonzero(~is_used)
+            if not (weight := np.cumsum(inputs.weights * is_used)[-1]):
                 raise InputError(
                     "rpart cannot cross-validate, as one fold holds all the rows that have any "
                     "weight. Use xval=0."
                 )
             # Step by step, as its rounding settles ties.
-            limits, price = limits * (weight / previous), price * (weight / previous)
-            previous = weight
-            smaller, _, largest = self.grow(bool(inputs.has_gaps.any()), is_used, price, largest)
-            sums += self._held_out_losses(smaller, np.flatnonzero(~is_used), limits)
+            limits, price, previous = (
+                limits * (weight / previous),
+                price * (weight / previous),
+                weight,
+            )
+            order = self.order[is_used.take(self.order)].reshape(-1, len(rows))
+            largest = self._loop()(inputs, rows, order, *arrays, bool(has_gaps), price, largest)[1]
+            loop = add_losses.sized(10 * len(held_out) * len(limits))
+            if not loop(inputs, held_out, nodes, records, surrogates, limits, sums):
+                raise InputError(
+                    f"With usesurrogate={inputs.usesurrogate}, some held-out rows stop short of a "
+                    "leaf, and R's xerror counts other rows' errors for them. Use usesurrogate=2, "
+                    "or xval=0."
+                )
         with np.errstate(all="ignore"):
             return sums[0] / risk, np.sqrt(sums[1] - sums[0] ** 2 / total) / risk
-
-    def _held_out_losses(self, tree: GrownTree, rows: IntArray, limits: FloatArray) -> FloatArray:
-        """Return the weighted sums of the losses and of their squares, pruning at each limit."""
-        inputs, records, sums = self.inputs, tree.records, []
-        majority = np.where(records.heavier, records.heavier, np.where(records.flipped, LOW, HIGH))
-        ends = tree.descend(inputs.columns[:, rows].T, majority)
-        if tree.nodes.child[ends].any():
-            raise InputError(
-                f"With usesurrogate={inputs.usesurrogate}, some held-out rows stop short of a "
-                "leaf, and R's xerror counts other rows' errors for them. Use usesurrogate=2, or "
-                "xval=0."
-            )
-        y, weights = inputs.y[rows], inputs.weights[rows]
-        block = _CELLS_AT_ONCE // max(len(rows), len(records.parent)) + 1
-        for start in range(0, len(limits), block):
-            pruned = records.complexity[records.parent] <= limits[start : start + block, None]
-            predicted = tree.nodes.value[tree.highest(pruned)[:, ends]]
-            if len(inputs.priors):
-                truth = y.astype(np.intp)
-                losses = inputs.scales[truth] * inputs.loss[predicted.astype(np.intp), truth]
-            else:
-                losses = (y - predicted) ** 2
-            sums.append([(losses * weights).sum(axis=1), (losses**2 * weights).sum(axis=1)])
-        return np.concatenate(sums, axis=1)
 
 
 def _first(arrays: Arrays, count: int) -> Arrays:
@@ -244,12 +227,11 @@ def _class_weights(sample: Sample, weights: FloatArray, rules: Rules) -> tuple[F
     if count == 1:
         raise InputError(f"rpart fails, as in R, on rows that are all {sample.classes[0]!r}.")
     if sample.weights is None:
-        totals = np.bincount(y).astype(np.float64)
+        totals, total = np.bincount(y).astype(np.float64), float(len(y))
     else:
         totals = np.array([extended.total(weights[y == k]) for k in range(count)])
-    priors = (
-        totals / extended.total(totals) if rules.prior is None else prior_for(rules.prior, count)
-    )
+        total = float(extended.total(totals))
+    priors = totals / total if rules.prior is None else prior_for(rules.prior, count)
     loss, shares = loss_for(rules.loss, count), np.bincount(y, weights) / np.cumsum(weights)[-1]
     losses, is_present = loss * priors[:, None], shares > 0
     with np.errstate(all="ignore"):

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.compiled import LeanKernel, subroutine
 from pycaretfolds.models.rpart.splits import choose_split, prediction
 from pycaretfolds.models.rpart.surrogates import find_surrogates, side_by_surrogates
-from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput
+from pycaretfolds.models.rpart.workspace import NodeRecords, Scratch, Splits, TreeInput
 from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 
@@ -21,17 +21,18 @@ def _side(value: float, threshold: float, sides: IntArray) -> int:
 
 
 @subroutine
-def _to_front(order: IntArray, start: int, stop: int, went: IntArray, side: int) -> None:
+def _to_front(order: IntArray, start: int, stop: int, room: Scratch, side: int) -> None:
     """Move one side's rows to the front in every column's order, which both parts keep."""
-    spare = np.empty(stop - start, np.uint32)
+    went, spare = room.went, room.listed
     for column in range(len(order)):
-        rows, fronts, backs = order[column, start:stop], 0, 0
+        rows, fronts, backs = order[column, start:stop], np.uint64(0), np.uint64(0)
         for row in rows:
             rows[fronts] = spare[backs] = row
-            fronts += went[row] == side
-            backs += went[row] != side
-        for i in range(backs):
-            rows[fronts + i] = spare[i]
+            fronts += np.uint64(went[row] == side)
+            backs += np.uint64(went[row] != side)
+        behind = rows[fronts:]
+        for i in range(len(behind)):
+            behind[i] = spare[i]
 
 
 @subroutine
@@ -41,7 +42,7 @@ def _divide(
     nodes: Nodes,
     records: NodeRecords,
     node: int,
-    went: IntArray,
+    room: Scratch,
     kept: Splits,
     all_surrogates: bool,
 ) -> tuple[int, int]:
@@ -51,7 +52,7 @@ def _divide(
     """
     start, stop = records.start[node], records.stop[node]
     column, threshold, sides = nodes.column[node], nodes.threshold[node], nodes.sides[node]
-    x, size = inputs.columns[column], stop - start
+    x, size, went = inputs.columns[column], stop - start, room.went
     lows = highs = 0
     for row in order[0, start:stop]:
         went[row] = _side(x[row], threshold, sides)
@@ -65,7 +66,7 @@ def _divide(
     for i in range(kept.score.shape[1]):
         kept.score[node, i] = 0
     if is_needed and kept.score.shape[1]:
-        find_surrogates(inputs, order[:, start:stop], column, went, records, kept, node)
+        find_surrogates(inputs, order, column, room, records, kept, node)
         # A level whose rows have no weight is not missing, so R leaves those rows behind.
         for row in order[0, start : stop if inputs.usesurrogate else start]:
             if np.isnan(x[row]):
@@ -73,9 +74,9 @@ def _divide(
                 kept.rows[node, rank] += side != 0
                 went[row] = side or records.heavier[node] * (inputs.usesurrogate == 2)
                 lows, highs = lows + int(went[row] == LOW), highs + int(went[row] == HIGH)
-    _to_front(order, start, stop, went, LOW)
+    _to_front(order, start, stop, room, LOW)
     if lows + highs < size:
-        _to_front(order, start + lows, stop, went, HIGH)
+        _to_front(order, start + lows, stop, room, HIGH)
     return lows, highs
 
 
@@ -95,7 +96,7 @@ def _settle(
     complexity[node] = (risk[node] - risks[node]) / splits[node]
 
 
-@Kernel
+@LeanKernel
 def grow(
     inputs: TreeInput,
     all_rows: IntArray,
@@ -104,6 +105,7 @@ def grow(
     records: NodeRecords,
     rivals: Splits,
     surrogates: Splits,
+    room: Scratch,
     all_surrogates: bool,
     price: float,
     largest: float,
@@ -113,8 +115,7 @@ def grow(
     A `price` of NaN stands for cp times the root's risk. Return the nodes in use, and the `largest`
     improvement yet. Until a node is settled, its complexity is a ceiling on what it could save.
     """
-    size, went = len(all_rows), np.zeros(len(inputs.y), np.int8)
-    risks, splits = np.zeros(len(nodes.child)), np.zeros(len(nodes.child), np.int64)
+    size, risks, splits = len(all_rows), room.risks, room.splits
     risk, complexity = records.risk, records.complexity
     records.stop[0], complexity[0] = size, math.inf
     node, used, depth = 0, 1, 0
@@ -125,10 +126,12 @@ def grow(
         price = inputs.cp * risk[0] if np.isnan(price) else price
         ceiling, found, lows, highs = min(risk[node], complexity[node]), False, 0, 0
         if stop - start >= inputs.minsplit and ceiling > price and depth < inputs.maxdepth:
-            found, largest = choose_split(inputs, order, nodes, records, rivals, node, largest)
+            found, largest = choose_split(
+                inputs, order, nodes, records, rivals, room, node, largest
+            )
         if found:
             lows, highs = _divide(
-                inputs, order, nodes, records, node, went, surrogates, all_surrogates
+                inputs, order, nodes, records, node, room, surrogates, all_surrogates
             )
         if lows:
             nodes.child[node] = used
@@ -157,20 +160,62 @@ def grow(
             return used, largest
 
 
-@Kernel
+@subroutine
+def _next_node(
+    nodes: Nodes, surrogates: Splits, node: int, values: FloatArray, last_resort: int
+) -> int:
+    """Return the child that a row's `values` lead to, or 0 if nothing gives them a side."""
+    side = (
+        _side(values[nodes.column[node]], nodes.threshold[node], nodes.sides[node])
+        or side_by_surrogates(surrogates, node, values)[0]
+        or last_resort
+    )
+    return int(nodes.child[node]) + int(side == HIGH) if side else 0
+
+
+@LeanKernel
 def walk(
     nodes: Nodes, surrogates: Splits, last_resort: IntArray, x: FloatArray, at: IntArray
 ) -> None:
-    """Move each row on from its node in `at`, for as long as something gives it a side."""
+    """Move each row on from its node in `at`, as far as it can go."""
     for row in range(len(x)):
-        node = at[row]
-        while nodes.child[node]:
-            side = (
-                _side(x[row, nodes.column[node]], nodes.threshold[node], nodes.sides[node])
-                or side_by_surrogates(surrogates, node, x[row])[0]
-                or last_resort[node]
-            )
-            if side == 0:
+        while nodes.child[at[row]]:
+            onward = _next_node(nodes, surrogates, at[row], x[row], last_resort[at[row]])
+            if onward == 0:
                 break
-            node = nodes.child[node] + int(side == HIGH)
-        at[row] = node
+            at[row] = onward
+
+
+@LeanKernel
+def add_losses(
+    inputs: TreeInput,
+    rows: IntArray,
+    nodes: Nodes,
+    records: NodeRecords,
+    surrogates: Splits,
+    limits: FloatArray,
+    sums: FloatArray,
+) -> bool:
+    """Add the rows' weighted losses, and their squares, with the tree pruned at falling `limits`.
+
+    Say whether every row went as far as it should. Unlike new rows, these follow the majority by
+    weight, or else go right.
+    """
+    for row in rows:
+        node, y, values = 0, inputs.y[row], inputs.columns[:, row]
+        for step in range(len(limits)):
+            while nodes.child[node] and records.complexity[node] > limits[step]:
+                value = values[nodes.column[node]]
+                is_placed = _side(value, nodes.threshold[node], nodes.sides[node]) != 0
+                usual = records.heavier[node] or (LOW if records.flipped[node] else HIGH)
+                node = _next_node(
+                    nodes, surrogates, node, values, usual * (inputs.usesurrogate == 2)
+                )
+                if node == 0 or not (is_placed or inputs.usesurrogate):
+                    return False
+            loss = (y - nodes.value[node]) * (y - nodes.value[node])
+            if len(inputs.priors):
+                loss = inputs.scales[int(y)] * inputs.loss[int(nodes.value[node]), int(y)]
+            sums[0, step] += loss * inputs.weights[row]
+            sums[1, step] += loss * loss * inputs.weights[row]
+    return True

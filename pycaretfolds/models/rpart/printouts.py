@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.models.rpart.tables import LEAF
+from pycaretfolds.rbase.bins import rounded
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.formatting import format_numbers
 from pycaretfolds.rbase.printing import matrix, named_vector, one_number, padded, padded_numbers
@@ -190,8 +191,7 @@ def _split_lines(splits: pd.DataFrame, size: int) -> Iterator[str]:
     if len(surrogates):
         yield "  Surrogate splits:"
         agreements, adjusted = (
-            padded_numbers(round(share, 3) for share in surrogates[name].tolist())
-            for name in ("improve", "adj")
+            padded_numbers(rounded(surrogates[name].to_numpy(), 3)) for name in ("improve", "adj")
         )
         for start, agreement, adj, count in zip(
             _starts(surrogates), agreements, adjusted, surrogates["count"], strict=True

@@ -72,8 +72,10 @@ class RpartTree(DirectFit):
     ends: IntArray
 
     @classmethod
-    def of(cls, grower: Grower, sample: Sample, call: str | None = None) -> "RpartTree":
-        """Describe the tree as it was grown, with no cross-validation."""
+    def of(
+        cls, grower: Grower, sample: Sample, call: str | None = None, **errors: FloatArray
+    ) -> "RpartTree":
+        """Describe the tree as it was grown, with the `errors` of any cross-validation."""
         growth, schema = grower.in_full, Schema.of(sample)
         tree, weights = growth.tree, grower.inputs.weights[growth.rows]
         spans = zip(tree.records.start, tree.records.stop, strict=True)
@@ -81,7 +83,7 @@ class RpartTree(DirectFit):
         return cls(
             schema,
             tree,
-            tree.cp_table(),
+            tree.cp_table(**errors),
             call or schema.call("rpart"),
             schema.source.omitted + len(sample.y) - len(grower.kept),
             np.array([weights[start:stop].sum() for start, stop in spans]),

@@ -9,15 +9,23 @@ import math
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
-from pycaretfolds.core.compiled import subroutine
-from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput, keep_if_among_best
+from pycaretfolds.core.compiled import inlined, subroutine
+from pycaretfolds.models.rpart.workspace import (
+    NodeRecords,
+    Scratch,
+    Splits,
+    TreeInput,
+    keep_if_among_best,
+)
 from pycaretfolds.models.trees import HIGH, LOW, Nodes
 
 # An improvement this small beside the largest yet seen is rounding error.
 NOISE = 1e-10
+# Far more than a bound on a cut's cost can be out by.
+_ROUNDING = 1e-9
 
 
-@subroutine
+@inlined
 def _impurity(share: float, information: bool) -> float:
     if not information or share == 0:
         return share * (1 - share)
@@ -38,8 +46,8 @@ def _add_up(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[floa
     for k in range(len(priors)):
         totals[k] = 0
     for row in rows:
-        totals[int(y[row])] += weights[row]
-        weight += priors[int(y[row])] * weights[row]
+        totals[np.uint32(y[row])] += weights[row]
+        weight += priors[np.uint32(y[row])] * weights[row]
     for k in range(len(priors)):
         impurity += weight * _impurity(priors[k] * totals[k] / weight, inputs.information)
     return weight, 0.0, impurity
@@ -63,7 +71,7 @@ def prediction(inputs: TreeInput, rows: IntArray, totals: FloatArray) -> tuple[f
     return float(label), risk
 
 
-@subroutine
+@inlined
 def _cost(
     sums: FloatArray, low: float, high: float, priors: FloatArray, information: bool
 ) -> float:
@@ -88,50 +96,79 @@ def _is_flipped(sums: FloatArray, low: float, high: float, priors: FloatArray) -
 
 
 @subroutine
-def _split_number(
-    inputs: TreeInput, column: int, rows: IntArray, sums: FloatArray
+def _cut_for_numbers(
+    inputs: TreeInput, x: FloatArray, rows: IntArray, sums: FloatArray
 ) -> tuple[float, float, bool]:
     """Return the improvement, threshold and flip of the best cut through sorted rows."""
-    x, y, weights, priors = inputs.columns[column], inputs.y, inputs.weights, inputs.priors
-    high, mean, impurity = _add_up(inputs, rows, sums[1])
-    low, best, threshold, flipped = 0.0, impurity, 0.0, False
-    for i in range(len(rows) - inputs.minbucket):
-        row = rows[i]
-        k, amount, weight = 0, (y[row] - mean) * weights[row], weights[row]
-        if len(priors):
-            k, amount, weight = int(y[row]), weight, priors[int(y[row])] * weight
-        sums[0, k] += amount
-        sums[1, k] -= amount
-        low += weight
-        high -= weight
-        if i + 1 >= inputs.minbucket and x[row] != x[rows[i + 1]]:
+    y, weights, first = inputs.y, inputs.weights, inputs.minbucket - 1
+    high, mean, _ = _add_up(inputs, rows, sums[1])
+    low = below = best = threshold = needed = 0.0
+    flipped = False
+    for i, row in enumerate(rows[: max(len(rows) - inputs.minbucket, 0)]):
+        below += (y[row] - mean) * weights[row]
+        low, high = low + weights[row], high - weights[row]
+        # A bound that needs no division rules out nearly every cut.
+        is_hopeless = (below * below * (low + high) < needed * low * high) & (high > 0)
+        if not is_hopeless and i >= first and x[row] != x[rows[i + 1]]:
+            gain = below * below / low + below * below / high
+            if gain > best:
+                best, threshold, flipped = gain, (x[row] + x[rows[i + 1]]) / 2, not below < -below
+                needed = best * (1 - _ROUNDING)
+    return best, threshold, flipped
+
+
+@subroutine
+def _cut_for_classes(
+    inputs: TreeInput, x: FloatArray, rows: IntArray, sums: FloatArray
+) -> tuple[float, float, bool]:
+    """Return as `_cut_for_numbers` does."""
+    y, weights, priors, first = inputs.y, inputs.weights, inputs.priors, inputs.minbucket - 1
+    total, _, impurity = _add_up(inputs, rows, sums[1])
+    low, high, best, threshold, best_low, best_high = 0.0, total, impurity, 0.0, 1.0, 1.0
+    for i, row in enumerate(rows[: max(len(rows) - inputs.minbucket, 0)]):
+        label = np.uint32(y[row])
+        sums[0, label] += weights[row]
+        sums[1, label] -= weights[row]
+        low, high = low + priors[label] * weights[row], high - priors[label] * weights[row]
+        # Gini's cost is the total less each side's squares over its weight, which bounds it.
+        squares = 0.0
+        for k in range(len(priors)):
+            squares += priors[k] ** 2 * (sums[0, k] ** 2 * high + sums[1, k] ** 2 * low)
+        is_hopeless = (squares < (total * (1 - _ROUNDING) - best) * low * high) & (high > 0)
+        if (inputs.information or not is_hopeless) and i >= first and x[row] != x[rows[i + 1]]:
             cost = _cost(sums, low, high, priors, inputs.information)
             if cost < best:
                 best, threshold = cost, (x[row] + x[rows[i + 1]]) / 2
-                flipped = _is_flipped(sums, low, high, priors)
-    return impurity - best, threshold, flipped
+                best_low, best_high = low, high
+                for k in range(len(priors)):
+                    sums[2, k], sums[3, k] = sums[0, k], sums[1, k]
+    return impurity - best, threshold, _is_flipped(sums[2:], best_low, best_high, priors)
 
 
 @subroutine
 def _split_factor(
-    inputs: TreeInput, column: int, rows: IntArray, sums: FloatArray, sides: IntArray
+    inputs: TreeInput, column: int, rows: IntArray, room: Scratch
 ) -> tuple[float, float, bool]:
-    """Fill `sides` with the best grouping of levels, and return as `_split_number` does.
+    """Fill `room.sides` with the best grouping of levels, and return as `_cut_for_numbers` does.
 
     With one outcome or two classes, the best is a cut through the levels ranked by outcome.
     With more, every grouping is tried, moving one level at a time in Gray code order.
     """
     x, y, weights, priors = inputs.columns[column], inputs.y, inputs.weights, inputs.priors
+    sums, sides, trial, count = room.sums, room.sides, room.trial, inputs.levels[column]
+    amounts, masses, sizes, ranked = room.amounts, room.masses, room.sizes, room.ranked
     high, mean, impurity = _add_up(inputs, rows, sums[1])
-    amounts, masses = np.zeros((len(sides), sums.shape[1])), np.zeros(len(sides))
-    sizes, trial = np.zeros(len(sides), np.int64), np.zeros(len(sides), np.int8)
+    for level in range(len(sides)):
+        masses[level], sizes[level], trial[level] = 0, 0, 0
+        for k in range(amounts.shape[1]):
+            amounts[level, k] = 0
     for row in rows:
         level, k = int(x[row]), int(y[row]) if len(priors) else 0
         amounts[level, k] += weights[row] if len(priors) else (y[row] - mean) * weights[row]
         masses[level] += priors[k] * weights[row] if len(priors) else weights[row]
         sizes[level] += 1
-    ranked, present, exhaustive = np.zeros(len(sides), np.int64), 0, len(priors) > 2
-    for level in range(len(sides)):
+    present, exhaustive = 0, len(priors) > 2
+    for level in range(count):
         if sizes[level]:
             trial[level], i, rate = HIGH, present, amounts[level, 0] / masses[level]
             while not exhaustive and i and amounts[ranked[i - 1], 0] / masses[ranked[i - 1]] > rate:
@@ -140,7 +177,7 @@ def _split_factor(
             ranked[i] = level
             present += 1
     low, size, best, flipped = 0.0, 0, impurity, False
-    movable = present - int(sizes[inputs.levels[column] - 1] > 0)  # the last level stays put
+    movable = present - int(sizes[count - 1] > 0)  # the last level stays put
     for step in range(1, 1 << movable if exhaustive else present):
         i = 0 if exhaustive else step - 1
         while exhaustive and not step >> i & 1:
@@ -164,13 +201,15 @@ def _split_factor(
 
 
 @subroutine
-def without_gaps(x: FloatArray, rows: IntArray, room: IntArray) -> IntArray:
-    """List in `room` the rows that have a value of `x`."""
+def list_usable(
+    x: FloatArray, rows: IntArray, weights: FloatArray, too_light: float, listed: IntArray
+) -> int:
+    """List the rows that have a value of `x` and are not `too_light`, and count them."""
     count = 0
     for row in rows:
-        room[count] = row
-        count += not np.isnan(x[row])
-    return room[:count]
+        listed[count] = row
+        count += (weights[row] > too_light) & (not np.isnan(x[row]))
+    return count
 
 
 @subroutine
@@ -180,31 +219,28 @@ def choose_split(
     nodes: Nodes,
     records: NodeRecords,
     rivals: Splits,
+    room: Scratch,
     node: int,
     largest: float,
 ) -> tuple[bool, float]:
     """Record the node's best splits. Return whether it has one, and the largest improvement yet."""
-    sums = np.zeros((2, max(len(inputs.priors), 1)))
-    sides = np.zeros(rivals.sides.shape[2], np.int8)
-    weighty = np.zeros(records.stop[node] - records.start[node], np.uint32)
+    sums, sides = room.sums, room.sides
     for i in range(rivals.score.shape[1]):
         rivals.score[node, i] = 0
     for column in range(len(order)):
-        count = 0
-        for row in order[column, records.start[node] : records.stop[node]]:
-            weighty[count] = row
-            count += inputs.weights[row] > 0
+        x, rows = inputs.columns[column], order[column, records.start[node] : records.stop[node]]
+        if inputs.has_gaps[column] or inputs.has_weightless_rows:
+            rows = room.listed[: list_usable(x, rows, inputs.weights, 0.0, room.listed)]
         for k in range(sums.shape[1]):
             sums[0, k] = sums[1, k] = 0
-        rows = weighty[:count]
-        if inputs.has_gaps[column]:
-            rows = without_gaps(inputs.columns[column], rows, weighty)
-        if len(rows) == 0:
-            gain, threshold, flipped = 0.0, 0.0, False
-        elif inputs.levels[column]:
-            gain, threshold, flipped = _split_factor(inputs, column, rows, sums, sides)
+        if len(rows) == 0 or (not inputs.levels[column] and x[rows[0]] == x[rows[-1]]):
+            continue
+        if inputs.levels[column]:
+            gain, threshold, flipped = _split_factor(inputs, column, rows, room)
+        elif len(inputs.priors):
+            gain, threshold, flipped = _cut_for_classes(inputs, x, rows, sums)
         else:
-            gain, threshold, flipped = _split_number(inputs, column, rows, sums)
+            gain, threshold, flipped = _cut_for_numbers(inputs, x, rows, sums)
         gain = gain if len(inputs.priors) else gain / records.risk[node]
         largest = max(largest, gain)
         score = gain / inputs.costs[column]

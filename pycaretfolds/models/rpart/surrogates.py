@@ -6,8 +6,14 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.compiled import subroutine
-from pycaretfolds.models.rpart.splits import NOISE, without_gaps
-from pycaretfolds.models.rpart.workspace import NodeRecords, Splits, TreeInput, keep_if_among_best
+from pycaretfolds.models.rpart.splits import NOISE, list_usable
+from pycaretfolds.models.rpart.workspace import (
+    NodeRecords,
+    Scratch,
+    Splits,
+    TreeInput,
+    keep_if_among_best,
+)
 from pycaretfolds.models.trees import HIGH, LOW
 
 _FEWEST_SURROGATE_ROWS = 2
@@ -43,10 +49,12 @@ def _mimic_by_cut(
 
 @subroutine
 def _mimic_by_level(
-    x: FloatArray, weights: FloatArray, rows: IntArray, went: IntArray, sides: IntArray, right: int
+    x: FloatArray, weights: FloatArray, rows: IntArray, room: Scratch, right: int
 ) -> tuple[float, float]:
     """Send each level where most of it `went`, and return as `_mimic_by_cut` does."""
-    lows, highs = np.zeros(len(sides)), np.zeros(len(sides))
+    went, sides, lows, highs = room.went, room.sides, room.masses, room.other_masses
+    for level in range(len(sides)):
+        lows[level] = highs[level] = 0
     for row in rows:
         lows[int(x[row])] += weights[row] * (went[row] == LOW)
         highs[int(x[row])] += weights[row] * (went[row] == HIGH)
@@ -77,26 +85,28 @@ def find_surrogates(
     inputs: TreeInput,
     order: IntArray,
     primary: int,
-    went: IntArray,
+    room: Scratch,
     records: NodeRecords,
     kept: Splits,
     node: int,
 ) -> None:
     """Record the node's majority rule, and the splits that beat it."""
-    weights, low, high = inputs.weights, 0.0, 0.0
-    for row in order[primary]:
+    start, stop = records.start[node], records.stop[node]
+    weights, went, sides, low, high = inputs.weights, room.went, room.sides, 0.0, 0.0
+    for row in order[primary, start:stop]:
         low += weights[row] * (went[row] == LOW)
         high += weights[row] * (went[row] == HIGH)
     majority, right = max(low, high) / (low + high), LOW if records.flipped[node] else HIGH
     records.majority[node], records.heavier[node] = majority, heavier(low, high)
-    sides, room = np.zeros(kept.sides.shape[2], np.int8), np.zeros(order.shape[1], np.uint32)
     for column in range(len(order)):
         if column == primary:
             continue
         x = inputs.columns[column]
-        rows = without_gaps(x, order[column], room)
+        rows = order[column, start:stop]
+        if inputs.has_gaps[column]:
+            rows = room.listed[: list_usable(x, rows, weights, -1.0, room.listed)]
         if inputs.levels[column]:
-            agreed, threshold = _mimic_by_level(x, weights, rows, went, sides, right)
+            agreed, threshold = _mimic_by_level(x, weights, rows, room, right)
         else:
             agreed, threshold = _mimic_by_cut(x, weights, rows, went, sides)
         agreement = agreed / (low + high)

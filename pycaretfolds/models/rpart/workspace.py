@@ -17,6 +17,7 @@ class TreeInput(NamedTuple):
     columns: FloatArray
     levels: IntArray
     has_gaps: BoolArray
+    has_weightless_rows: bool
     y: FloatArray
     weights: FloatArray
     scales: FloatArray
@@ -80,6 +81,49 @@ class Splits(NamedTuple):
         column, rows = np.zeros((2, count, most), np.int32)
         sides = np.zeros((count, most, levels.max(initial=2)), np.int8)
         return cls(score, column, threshold, rows, sides)
+
+
+class Scratch(NamedTuple):
+    """Working space, as growth allocates none. `amounts` and `sums` have a column per class.
+
+    `sums` are those of the low side, the high side, and both again at the best cut so far.
+    """
+
+    # For each row, or as long as the rows.
+    went: IntArray
+    listed: IntArray
+    # For each node: its branch's risk and splits.
+    risks: FloatArray
+    splits: IntArray
+    # For each level.
+    amounts: FloatArray
+    masses: FloatArray
+    other_masses: FloatArray
+    sizes: IntArray
+    ranked: IntArray
+    sides: IntArray
+    trial: IntArray
+    sums: FloatArray
+
+    @classmethod
+    def blank(cls, inputs: TreeInput, nodes: int) -> "Scratch":
+        """Make room for a tree of up to this many nodes."""
+        rows, width = len(inputs.y), max(len(inputs.priors), 1)
+        levels = inputs.levels.max(initial=2)
+        return cls(
+            np.zeros(rows, np.int8),
+            np.zeros(rows + 1, np.uint32),
+            np.zeros(nodes),
+            np.zeros(nodes, np.int64),
+            np.zeros((levels, width)),
+            np.zeros(levels),
+            np.zeros(levels),
+            np.zeros(levels, np.int64),
+            np.zeros(levels, np.int64),
+            np.zeros(levels, np.int8),
+            np.zeros(levels, np.int8),
+            np.zeros((4, width)),
+        )
 
 
 @subroutine
