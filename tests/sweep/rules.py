@@ -431,8 +431,9 @@ RULES = [
     ),
     Rule(
         "odd names for rpart", ANSWERED, ("train",), R_STOP,
-        lambda seen: "odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy(),
-        message="undefined columns selected", methods=CART,
+        lambda seen: seen.r_says("undefined columns selected")
+        and ("odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy()),
+        methods=CART,
     ),
     Rule(
         "odd names for nb", ANSWERED, (*TUNING, *ANY_NEW_ROWS), ("R stops", "R lacks"),
