@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pycaretfolds import Stream, predict, train, trainControl
+from pycaretfolds import Stream, predict, train, trainControl, varImp
 from support import live
 from support.checks import assert_close
 from support.datasets import dataset
@@ -79,6 +79,7 @@ def test_gaps_in_new_rows_alone_follow_the_surrogates(r, method):
 
     both.assert_same()
     assert_close(predict(both.ours.finalModel, new, type="prob"), both.theirs["prob"])
+    assert_close(varImp(both.ours.finalModel), varImp(both.ours, scale=False).importance)
 
 
 def test_a_row_with_no_predictor_costs_treebag_its_resample(r):

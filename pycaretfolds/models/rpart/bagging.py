@@ -155,8 +155,7 @@ class Bag(Fit):
         return self.in_full if np.isnan(x).any() else self.trees
 
     def importance(self, sample: Sample) -> pd.DataFrame:
-        credits = np.mean([tree.credits() for tree in self.trees], axis=0)
-        return pd.DataFrame({"Overall": credits}, index=list(sample.names))
+        return _importance(self.trees, sample.names)
 
     def predictors(self, sample: Sample) -> Sequence[str]:
         used = (column for tree in self.in_full for column in tree.columns_used())
@@ -164,6 +163,12 @@ class Bag(Fit):
 
     def final_model(self, sample: Sample) -> "BaggedModel":
         return BaggedModel(Schema.of(sample), self.in_full)
+
+
+def _importance(trees: Sequence[GrownTree], names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Overall": np.mean([tree.credits() for tree in trees], axis=0)}, list(names)
+    )
 
 
 def _averages(trees: Sequence[GrownTree], x: FloatArray) -> FloatArray:
@@ -215,6 +220,10 @@ class BaggedModel(DirectFit):
             return (
                 rows.table(averages) if wants_shares else rows.classes(_winners(averages, stream))
             )
+
+    def varImp(self, scale: bool = True) -> pd.DataFrame:
+        """Average the trees' importances."""
+        return _importance(self.trees, self.schema.names)
 
     def verified_parts(self) -> Mapping[str, object]:
         return {"nbagg": len(self.trees)}
