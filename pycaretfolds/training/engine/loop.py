@@ -16,10 +16,17 @@ from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.resampling.row_sets import PackedRowSets
 from pycaretfolds.training.engine.scores import Scorer, Scores
-from pycaretfolds.training.engine.workers import count_workers, run_tasks, with_progress
+from pycaretfolds.training.engine.workers import (
+    count_workers,
+    is_left_to_us,
+    run_on_threads_if_long,
+    run_tasks,
+    with_progress,
+)
 
 _SCORED_AT_ONCE = 2**20
 _TASKS_PER_WORKER = 4
+_TASKS_PER_THREAD = 8
 _MOST_WARNINGS = 20
 
 
@@ -95,10 +102,12 @@ def resample(
     n_jobs: int | None,
     on_fold: Callable[[int, P_co], None],
     announce: bool = False,
+    threads: bool = False,
 ) -> Resampled:
     """Run `job` on each resample that `shortcut` has not solved, and score them all.
 
-    Unless `keep`, predictions are dropped once scored.
+    Unless `keep`, predictions are dropped once scored. A job that suits `threads` gets them if it
+    turns out long, and the user has not chosen how to run it.
     """
     warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
     refit = np.ones(len(folds), bool)
@@ -107,7 +116,7 @@ def resample(
         for position, messages in shortcut.warnings.items():
             for message in () if refit[position] else messages:
                 warned[message][folds.names[position]] = None
-    fits = _fits(job, folds, np.flatnonzero(refit).tolist(), n_jobs)
+    fits = _fits(job, folds, np.flatnonzero(refit).tolist(), n_jobs, threads)
     if announce:
         for position in np.flatnonzero(~refit).tolist():
             print(f"{folds.names[position]}: solved with the others, in one pass")
@@ -118,7 +127,7 @@ def resample(
         sets = folds.test_sets.between(batch.start, batch.stop)
         held = target.blank(sets) if shortcut is None else target.holding(sets, shortcut.pred)
         while upcoming is not None and upcoming[0] < batch.stop:
-            position, found = upcoming
+            position, parts, found = upcoming
             span = slice(*sets.offsets[position - batch.start :][:2])
             held.pred[found.candidates, span] = found.pred
             if held.prob is not None:
@@ -127,8 +136,8 @@ def resample(
             for message in found.warnings:
                 warned[message][folds.names[position]] = None
             on_fold(position, found)
-            if announce:
-                print(f"{folds.names[position]}: {len(found.candidates)} candidates done")
+            if announce and parts.stop == job.part_count:
+                print(f"{folds.names[position]}: {target.candidates} candidates done")
             upcoming = next(fits, None)
         batches.append(scorer(held))
     _issue(warned, len(folds))
@@ -152,22 +161,41 @@ def _batches(folds: Folds, target: Target, whole: bool) -> list[slice]:
 
 
 def _fits(
-    job: Job[P_co], folds: Folds, pending: list[int], n_jobs: int | None
-) -> Iterator[tuple[int, P_co]]:
-    workers = count_workers(n_jobs)
+    job: Job[P_co], folds: Folds, pending: list[int], n_jobs: int | None, threads: bool
+) -> Iterator[tuple[int, range, P_co]]:
+    workers, count = count_workers(n_jobs), job.part_count
     if not pending:
         return iter(())
-    # Parts of one resample share its preprocessing, so they are split only to keep workers busy.
-    wanted = 1 if workers == 1 else -(-workers * _TASKS_PER_WORKER // len(pending))
-    pieces = min(wanted, job.part_count)
-    parts = [range(first, job.part_count, pieces) for first in range(pieces)]
-    tasks = ((position, part) for position in pending for part in parts)
-    return with_progress(run_tasks(_run_one, (job, folds), tasks, n_jobs), len(pending) * pieces)
+
+    def tasks(least: int, done: int = 0) -> list[tuple[int, range]]:
+        """Cut the work after the first `done` parts into about `least` tasks or more, in order."""
+        # Parts of one resample share its preprocessing, so they are split only to keep all busy.
+        pieces = min(-(-least // len(pending)), count)
+        bounds = list(itertools.pairwise(count * piece // pieces for piece in range(pieces + 1)))
+        first = [
+            (pending[0], range(max(start, done), stop)) for start, stop in bounds if stop > done
+        ]
+        return first + [(position, range(*pair)) for position in pending[1:] for pair in bounds]
+
+    if threads and is_left_to_us(n_jobs):
+        results = run_on_threads_if_long(
+            _run_one,
+            (job, folds),
+            (pending[0], range(1)),
+            len(pending) * count - 1,
+            lambda threads: tasks(1 if threads == 1 else threads * _TASKS_PER_THREAD, done=1),
+        )
+    else:
+        least = 1 if workers == 1 else workers * _TASKS_PER_WORKER
+        results = run_tasks(_run_one, (job, folds), tasks(least), n_jobs)
+    return with_progress(results, len(pending) * count, lambda result: len(result[1]))
 
 
-def _run_one(shared: tuple[Job[P_co], Folds], position: int, parts: range) -> tuple[int, P_co]:
+def _run_one(
+    shared: tuple[Job[P_co], Folds], position: int, parts: range
+) -> tuple[int, range, P_co]:
     job, folds = shared
     with gathering_warnings() as messages:
         found = job.run(position, parts, folds.train_sets[position], folds.test_sets[position])
     found.warnings = messages
-    return position, found
+    return position, parts, found

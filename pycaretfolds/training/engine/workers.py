@@ -1,16 +1,20 @@
-"""Running tasks here, in local processes or on Dask, in order and with a progress bar."""
+"""Running tasks in order, with a progress bar: here, on threads, in processes or on Dask."""
 
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from pycaretfolds.core.arguments import argument_error, whole_number
+from pycaretfolds.core.threads import in_threads, thread_count
 
 T = TypeVar("T")
 
 _SECONDS_BEFORE_BAR = 2
+# A quicker fit is mostly Python, in which threads only take turns.
+_SECONDS_PER_FIT_FOR_THREADS = 0.003
+_SECONDS_IN_ALL_FOR_THREADS = 0.05
 
 
 def count_workers(n_jobs: int | None) -> int:
@@ -22,6 +26,33 @@ def count_workers(n_jobs: int | None) -> int:
     import joblib
 
     return int(joblib.effective_n_jobs(n_jobs))
+
+
+def is_left_to_us(n_jobs: int | None) -> bool:
+    """Say whether neither `n_jobs` nor `joblib.parallel_config` chooses how tasks are run."""
+    return n_jobs is None and count_workers(None) == 1 and not hasattr(_active_backend(), "client")
+
+
+def run_on_threads_if_long(
+    function: Callable[..., T],
+    shared: object,
+    first: tuple[Any, ...],
+    other_fits: int,
+    others: Callable[[int], Sequence[tuple[Any, ...]]],
+) -> Iterator[T]:
+    """Like `run_tasks`, but time the `first` task, one fit, to see if the rest deserve threads.
+
+    `others(threads)` cuts the `other_fits` into tasks.
+    """
+    started = time.perf_counter()
+    result = function(shared, *first)
+    seconds = time.perf_counter() - started
+    yield result
+    is_long = seconds * other_fits >= _SECONDS_IN_ALL_FOR_THREADS
+    if is_long and seconds >= _SECONDS_PER_FIT_FOR_THREADS:
+        yield from in_threads(lambda task: function(shared, *task), others(thread_count()))
+    else:
+        yield from (function(shared, *task) for task in others(1))
 
 
 def run_tasks(
@@ -65,14 +96,23 @@ def _kept_on_cluster(client: Any, value: object) -> Any:
         return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
 
 
-def with_progress(items: Iterable[T], total: int) -> Iterator[T]:
-    """Pass items on, showing a bar once that has taken a while, if someone is watching."""
-    remaining, started = iter(items), time.monotonic()
+def with_progress(
+    items: Iterable[T], total: int, size: Callable[[T], int] = lambda item: 1
+) -> Iterator[T]:
+    """Pass items on, showing a bar once that has taken a while, if someone is watching.
+
+    Each item counts for its `size` towards the `total`.
+    """
+    remaining, started, done = iter(items), time.monotonic(), 0
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    for done, item in enumerate(remaining, 1):
+    for item in remaining:
         yield item
+        done += size(item)
         if watched and done < total and time.monotonic() - started > _SECONDS_BEFORE_BAR:
             with warnings.catch_warnings(action="ignore"):  # it asks notebooks for ipywidgets
                 from tqdm.auto import tqdm
 
-            yield from tqdm(remaining, "Resampling", total, leave=False, initial=done)
+            with tqdm(desc="Resampling", total=total, leave=False, initial=done) as bar:
+                for later in remaining:
+                    yield later
+                    bar.update(size(later))

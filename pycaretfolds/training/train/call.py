@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 
 from pycaretfolds.core.arguments import argument_error
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.threads import using_threads
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
 from pycaretfolds.training.data.rows import read_training_data
@@ -100,7 +101,8 @@ def train(
     folds, groups : optional
         Your own splits, in any form that ``kfoldLM`` takes.
     n_jobs : int, optional
-        Workers, as in joblib. The results do not depend on it.
+        Worker processes, as in joblib. By default, long runs of methods such as "rf" use a thread
+        per core; 1 keeps to one thread. The results do not depend on it.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
     **options
@@ -126,7 +128,8 @@ def train(
     grid = given_grid(tuneGrid)
     model = chosen_model(method, options, grid, rows.labels, _ARGUMENTS)
     setup = prepare(rows, model, control, preProcess, grid, tuneLength, metric, maximize)
-    with drawing_from(seed) as stream:
+    n_jobs = n_jobs if control.allowParallel else 1
+    with drawing_from(seed) as stream, using_threads(1 if n_jobs == 1 else None):
         planned = plan(setup, stream, folds, groups)
         evaluation = evaluate(setup, planned, n_jobs)
         selection = select(setup, planned, evaluation)

@@ -150,7 +150,7 @@ def trainControl(
     seeds : list, optional
         One list of seeds per resample, one seed per fit, then one seed for the final model.
     allowParallel : bool, default True
-        If False, ignore ``n_jobs``.
+        If False, run as with ``n_jobs=1``.
     pooled : bool, default False
         Score each candidate on all its held-out predictions at once (per repeat, then averaged),
         which is steadier on few rows. "LOOCV" always does. In choosing by Rsquared, a negative

@@ -50,7 +50,6 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
     if plan.job is None:
         return None
     control, folds, grid = setup.control, plan.folds, plan.grid
-    n_jobs = n_jobs if control.allowParallel else 1
     if control.scheme.is_out_of_bag:
         scores = out_of_bag_scores(plan.job, n_jobs, control.verboseIter)
         metrics = tuple(name for name in scores if not name.endswith("SD"))
@@ -83,6 +82,7 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
         n_jobs=n_jobs,
         on_fold=note,
         announce=control.verboseIter,
+        threads=job.pipeline.model.fits_on_threads,
     )
     failures = _failure_table(run.failures, grid, folds.names)
     _report(failures, len(grid) * len(folds))
@@ -116,6 +116,7 @@ def _apparent_scores(
         keep=False,
         n_jobs=n_jobs,
         on_fold=scorer.note,
+        threads=job.pipeline.model.fits_on_threads,
     )
     return {name: values[:, 0] for name, values in run.scores.items()}
 

@@ -6,14 +6,23 @@ import numpy as np
 
 from pycaretfolds.core.errors import gathering_warnings, warn
 from pycaretfolds.training.engine.scores import Scores
-from pycaretfolds.training.engine.workers import run_tasks, with_progress
+from pycaretfolds.training.engine.workers import (
+    is_left_to_us,
+    run_on_threads_if_long,
+    run_tasks,
+    with_progress,
+)
 from pycaretfolds.training.train.job import TuningJob
 
 
 def out_of_bag_scores(job: TuningJob, n_jobs: int | None, announce: bool) -> Scores:
     """Return each score for every candidate. As in caret, a fit that fails stops the run."""
     count = len(job.candidates)
-    fits = run_tasks(_score_candidate, job, [(position,) for position in range(count)], n_jobs)
+    tasks = [(position,) for position in range(count)]
+    if job.pipeline.model.fits_on_threads and is_left_to_us(n_jobs):
+        fits = run_on_threads_if_long(_score_candidate, job, (0,), count - 1, lambda _: tasks[1:])
+    else:
+        fits = run_tasks(_score_candidate, job, tasks, n_jobs)
     rows, warnings = [], []
     for scores, messages in with_progress(fits, count):
         rows.append(scores)
