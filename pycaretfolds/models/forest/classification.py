@@ -43,12 +43,15 @@ _NEARLY = 1 - 1e-12
 class Classes(NamedTuple):
     """The rows' classes, each class's weight, and room to split them.
 
-    `totals` has the weight of each class in each node, and `table` that in each level.
+    `totals` has the weight of each class in each node, and `table` that in each level. With two
+    classes that both weigh 1, `sums_are_exact`. `second_weights` are those of the second class.
     """
 
     codes: IntArray
     class_weights: FloatArray
+    sums_are_exact: bool
     row_weights: FloatArray
+    second_weights: FloatArray
     totals: FloatArray
     left: FloatArray
     right: FloatArray
@@ -63,7 +66,9 @@ class Classes(NamedTuple):
         return cls(
             codes.astype(np.uint32),
             class_weights,
+            class_weights.tolist() == [1, 1],
             row_weights=np.zeros(len(codes)),
+            second_weights=np.zeros(len(codes)),
             totals=np.zeros((grower.most_nodes, count)),
             left=np.zeros(count),
             right=np.zeros(count),
@@ -117,6 +122,41 @@ def _best_cut(
             if leads:
                 record, place = score, i
     return record, place
+
+
+@inlined
+def _best_cut_of_counts(
+    grower: Grower, classes: Classes, items: IntArray, totals: FloatArray, record: float
+) -> tuple[float, int]:
+    """Like `_best_cut`, but twice as fast, as two running counts say all about a cut."""
+    weight, squares = _sums(totals)
+    seconds, unsplit, lefts, left_seconds, place, rivals = (
+        totals[1],
+        squares / weight,
+        0.0,
+        0.0,
+        -1,
+        1,
+    )
+    # A cut's score is `unsplit` plus 2 * imbalance² / (weight * lefts * rights).
+    bar = (_NEARLY * record - unsplit) * weight / 2
+    for i in range(len(items) - 1):
+        lefts += classes.row_weights[items[i] & ROW]
+        left_seconds += classes.second_weights[items[i] & ROW]
+        imbalance, rights = left_seconds * weight - lefts * seconds, weight - lefts
+        if imbalance * imbalance < bar * lefts * rights:
+            continue
+        if items[i] >> 32 != items[i + 1] >> 32:
+            score = _purity(lefts, left_seconds) + _purity(rights, seconds - left_seconds)
+            leads, rivals = challenge(grower.state, score, record, rivals, True)
+            if leads:
+                record, place, bar = score, i, (_NEARLY * score - unsplit) * weight / 2
+    return record, place
+
+
+@inlined
+def _purity(count: float, seconds: float) -> float:
+    return ((count - seconds) * (count - seconds) + seconds * seconds) / count
 
 
 @inlined
@@ -221,7 +261,10 @@ def _best_split(
         items = lists.items[span.half, found, span.start : span.stop]
         if items[0] >> 32 == items[-1] >> 32:
             continue
-        record, place = _best_cut(grower, classes, items, totals, record)
+        if classes.sums_are_exact:
+            record, place = _best_cut_of_counts(grower, classes, items, totals, record)
+        else:
+            record, place = _best_cut(grower, classes, items, totals, record)
         if place >= 0:
             x, leader, leading_place = predictors.columns[column], column, place
             split = midpoint(x[items[place] & ROW], x[items[place + 1] & ROW])
@@ -264,6 +307,7 @@ def _draw_rows(grower: Grower, classes: Classes) -> bool:
         for row in grower.bag.drawn:
             weight = classes.class_weights[classes.codes[row]]
             classes.row_weights[row] += weight
+            classes.second_weights[row] = classes.row_weights[row] * (classes.codes[row] == 1)
             classes.totals[0, classes.codes[row]] += weight
         if len(grower.bag.sizes) > 1 or _is_mixed(classes.totals[0]):
             return True
