@@ -1,22 +1,19 @@
 """What lda and qda share: priors, and classes from posterior probabilities."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.errors import quote_list
-from pycaretfolds.core.printable import Printable
-from pycaretfolds.core.tables import as_column
+from pycaretfolds.models.compact import compacted
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import FiniteFit, Model, Parity, Sample
+from pycaretfolds.models.priors import checked_prior
+from pycaretfolds.models.protocol import Candidate, FiniteFit, Model, Parity, Sample
 from pycaretfolds.models.softmax import softmax
-from pycaretfolds.rbase.formatting import as_character
 from pycaretfolds.rbase.stream import Stream
 
 _NEAR_TIE = 1e-5
@@ -32,30 +29,25 @@ class Discriminant(Model):
     parity = Parity.EXACT
     r_packages = ("MASS",)
 
-    def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
+    @abstractmethod
+    def fitted(self, sample: Sample) -> "DiscriminantFit":
+        """Fit these rows. There is nothing to tune, and nothing is drawn."""
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> "DiscriminantFit":
+        return self.fitted(sample)
+
+    def prepared(
+        self, sample: Sample, grid: pd.DataFrame | None = None, probabilities: bool = False
+    ) -> Self:
         reject_huge(sample.x)
         if self.prior is None:
             return self
-        return replace(self, prior=_checked_prior(self.prior, sample.classes))
+        return replace(self, prior=checked_prior(self.prior, sample.classes, sums_to_one=True))
 
     def _priors(self, counts: IntArray) -> FloatArray:
         return counts / counts.sum() if self.prior is None else np.array(self.prior, float)
-
-
-def _checked_prior(prior: Any, classes: tuple[str, ...]) -> tuple[float, ...]:
-    if isinstance(prior, Mapping):
-        prior = pd.Series(dict(prior))
-    column = as_column(prior, "prior")
-    labels = tuple(map(as_character, column.index))
-    is_named = not isinstance(column.index, pd.RangeIndex)
-    if len(column) != len(classes) or (is_named and labels != classes):
-        # R ignores names, so names in another order would be silently wrong there.
-        rule = f"one probability for each class, in the order {quote_list(classes)}"
-        raise argument_error("prior", rule, column.to_dict() if is_named else column.tolist())
-    values = tuple(number("prior", value, 0, 1) for value in column.tolist())
-    if round(sum(values), 5) != 1:
-        raise argument_error("prior", "probabilities that sum to 1", list(values))
-    return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,46 +62,47 @@ class DiscriminantFit(FiniteFit):
     def _log_densities(self, x: FloatArray) -> FloatArray:
         """Return them shaped (classes with rows, rows), up to a constant per row."""
 
+    @abstractmethod
+    def _left_out_log_densities(self, sample: Sample) -> FloatArray:
+        """Return them for the training rows, each as if the fit had not seen it."""
+
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         return self.predict_with_probabilities(x, streams)[0]
 
     def probabilities(self, x: FloatArray) -> FloatArray:
         reject_huge(x)
+        return self._posterior(self._log_densities(x))[None]
+
+    def left_out_probabilities(self, sample: Sample) -> FloatArray:
+        """Return each training row's probabilities from the other rows, under the same priors."""
+        return self._posterior(self._left_out_log_densities(sample))
+
+    def _posterior(self, log_densities: FloatArray) -> FloatArray:
         seen = self.counts > 0
-        scores = np.full((len(seen), len(x)), -np.inf)
+        scores = np.full((len(seen), log_densities.shape[1]), -np.inf)
         with np.errstate(divide="ignore"):  # a prior may be 0
-            scores[seen] = self._log_densities(x) + np.log(self.priors[seen, None])
-        return softmax(scores.T)[None]
+            scores[seen] = log_densities + np.log(self.priors[seen, None])
+        return softmax(scores.T)
 
     def predict_with_probabilities(
         self, x: FloatArray, streams: Sequence[Stream]
     ) -> tuple[Array, FloatArray]:
-        posterior, seen = self.probabilities(x), np.flatnonzero(self.counts)
-        return seen[most_probable(posterior[0].T[seen], streams[0])][None], posterior
+        posterior = self.probabilities(x)
+        return self.winners(posterior[0], streams[0])[None], posterior
 
-    def _groups(self, sample: Sample) -> dict[str, Any]:
-        seen = self.counts > 0
-        labels = np.array(sample.classes, object)[seen]
-        return {
-            "prior": pd.Series(self.priors[seen], labels),
-            "counts": pd.Series(self.counts[seen], labels),
-            "means": pd.DataFrame(self.means, labels, list(sample.names)),
-        }
+    def winners(self, posterior: FloatArray, stream: Stream) -> IntArray:
+        """Return each row's most probable class."""
+        seen = np.flatnonzero(self.counts)
+        return seen[most_probable(posterior.T[seen], stream)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ClassSummary(Printable):
-    """The `prior`, `counts` and `means` of each class."""
+def shortened(deviations: FloatArray) -> FloatArray:
+    """Return few rows with the same cross-products, whose QR and SVD have the same signs.
 
-    prior: pd.Series
-    counts: pd.Series
-    means: pd.DataFrame
-
-    def __str__(self) -> str:
-        return (
-            f"Prior probabilities of groups:\n{self.prior.to_frame().T.to_string(index=False)}\n\n"
-            f"Group means:\n{self.means.to_string()}"
-        )
+    Householder's QR takes its signs from the first rows, one per column, so those are kept.
+    """
+    width = deviations.shape[1]
+    return np.vstack([deviations[:width], compacted(deviations[width:])[0]])
 
 
 def most_probable(posterior: FloatArray, stream: Stream) -> IntArray:

@@ -1,18 +1,27 @@
 """`method="lda"`: Fisher's discriminants (Venables and Ripley, 2002, section 12.1)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import number
+from pycaretfolds.core.arguments import number, public, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.models.compact import centred, column_norms, compacted
-from pycaretfolds.models.discriminant.common import ClassSummary, Discriminant, DiscriminantFit
-from pycaretfolds.models.protocol import Candidate, Fit, Sample
-from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.models.compact import centred, column_norms
+from pycaretfolds.models.discriminant.common import Discriminant, DiscriminantFit, shortened
+from pycaretfolds.models.discriminant.result import (
+    ClassPrediction,
+    DiscriminantResult,
+    number_matrix,
+    number_vector,
+)
+from pycaretfolds.models.protocol import Sample
+from pycaretfolds.rbase.bins import rounded
+from pycaretfolds.rbase.stream import Seed
+
+_LEAST_REST = 1e-9
 
 
 @dataclass(frozen=True)
@@ -32,9 +41,7 @@ class LinearDiscriminant(Discriminant):
     def __post_init__(self) -> None:
         number("tol", self.tol, 1e-12)
 
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
+    def fitted(self, sample: Sample) -> "LdaFit":
         counts = np.bincount(sample.y, minlength=len(sample.classes))
         seen = np.flatnonzero(counts)
         if len(seen) < 2:
@@ -42,9 +49,10 @@ class LinearDiscriminant(Discriminant):
         if len(seen) < len(counts):
             empty = quote_list(np.array(sample.classes)[counts == 0])
             warn(f"lda has no training rows of {empty}, which it cannot predict.")
-        groups = [centred(sample.x.compress(sample.y == code, axis=0)) for code in seen]
-        means = np.array([mean for _, mean in groups])
-        sphering = self._sphering(np.vstack([rows for rows, _ in groups]), len(seen), sample.names)
+        means = np.array([centred(sample.x.compress(sample.y == code, axis=0))[1] for code in seen])
+        deviations = means.take(seen.searchsorted(sample.y), axis=0)
+        np.subtract(sample.x, deviations, out=deviations)
+        sphering = self._sphering(deviations, len(seen), sample.names)
 
         priors = self._priors(counts)
         centre = priors[seen] @ means
@@ -53,11 +61,11 @@ class LinearDiscriminant(Discriminant):
         kept = ratios > self.tol * ratios[0]
         if not kept.any():
             raise InputError("The classes' means are identical.")
-        return LdaFit(counts, priors, means, centre, sphering @ axes[kept].T, ratios[kept])
+        return LdaFit(counts, priors, means, sphering, sphering @ axes[kept].T, ratios[kept])
 
     def _sphering(self, deviations: FloatArray, groups: int, names: Sequence[str]) -> FloatArray:
         """Return the map after which the covariance within classes is the identity."""
-        rows, within = len(deviations), compacted(deviations)[0]
+        rows, within = len(deviations), shortened(deviations)
         spread = column_norms(within) / (rows - 1) ** 0.5
         if (flat := spread < self.tol).any():
             raise InputError(
@@ -78,36 +86,92 @@ class LinearDiscriminant(Discriminant):
 
 @dataclass(frozen=True, eq=False)
 class LdaFit(DiscriminantFit):
-    """`(x - centre) @ scaling` are the discriminants."""
+    """After `sphering` the covariance within classes is the identity.
 
-    centre: FloatArray
+    `scaling` goes on to the directions in which the classes' means differ, by these `ratios`.
+    """
+
+    sphering: FloatArray
     scaling: FloatArray
     ratios: FloatArray
 
+    def discriminants(self, x: FloatArray) -> FloatArray:
+        """Return the rows' coordinates, about the mean that the priors imply."""
+        centre: FloatArray = self.priors[self.counts > 0] @ self.means
+        return (x - centre) @ self.scaling
+
     def _log_densities(self, x: FloatArray) -> FloatArray:
-        means = (self.means - self.centre) @ self.scaling
-        products: FloatArray = means @ ((x - self.centre) @ self.scaling).T
+        means = self.discriminants(self.means)
+        products: FloatArray = means @ self.discriminants(x).T
         return products - column_norms(means.T)[:, None] ** 2 / 2
 
-    def final_model(self, sample: Sample) -> "LdaSummary":
-        labels = [f"LD{position + 1}" for position in range(len(self.ratios))]
-        return LdaSummary(
-            **self._groups(sample),
-            scaling=pd.DataFrame(self.scaling, list(sample.names), labels),
-            svd=pd.Series(self.ratios, labels),
-        )
+    def _left_out_log_densities(self, sample: Sample) -> FloatArray:
+        # Leaving a row out moves its class's mean, and takes one rank-one term off the covariance.
+        own, counts = np.flatnonzero(self.counts).searchsorted(sample.y), self.counts[sample.y]
+        freedom = len(own) - len(self.means)
+        residuals = (sample.x - self.means[own]) @ self.sphering
+        rest = freedom * (1 - 1 / counts) - (residuals**2).sum(axis=1)
+        if rest.min() < _LEAST_REST * freedom:
+            raise InputError(
+                "With CV=True, some row leaves its class empty, or a predictor constant within "
+                "classes. Merge rare classes and levels."
+            )
+        distances = []
+        for group, mean in enumerate(self.means):
+            gaps = (sample.x - mean) @ self.sphering
+            gaps *= np.where(own == group, counts / (counts - 1), 1)[:, None]
+            distances.append((gaps**2).sum(axis=1) + (gaps * residuals).sum(axis=1) ** 2 / rest)
+        return np.array(distances) * -(freedom - 1) / freedom / 2
+
+    def final_model(self, sample: Sample) -> "LDA":
+        return LDA.of(self, sample, "lda")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LdaSummary(ClassSummary):
-    """An lda `finalModel`, under R's names. The sign of each column of `scaling` is arbitrary."""
+class LDA(DiscriminantResult[LdaFit]):
+    """The result of ``lda``, and the ``finalModel`` of that method, under R's names."""
 
-    scaling: pd.DataFrame
-    svd: pd.Series
+    @property
+    def scaling(self) -> pd.DataFrame:
+        """The coefficients of the linear discriminants."""
+        return pd.DataFrame(self.fit.scaling, list(self.schema.names), self.svd.index)
+
+    @property
+    def svd(self) -> "pd.Series[float]":
+        """Each discriminant's ratio of the standard deviations between and within classes."""
+        return pd.Series(self.fit.ratios, [f"LD{i + 1}" for i in range(len(self.fit.ratios))])
+
+    def coef(self) -> pd.DataFrame:
+        """Return ``scaling``."""
+        return self.scaling
+
+    @public
+    def predict(
+        self,
+        newdata: object = None,
+        prior: object = None,
+        dimen: int | None = None,
+        method: str = "plug-in",
+        *,
+        seed: Seed = None,
+    ) -> ClassPrediction:
+        """Return ``class_``, ``posterior`` and the first ``dimen`` discriminants as ``x``.
+
+        By default the rows are the training rows. Near ties are drawn from the stream.
+        """
+        kept = slice(None if dimen is None else whole_number("dimen", dimen))
+        fit = replace(self._with_prior(prior, method), scaling=self.fit.scaling[:, kept])
+        rows = self._rows(newdata)
+        found = ClassPrediction.of(fit, fit.probabilities(rows.x)[0], rows, seed)
+        return replace(found, x=rows.table(fit.discriminants(rows.x), list(self.svd.index[kept])))
+
+    def verified_parts(self) -> Mapping[str, object]:
+        return {**super().verified_parts(), "scaling": self.scaling, "svd": self.fit.ratios}
 
     def __str__(self) -> str:
-        parts = [super().__str__(), f"Coefficients of linear discriminants:\n{self.scaling}"]
-        if len(self.svd) > 1:
-            shares = (self.svd**2 / (self.svd**2).sum()).round(4).to_frame().T
-            parts.append(f"Proportion of trace:\n{shares.to_string(index=False)}")
+        parts = [super().__str__()]
+        parts.append(f"Coefficients of linear discriminants:\n{number_matrix(self.scaling)}")
+        if len(squares := self.svd**2) > 1:
+            shares = pd.Series(rounded(squares / squares.sum(), 4), squares.index)
+            parts.append(f"Proportion of trace:\n{number_vector(shares)}")
         return "\n\n".join(parts)

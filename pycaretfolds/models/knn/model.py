@@ -1,19 +1,23 @@
 """`method="knn"`: its grid, its fit and how tied votes are drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import abbreviated, public
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.printable import Printable
+from pycaretfolds.models.direct.fit import DirectFit
+from pycaretfolds.models.direct.schema import Schema
 from pycaretfolds.models.grids import check_counts
 from pycaretfolds.models.knn.neighbourhoods import MOST_KEPT, fill_means
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import Candidate, FiniteFit, Fit, Model, Parity, Sample
-from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.models.protocol import Candidate, FiniteFit, Model, Parity, Sample
+from pycaretfolds.rbase.printing import named_vector
+from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,15 @@ class NearestNeighbours(Model):
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
+    ) -> "NeighbourFit":
         ks = np.array([int(candidate["k"]) for candidate in candidates])
         if ks.max() > len(sample.y):
             warn(f"k = {ks.max()} exceeds the training rows, so all of them count, as in R.")
         return NeighbourFit(_measurable(sample.x), sample.y.copy(), sample.classes, ks)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class NeighbourFit(FiniteFit, Printable):
+@dataclass(frozen=True, eq=False)
+class NeighbourFit(FiniteFit):
     """The training rows `x`, their outcomes `y` (codes into any `classes`), and each `k`."""
 
     x: FloatArray
@@ -78,6 +82,10 @@ class NeighbourFit(FiniteFit, Printable):
                 f"The training rows lack the class {self.classes[counts.argmin()]!r}, so knn "
                 "cannot predict, as in R. Merge rare classes, or resample so that none is left out."
             )
+        return self.vote_shares(x)
+
+    def vote_shares(self, x: FloatArray) -> FloatArray:
+        """Return each class's share of the neighbours, shaped (ks, rows, classes)."""
         return self._means(x, self.y.astype(np.intp), np.ones(len(self.y)))
 
     def predict_with_probabilities(
@@ -104,12 +112,64 @@ class NeighbourFit(FiniteFit, Printable):
             means[failed] = np.nan
         return means
 
+    def final_model(self, sample: Sample) -> "Neighbours":
+        return Neighbours(Schema.of(sample), self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighbours(DirectFit):
+    """The result of ``knn3``, and the ``finalModel`` of "knn": the training rows, and ``k``."""
+
+    fit: NeighbourFit
+
+    @property
+    def k(self) -> int:
+        """The number of neighbours."""
+        return int(self.fit.k[0])
+
+    @property
+    def x(self) -> FloatArray:
+        """The training rows' predictors."""
+        return self.fit.x
+
+    @property
+    def y(self) -> Array:
+        """Their outcomes, or the codes of their classes."""
+        return self.fit.y
+
+    @overload
+    def predict(
+        self, newdata: object, type: Literal["class"], *, seed: Seed = None
+    ) -> "pd.Series[Any]": ...
+    @overload
+    def predict(
+        self, newdata: object, type: Literal["prob"] = "prob", *, seed: Seed = None
+    ) -> pd.DataFrame: ...
+    @public
+    def predict(self, newdata: object = None, type: str = "prob", *, seed: Seed = None) -> Any:
+        """Return the classes' shares of the votes or, with ``type="class"``, the winner.
+
+        As in R, either draws from the stream. For a numeric outcome, it gives the neighbours' mean.
+        """
+        kind, rows = abbreviated("type", type, ("prob", "class")), self.schema.read(newdata)
+        if not self.fit.classes:
+            return rows.numbers(self.fit.predict(rows.x, [])[0])
+        with drawing_from(seed) as stream:
+            winners, shares = self.fit.predict_with_probabilities(rows.x, [stream])
+        return rows.table(shares[0]) if kind == "prob" else rows.classes(winners[0])
+
+    def verified_parts(self) -> Mapping[str, object]:
+        return {"k": self.k}
+
+    def verified_predictions(self) -> Sequence[Mapping[str, object]]:
+        return [{"type": "prob"}, {"type": "class"}]
+
     def __str__(self) -> str:
-        title = f"{', '.join(map(str, self.k))}-nearest neighbor"
-        if not self.classes:
+        title, classes = f"{self.k}-nearest neighbor", self.fit.classes
+        if not classes:
             return f"{title} regression model"
-        counts = pd.DataFrame([np.bincount(self.y, minlength=len(self.classes))])
-        table = counts.set_axis(list(self.classes), axis=1).to_string(index=False)
+        counts = map(str, np.bincount(self.y, minlength=len(classes)))
+        table = named_vector(classes, list(counts))
         return f"{title} model\nTraining set outcome distribution:\n\n{table}"
 
 
