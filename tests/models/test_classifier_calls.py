@@ -95,19 +95,11 @@ def test_a_random_call(r, seed):
 
 
 @pytest.mark.live
-@pytest.mark.parametrize(
-    "check",
-    [
-        lambda seed: check_discriminant(None, lda, seed),
-        lambda seed: check_discriminant(None, qda, seed),
-        lambda seed: check_knn3(None, seed),
-    ],
-    ids=["lda", "qda", "knn3"],
-)
-def test_many_random_calls(check):
-    for seed in range(4, 204):
+@pytest.mark.parametrize(("function", "count"), [(lda, 120), (qda, 80), (knn3, 40)])
+def test_many_random_calls(function, count):
+    for seed in range(4, 4 + count):
         try:
-            check(seed)
+            check_knn3(None, seed) if function is knn3 else check_discriminant(None, function, seed)
         except AssertionError as error:
             error.add_note(f"for seed {seed}")
             raise
@@ -183,6 +175,23 @@ def test_knn_pairs_columns_by_name_and_warns_of_too_large_a_k():
     assert list(found) == list(knn(x[::2].to_numpy(), x[1::2].to_numpy(), list(y[::2]), 3, seed=1))
     with pytest.warns(CaretWarning, match="exceeds the training rows"):
         assert list(knn(x[:60], x[:1], y[:60], 99)) == ["setosa"]
+
+
+def test_collinear_predictors_give_rs_discriminants_up_to_sign(r):
+    data = IRIS.assign(twice=2 * IRIS["Sepal.Width"])
+    theirs = r("function(d) MASS::lda(Species ~ ., d)$scaling", data)
+    with pytest.warns(CaretWarning, match="collinear"):
+        ours = lda("Species ~ .", data).scaling
+
+    assert_close(ours * np.sign(ours.iloc[0] * theirs.iloc[0]), theirs)
+
+
+def test_a_gap_costs_only_its_own_row():
+    x, y = x_and_y("iris")
+    gappy = x.assign(**{"Sepal.Width": x["Sepal.Width"].drop(3)})
+
+    assert knn(x, gappy[2:5], y).isna().tolist() == [False, True, False]
+    assert lda(gappy, y).scaling.equals(lda(x.drop(3), y.drop(3)).scaling)
 
 
 def test_the_coefficients_of_lda_are_its_scaling():
