@@ -97,8 +97,8 @@ class LdaFit(DiscriminantFit):
 
     def discriminants(self, x: FloatArray) -> FloatArray:
         """Return the rows' coordinates, about the mean that the priors imply."""
-        centre: FloatArray = self.priors[self.counts > 0] @ self.means
-        return (x - centre) @ self.scaling
+        scores: FloatArray = (x - self.priors[self.counts > 0] @ self.means) @ self.scaling
+        return scores
 
     def _log_densities(self, x: FloatArray) -> FloatArray:
         means = self.discriminants(self.means)
