@@ -10,6 +10,7 @@ import re
 import sys
 import warnings
 
+import classifiers
 import commands
 import curves
 import ensembles
@@ -38,6 +39,7 @@ SECTIONS = {
     "kfoldLM": linear,
     "train": models,
     "rpart, gbm and bagging": trees,
+    "Forests, discriminants and neighbours": classifiers,
     "Penalised and stepwise regression": penalised,
     "ranger": ensembles,
     "Networks and naive Bayes": nets,

@@ -33,9 +33,17 @@ from .models.boosting.call import gbm as gbm
 from .models.boosting.call import gbm_perf as gbm_perf
 from .models.boosting.call import relative_influence as relative_influence
 from .models.boosting.result import GbmModel as GbmModel
+from .models.discriminant.call import lda as lda
+from .models.discriminant.call import qda as qda
+from .models.discriminant.lda import LDA as LDA
+from .models.discriminant.qda import QDA as QDA
+from .models.discriminant.result import ClassPrediction as ClassPrediction
 from .models.forest.call import randomForest as randomForest
 from .models.forest.result import RandomForestFit as RandomForestFit
 from .models.importance import importance as importance
+from .models.knn.call import knn as knn
+from .models.knn.call import knn3 as knn3
+from .models.knn.model import Neighbours as Neighbours
 from .models.lookup import modelLookup as modelLookup
 from .models.naive_bayes.direct import naiveBayes as naiveBayes
 from .models.nnet.direct import multinom as multinom

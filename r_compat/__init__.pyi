@@ -5,6 +5,10 @@ from .errors import RError as RError
 from .errors import RUnavailableError as RUnavailableError
 from .errors import RWarning as RWarning
 from .installation import doctor as doctor
+from .twins.classifiers import knn as knn
+from .twins.classifiers import knn3 as knn3
+from .twins.classifiers import lda as lda
+from .twins.classifiers import qda as qda
 from .twins.comparison import modelCor as modelCor
 from .twins.comparison import resamples as resamples
 from .twins.design import dummyVars as dummyVars

@@ -42,6 +42,8 @@ IN_R = {
     "rfe": "rfe.default rfe.formula",
     "confusionMatrix": "confusionMatrix.default confusionMatrix.train",
     "cooks_distance": "cooks.distance.lm cooks.distance.glm",
+    **{name: f"{name}.default {name}.formula" for name in ("lda", "qda")},
+    "knn3": "knn3.matrix knn3.formula",
     "model_matrix": "model.matrix.default",
     "naiveBayes": "naiveBayes.default naiveBayes.formula",
     "nnet": "nnet.default nnet.formula",
@@ -73,6 +75,7 @@ DIFFERENCES = {
     "expand_grid": "+values stringsAsFactors= values@",  # a dict too; text stays text
     "gbm": "formula= distribution= data=",  # R guesses a distribution that is not given
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
+    **dict.fromkeys(("knn3", "lda", "qda"), "na_action="),
     "lm": "na_action=",
     "model_matrix": "data=",  # there is no workspace to default to
     # R's hands the optimiser's arguments on to nnet.
@@ -100,6 +103,7 @@ FORMALS = """function(names) {
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
     others <- c(others, "rpart", "gbm")
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "ranger")
+    others <- c(others, "class")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         if (name == "ksvm") {  # an S4 method keeps its arguments in a function inside it

@@ -35,7 +35,7 @@ checkConditionalX checkInstall checkResamples class2ind classDist cluster compar
 contr_ltfr createModel ctreeBag dotPlot expandParameters expoTrans extractPrediction extractProb
 featurePlot flatTable gafs gafsControl gafs_initial gafs_lrSelection
 gafs_raMutation gafs_rwSelection gafs_spCrossover gafs_tourSelection gafs_uCrossover gamFormula
-gamFuncs gamScores getModelInfo getSamplingInfo hasTerms icr index2vec ipredStats knn3
+gamFuncs gamScores getModelInfo getSamplingInfo hasTerms icr index2vec ipredStats
 knn3Train knnreg knnregTrain ldaBag ldaFuncs ldaSBF learning_curve_dat lift lmSBF lrFuncs
 maxDissim minDiss nbBag nbFuncs nbSBF nnetBag nullModel nzv
 outcome_conversion panel_calibration panel_lift panel_lift2 panel_needle pcaNNet

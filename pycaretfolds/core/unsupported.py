@@ -21,6 +21,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "gbm": ("var_monotone",),
     "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
     "hatvalues": ("infl",),
+    "lda": ("nu",),
     "lm": ("method", "singular_ok", "contrasts"),
     "logLik": ("REML",),
     "model_matrix": ("contrasts_arg", "xlev"),
@@ -28,6 +29,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "nnet": ("contrasts", "censored", "Hess"),
     "predict": ("predict_all", "nodes", "proximity"),
     "predict_lm": ("pred_var", "rankdeficient", "tol"),
+    "qda": ("nu",),
     "randomForest": ("xtest", "ytest", "weights", "localImp", "corr_bias"),
     "ranger": _LACKING_IN_RANGER,
     "read_csv": (
@@ -83,7 +85,7 @@ _OTHER_METHODS = (
     "train's `method`."
 )
 _IN_TRAIN = {
-    **{"knn3": "knn", "knnreg": "knn"},
+    **{"knnreg": "knn"},
     **{"plsr": "pls", "plsda": "pls", "cv_glmnet": "glmnet", "C5_0": "C5.0", "party": "ctree"},
 }
 _INSTEAD = {

@@ -74,6 +74,8 @@ CALLS = [
     call("upSample", CARS, CARS["cyl"].astype("category")),
     call("downSample", CARS["mpg"], CARS["hp"] > 100, yname="strong"),
     call("randomForest", "Species ~ .", IRIS, ntree=4, importance=True),
+    *(call(name, "Species ~ .", IRIS) for name in ("lda", "qda", "knn3")),
+    call("knn", CARS[::2], CARS[1::2], CARS["gear"][::2], 4),
     call("kfoldLM", CARS, 3, "mpg ~ wt"),
     call("ranger", "Species ~ .", IRIS, 5, importance="permutation", probability=True),
     call("train", "mpg ~ wt", CARS, "lm", trControl=pycaretfolds.trainControl("cv", 3)),
