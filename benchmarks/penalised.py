@@ -1,7 +1,8 @@
-"""The least-angle, stepwise and leaps methods beside caret."""
+"""glmnet called directly, and the least-angle, stepwise and leaps methods, beside R."""
 
 from functools import partial
 
+import pandas as pd
 import tables
 from measure import Case, InR
 from models import SCHEMES
@@ -23,6 +24,35 @@ def trained(method, make, scheme):
     return {"ours": ours, "caret": InR(caret, table)}
 
 
+def direct(function, make):
+    table = make()
+    x, y = tables.predictors(table).astype(float), table["y"]
+    family = {0: "gaussian", 2: "binomial"}.get(
+        y.dtype == "category" and y.nunique(), "multinomial"
+    )
+    call = f'glmnet::{function.replace("_", ".")}(as.matrix(x), y, family = "{family}")'
+    if function == "glmnet":
+        return {
+            "ours": lambda: pcf.glmnet(x, y, family).dev_ratio,
+            "R": InR(f"{call}$dev.ratio", x, y),
+        }
+    return {
+        "ours": lambda: pcf.cv_glmnet(x, y, family=family, seed=1).cvm,
+        "R": InR(f"{call}$cvm", x, y),
+    }
+
+
+def three_classes():
+    table = tables.regression(1000, 10)
+    return table.assign(
+        y=pd.cut(
+            table["y"] + 2 * tables.numbers(2000)[1000:].to_numpy(),
+            [-99, -1, 1, 99],
+            labels=list("abc"),
+        )
+    )
+
+
 def cases():
     data = {
         "Boston": (tables.boston, "small"),
@@ -30,7 +60,16 @@ def cases():
         "20,000 x 20": (partial(tables.regression, 20_000, 20), "large"),
         "10,000 x 12, classes": (partial(tables.classification, 10_000, 12), "large"),
         "wide, 100 x 300": (partial(tables.regression, 100, 300), "large"),
+        "1,000 x 10, three classes": (three_classes, "small"),
+        "wide, 200 x 2,000": (partial(tables.regression, 200, 2000), "large"),
     }
+    calls = [
+        *(("glmnet", name) for name in ("Boston", "Pima", "20,000 x 20")),
+        *(("cv_glmnet", name) for name in data if "100 x 300" not in name),
+    ]
+    for function, name in calls:
+        make, size = data[name]
+        yield Case(f"`{function}`, {name}", size, partial(direct, function, make), {"R": 3})
     paths, greedy = ("ridge", "lasso", "enet"), ("leapForward", "leapBackward")
     rows = [
         *((method, "Boston", "10 x 3 cv") for method in (*paths, *greedy, "lmStepAIC")),

@@ -1,10 +1,9 @@
 """The walk of a stepwise search: one term in or out at a time, while that lowers the AIC."""
 
-import contextlib
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import abbreviated, argument_error, reject_unknown
-from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
+from pycaretfolds.core.errors import InputError, each_warning_once, quote_list
 from pycaretfolds.formula.rewriting import updated
 from pycaretfolds.formula.terms import terms_without_table
 from pycaretfolds.formula.wrapping import wrapped_formula
@@ -131,15 +130,6 @@ class Searched(Generic[S]):
 
     stage: S
     path: tuple[Step, ...]
-
-
-@contextlib.contextmanager
-def each_warning_once() -> Iterator[None]:
-    """Hold back the warnings of a search's many fits, then give each just once."""
-    with gathering_warnings() as messages:
-        yield
-    for message in dict.fromkeys(messages):
-        warn(message)
 
 
 def search(start: S, bounds: Bounds, criterion: Criterion, most: int, trace: bool) -> Searched[S]:

@@ -39,7 +39,7 @@ def test_final_model_is_the_whole_path(r, name, columns, family):
     assert_close(path.lambda_, theirs["lambda"])
     assert_close(path.dev_ratio, theirs["explained"])
     assert path.df.tolist() == theirs["df"].tolist()
-    assert str(path).splitlines()[2:] == theirs["printout"].tolist()
+    assert str(path).splitlines()[3:] == theirs["printout"].tolist()
     for ours, tables in ((path.coef([0.3, 0.02]), theirs["some"]), (path.coef(), theirs["all"])):
         for level in tables if family == "multinomial" else [0]:
             table = ours[level] if family == "multinomial" else ours

@@ -59,13 +59,15 @@ def _advance(
 ) -> float:
     """Move to the next lambda, and screen in the predictors that are likely to enter there."""
     strength, previous = INFINITE_LAMBDA, 0.0
-    if step == 1:
+    if rules.has_lambdas:
+        strength, previous = lambdas[step], lambdas[step - 1] if step > 0 else 0.0
+    elif step == 1:
         # An infinite lambda fitted what is unpenalised. It stands for the first to zero the rest.
         for column in range(len(inputs.penalty)):
             if inputs.penalty[column] > 0:
                 previous = max(previous, state.pull[column] / inputs.penalty[column])
         lambdas[0] = previous / max(rules.alpha, LEAST_ALPHA)
-    if step > 0:
+    if step > 0 and not rules.has_lambdas:
         previous = lambdas[step - 1]
         strength = lambdas[step] = previous * rules.shrinkage
     if rules.uses_strong_rule:
@@ -75,6 +77,8 @@ def _advance(
 
 @subroutine
 def _ends(rules: PathRules, trace: Trace, step: int, has_stalled: bool) -> bool:
+    if rules.has_lambdas:
+        return False
     if step > 0 and trace.lambdas[step] <= rules.enough:
         return True
     return step + 1 >= FEWEST_LAMBDAS and (has_stalled or trace.explained[step] > MOST_EXPLAINED)

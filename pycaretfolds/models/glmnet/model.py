@@ -1,7 +1,7 @@
 """The "glmnet" method: caret's grid, and one path per alpha to serve every lambda."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,13 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import warn
 from pycaretfolds.models.glmnet.options import PathOptions
-from pycaretfolds.models.glmnet.result import ElasticNetPath
+from pycaretfolds.models.glmnet.result import ElasticNetPath, coefficient_sizes
+from pycaretfolds.models.glmnet.scores import class_probabilities, leading_classes, linear_scores
 from pycaretfolds.models.glmnet.solver import PathSolver, check_sample
 from pycaretfolds.models.grids import largest_first
-from pycaretfolds.models.linear.coefficients import sparse_predictor
 from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
-from pycaretfolds.models.softmax import softmax
 from pycaretfolds.rbase.stream import Stream
-
-# Log odds this close differ by rounding error alone.
-_TIED_SCORES = 1e-12
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,7 @@ class ElasticNet(PathOptions, Model):
     The options are glmnet's: ``standardize``, ``intercept``, ``penalty_factor``,
     ``lower_limits``, ``upper_limits``, ``nlambda``, ``lambda_min_ratio``, ``thresh``, ``maxit``
     and ``family``, which must be the one the outcome implies. As in caret, the default grid
-    ignores them and the weights. ``finalModel`` holds the whole path, with ``coef(s)``.
+    ignores them and the weights. ``finalModel`` is what ``glmnet`` returns for the chosen alpha.
 
     A new row needs only the predictors whose coefficients are not zero. Where classes tie, R's pick
     is rounding error, so there is no prediction and no score. Rounding also steers R among
@@ -63,7 +58,8 @@ class ElasticNet(PathOptions, Model):
         )
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
-        self.check_options(sample)
+        self.check_family(len(sample.classes))
+        self.check_options()
         for alpha in grid["alpha"].tolist():
             number("alpha", alpha, 0, 1)
         for strength in grid["lambda"].tolist():
@@ -86,7 +82,7 @@ class ElasticNet(PathOptions, Model):
         return self.fitter(sample)(candidates, streams)
 
     def fitter(self, sample: Sample) -> Fitter:
-        options = PathOptions(**{name: getattr(self, name) for name in self.options()})
+        options = PathOptions.among(vars(self))
         solver = PathSolver(sample, options)
 
         def fit(candidates: Sequence[Candidate], streams: Sequence[Stream]) -> Fit:
@@ -111,38 +107,15 @@ class ElasticNetFit(Fit):
     def can_predict(self, x: FloatArray) -> BoolArray:
         return np.ones(len(x), bool)
 
-    def _scores(self, x: FloatArray) -> FloatArray:
-        """Return (candidates, classes, rows). The first of two classes always scores 0."""
-        candidates, levels, width = self.coefficients.shape
-        flat = self.coefficients.reshape(-1, width)
-        scores = sparse_predictor(flat, x).reshape(candidates, levels, len(x))
-        if self.classifies and levels == 1:
-            return np.concatenate([np.zeros_like(scores), scores], axis=1)
-        return scores
-
     def predict(self, x: Any, streams: Sequence[Stream]) -> Array:
-        scores = self._scores(x)
-        if not self.classifies:
-            return scores[:, 0]
-        leading = scores >= scores.max(axis=1, keepdims=True) - _TIED_SCORES
-        leaders = leading.sum(axis=1)
-        if not self.options.intercept:  # a tie at exactly 0 is no accident of rounding
-            leaders[~scores.any(axis=1)] = 1
-        if (leaders > 1).any():
-            warn(
-                "glmnet: classes are tied, as when a large lambda leaves no predictor and the "
-                "classes are balanced. In R, rounding error picks one; here there is no "
-                "prediction, and so no score. Use a smaller lambda."
-            )
-        return np.where(leaders == 1, leading.argmax(axis=1), -1)
+        scores = linear_scores(self.coefficients, x)
+        return leading_classes(scores, self.options.intercept) if self.classifies else scores[:, 0]
 
     def probabilities(self, x: Any) -> FloatArray:
-        return softmax(np.moveaxis(self._scores(x), 1, 2))
+        return class_probabilities(linear_scores(self.coefficients, x)).swapaxes(1, 2)
 
     def importance(self, sample: Sample) -> pd.DataFrame:
-        sizes = np.abs(self.coefficients[0, :, 1:]).T
-        columns = sample.classes if sizes.shape[1] > 1 else ("Overall",)
-        return pd.DataFrame(sizes, index=list(sample.names), columns=list(columns))
+        return coefficient_sizes(self.coefficients[0], sample.names, sample.classes)
 
     def predictors(self, sample: Sample) -> Sequence[str]:
         columns = np.nonzero(self.coefficients[0, :, 1:])[1]
@@ -154,4 +127,5 @@ class ElasticNetFit(Fit):
 
     def final_model(self, sample: Sample) -> ElasticNetPath:
         path = PathSolver(sample, self.options).path(self.alpha)
-        return ElasticNetPath(path, self.alpha, self.first_lambda, sample.names, sample.classes)
+        whole = ElasticNetPath.of(sample, path, self.options, self.alpha, {"alpha": self.alpha})
+        return replace(whole, lambdaOpt=self.first_lambda)

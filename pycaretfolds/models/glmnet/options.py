@@ -1,16 +1,19 @@
 """The arguments of R's `glmnet` that shape a path, checked."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, number, one_of, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.models.protocol import Sample
 
 MOST_LAMBDAS = 10_000
+FAMILIES = ("gaussian", "binomial", "multinomial")
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,13 @@ class PathOptions:
     lower_limits: Any = -np.inf
     upper_limits: Any = np.inf
 
-    def check_options(self, sample: Sample) -> None:
-        """Refuse an option that is malformed or does not suit this outcome."""
-        self._check_family(len(sample.classes))
+    @staticmethod
+    def among(values: Mapping[str, Any]) -> "PathOptions":
+        """Pick these options out of others, as copies that the caller cannot change."""
+        return PathOptions(**{one.name: deepcopy(values[one.name]) for one in fields(PathOptions)})
+
+    def check_options(self) -> None:
+        """Refuse an option that is malformed."""
         whole_number("nlambda", self.nlambda, 3, MOST_LAMBDAS)
         whole_number("maxit", self.maxit)
         flag("standardize", self.standardize)
@@ -48,7 +55,8 @@ class PathOptions:
         _numbers("lower_limits", self.lower_limits, -np.inf, 0)
         _numbers("upper_limits", self.upper_limits, 0, np.inf)
 
-    def _check_family(self, classes: int) -> None:
+    def check_family(self, classes: int) -> None:
+        """Refuse, for `train`, a family other than the one that the outcome implies."""
         suited = "gaussian" if classes == 0 else "binomial" if classes == 2 else "multinomial"
         if self.family is None:
             return
@@ -57,14 +65,16 @@ class PathOptions:
                 'glmnet does not take family="poisson": for all but the largest lambda, caret '
                 'scores it by comparing log rates with the counts. Use method="glm" for counts.'
             )
-        if one_of("family", self.family, ("gaussian", "binomial", "multinomial")) != suited:
+        if one_of("family", self.family, FAMILIES) != suited:
             outcome = f"{classes} classes" if classes else "a numeric outcome"
             advice = " Leave it out." if classes else " To classify, make the outcome a factor."
             raise argument_error("family", f"{suited!r} for {outcome}", self.family, advice)
 
-    def per_predictor(self, name: str, count: int, default: float = 1.0) -> FloatArray:
+    def per_predictor(self, name: str, names: Sequence[str], default: float = 1.0) -> FloatArray:
         """Return an option that holds one value for all predictors, or one for each."""
-        given = getattr(self, name)
+        given, count = getattr(self, name), len(names)
+        if isinstance(given, pd.Series) and set(given.index) == set(names):
+            given = given[list(names)]
         values = np.ravel(np.asarray(default if given is None else given, float))
         if len(values) not in (1, count):
             raise InputError(

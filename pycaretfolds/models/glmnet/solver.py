@@ -31,8 +31,9 @@ class Path:
     coefficients: FloatArray
     explained: FloatArray
     passes: int
+    null_deviance: float
 
-    def at(self, lambdas: Sequence[float]) -> FloatArray:
+    def at(self, lambdas: Sequence[float] | FloatArray) -> FloatArray:
         """Interpolate the coefficients linearly in lambda; beyond an end, use that end's."""
         return interpolated(self.coefficients, -self.lambdas, np.negative(lambdas))
 
@@ -47,13 +48,14 @@ class PathSolver:
         weights = np.ones(rows) if sample.weights is None else sample.weights
         if not weights.any():
             raise InputError("glmnet has no rows with weight to fit.")
-        self._weights = weights / weights.sum()
+        self._total_weight = float(weights.sum())
+        self._weights = weights / self._total_weight
         self._classifies = bool(sample.classes)
         self._uses_strong_rule = self._classifies or count >= MANY_PREDICTORS
         ratio = options.lambda_min_ratio or (1e-2 if rows < count else 1e-4)
         self._shrinkage = max(ratio, LEAST_LAMBDA_RATIO) ** (1 / (options.nlambda - 1))
 
-        penalty = options.per_predictor("penalty_factor", count)
+        penalty = options.per_predictor("penalty_factor", sample.names)
         columns = self._standardise(sample.x, np.isfinite(penalty))
         penalty[np.isinf(penalty)] = 1
         is_gram = False
@@ -62,8 +64,8 @@ class PathSolver:
         else:
             is_gram = len(columns) <= max(rows, MANY_PREDICTORS)
             columns = self._set_numbers(sample.y, columns, is_gram)
-        lower = options.per_predictor("lower_limits", count)
-        upper = options.per_predictor("upper_limits", count)
+        lower = options.per_predictor("lower_limits", sample.names)
+        upper = options.per_predictor("upper_limits", sample.names)
         # A limit of zero can hold the fit still for a while, which is then no reason to stop.
         self._least_gain = LEAST_GAIN if lower.all() and upper.all() else 0.0
         self._inputs = PathInput(
@@ -107,6 +109,7 @@ class PathSolver:
         root = np.sqrt(self._weights)
         residuals = (y - self._y_mean) * root
         self._y_scale = float(np.linalg.norm(residuals))
+        self._mean_deviance = self._y_scale**2
         self._units *= self._y_scale
         residuals /= self._y_scale
         columns *= root
@@ -125,15 +128,21 @@ class PathSolver:
             raise InputError(f"glmnet needs weight on every class, but {lightest!r} has none.")
         logs = np.log(shares if self._options.intercept else np.full(len(levels), 1 / len(levels)))
         self._null_loss = -float(shares @ logs)
-        self._indicators = indicators[1:] if len(levels) == 2 else indicators
-        self._null_intercepts = np.diff(logs) if len(levels) == 2 else logs - logs.mean()
+        self._mean_deviance = 2 * self._null_loss
+        is_binomial = len(levels) == 2 and self._options.family != "multinomial"
+        self._indicators = indicators[1:] if is_binomial else indicators
+        self._null_intercepts = np.diff(logs) if is_binomial else logs - logs.mean()
         self._y_mean, self._y_scale = 0.0, 1.0
 
-    def path(self, alpha: float, enough: float = 0.0) -> Path:
-        """Trace the path for `alpha`, to its end or to the first lambda at or below `enough`."""
+    def path(self, alpha: float, enough: float = 0.0, given: FloatArray | None = None) -> Path:
+        """Trace the path for `alpha`, to its end or to the first lambda at or below `enough`.
+
+        Lambdas that are `given`, largest first, take the place of glmnet's own.
+        """
         options, inputs, kept = self._options, self._inputs, len(self._kept)
         width, depth = inputs.columns.shape
-        steps, levels = int(options.nlambda), len(self._indicators) if self._classifies else 1
+        lambdas = np.zeros(int(options.nlambda)) if given is None else given / self._y_scale
+        steps, levels = len(lambdas), len(self._indicators) if self._classifies else 1
         rules = PathRules(
             float(alpha),
             self._shrinkage,
@@ -142,6 +151,7 @@ class PathSolver:
             float(options.thresh) * (self._null_loss if self._classifies else 1),
             int(options.maxit),
             self._uses_strong_rule,
+            given is not None,
         )
         state = State(
             weights=np.ones(depth),
@@ -153,7 +163,7 @@ class PathSolver:
             entry_order=np.zeros(kept, np.int64),
             counts=np.zeros(2, np.int64),
         )
-        trace = Trace(np.zeros(steps), np.zeros(steps), np.zeros((steps, levels, width)))
+        trace = Trace(lambdas, np.zeros(steps), np.zeros((steps, levels, width)))
         # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
         if self._classifies:
             trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
@@ -162,12 +172,13 @@ class PathSolver:
             length = kernel.least_squares_path.compiled(inputs, rules, state, trace)
         passes = int(state.counts[1])
         if passes > rules.most_passes:
-            _report_no_convergence(length, rules.most_passes)
+            _report_no_convergence(length >= (3 if given is None else 1), rules.most_passes)
         return Path(
-            trace.lambdas[:length] * self._y_scale,
+            lambdas[:length] * self._y_scale if given is None else given[:length],
             self._unstandardised(trace.coefficients[:length]),
             trace.explained[:length],
             passes,
+            self._mean_deviance * self._total_weight,
         )
 
     def _classes(self) -> Classes:
@@ -191,7 +202,7 @@ def check_sample(sample: Sample) -> None:
     if len(sample.names) < 2:
         raise InputError(
             f"glmnet needs at least 2 predictors, but there is {len(sample.names)}. "
-            'Add one, or use method="glm".'
+            "Add one, or use glm."
         )
     if sample.classes:
         counts = np.bincount(sample.y, minlength=len(sample.classes))
@@ -203,8 +214,8 @@ def check_sample(sample: Sample) -> None:
             )
 
 
-def _report_no_convergence(length: int, most_passes: int) -> None:
+def _report_no_convergence(has_path: bool, most_passes: int) -> None:
     problem = f"glmnet did not converge within maxit={most_passes} passes"
-    if length < 3:
+    if not has_path:
         raise InputError(f"{problem}, even for the largest lambdas. Raise `maxit`.")
     warn(f"{problem}. Smaller lambdas get the fit of the last one that converged.")

@@ -17,6 +17,8 @@ class PathRules(NamedTuple):
     threshold: float
     most_passes: int
     uses_strong_rule: bool
+    #: Whether the trace holds its lambdas already, every one of which is then fitted.
+    has_lambdas: bool
 
 
 class PathInput(NamedTuple):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import abbreviated, number, whole_number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list
+from pycaretfolds.core.errors import InputError, each_warning_once, gathering_warnings, quote_list
 from pycaretfolds.models.linear.final_model import formula_label, origin_of, term_columns
 from pycaretfolds.models.linear.glm import GeneralizedLinear, GeneralizedLinearFit
 from pycaretfolds.models.linear.lm import LinearFit
@@ -22,14 +22,7 @@ from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, Linea
 from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.reweighting import StoppingRule
 from pycaretfolds.stats.single_terms import Criterion
-from pycaretfolds.stats.term_search import (
-    DIRECTIONS,
-    Bounds,
-    Step,
-    each_warning_once,
-    path_table,
-    search,
-)
+from pycaretfolds.stats.term_search import DIRECTIONS, Bounds, Step, path_table, search
 
 #: Residual squares below this share of the outcome's are rounding error.
 _PERFECT = 1e-24
