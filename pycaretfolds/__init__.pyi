@@ -40,6 +40,10 @@ from .models.discriminant.qda import QDA as QDA
 from .models.discriminant.result import ClassPrediction as ClassPrediction
 from .models.forest.call import randomForest as randomForest
 from .models.forest.result import RandomForestFit as RandomForestFit
+from .models.glmnet.call import cv_glmnet as cv_glmnet
+from .models.glmnet.call import glmnet as glmnet
+from .models.glmnet.cv_result import CrossValidatedPath as CrossValidatedPath
+from .models.glmnet.result import ElasticNetPath as ElasticNetPath
 from .models.importance import importance as importance
 from .models.knn.call import knn as knn
 from .models.knn.call import knn3 as knn3

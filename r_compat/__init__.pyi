@@ -41,6 +41,8 @@ from .twins.generics import rstudent as rstudent
 from .twins.generics import summary as summary
 from .twins.generics import vcov as vcov
 from .twins.generics import vif as vif
+from .twins.glmnet import cv_glmnet as cv_glmnet
+from .twins.glmnet import glmnet as glmnet
 from .twins.inspection import getTrainPerf as getTrainPerf
 from .twins.inspection import predictors as predictors
 from .twins.kfold_lm import kfoldLM as kfoldLM

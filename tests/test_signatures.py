@@ -76,6 +76,7 @@ DIFFERENCES = {
     "gbm": "formula= distribution= data=",  # R guesses a distribution that is not given
     "glm": "+epsilon +maxit +trace na_action=",  # glm.control's; R's option is na.omit too
     **dict.fromkeys(("knn3", "lda", "qda"), "na_action="),
+    **dict.fromkeys(("glmnet", "cv_glmnet"), "+lambda_ control= -lambda"),  # a keyword; None
     "lm": "na_action=",
     "model_matrix": "data=",  # there is no workspace to default to
     # R's hands the optimiser's arguments on to nnet.
@@ -104,6 +105,7 @@ FORMALS = """function(names) {
     others <- c(others, "rpart", "gbm")
     others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "ranger")
     others <- c(others, "class")
+    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "glmnet")
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         if (name == "ksvm") {  # an S4 method keeps its arguments in a function inside it
@@ -175,7 +177,8 @@ def test_a_signature_is_rs_or_differs_as_listed(r, name):
 )
 def test_an_argument_that_only_r_has_is_refused_as_such(name, argument):
     function = next(one for one in PORTED.values() if one.__name__ == name)
-    given = ("y ~ x", {"y": [1, 2, 4], "x": [1, 2, 3]}) if name == "train" else ()
+    takes_options = ("train", "cv_glmnet")
+    given = ("y ~ x", {"y": [1, 2, 4], "x": [1, 2, 3]}) if name in takes_options else ()
     with pytest.raises(TypeError, match=f"^R's argument '{argument}' is not supported.$"):
         function(*given, **{argument: None})
 

@@ -49,6 +49,15 @@ def gathering_warnings() -> Iterator[list[str]]:
         _gathered.reset(token)
 
 
+@contextlib.contextmanager
+def each_warning_once() -> Iterator[None]:
+    """Hold back the warnings of many like fits, then give each just once."""
+    with gathering_warnings() as messages:
+        yield
+    for message in dict.fromkeys(messages):
+        warn(message)
+
+
 def quote_list(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items and count the rest."""
     quoted = [repr(str(item)) for item in items]

@@ -12,6 +12,10 @@ _LACKING_IN_RANGER = (
     *("quantreg", "time_interest", "save_memory", "node_stats", "status_variable_name"),
 )
 
+_GLMNET = (
+    *("offset", "dfmax", "pmax", "exclude", "type_gaussian", "type_logistic", "type_multinomial"),
+    *("standardize_response", "relax", "cox_ties"),
+)
 #: R's arguments that ours lack, by the name of our function.
 ARGUMENTS: dict[str, tuple[str, ...]] = {
     "bootstraps": ("apparent",),
@@ -20,6 +24,8 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "coords": ("ignore_partial_auc", "as_list", "drop", "as_matrix"),
     "gbm": ("var_monotone",),
     "glm": ("etastart", "mustart", "method", "singular_ok", "contrasts"),
+    "glmnet": _GLMNET,
+    "cv_glmnet": (*_GLMNET, "gamma"),
     "hatvalues": ("infl",),
     "lda": ("nu",),
     "lm": ("method", "singular_ok", "contrasts"),
@@ -86,7 +92,7 @@ _OTHER_METHODS = (
 )
 _IN_TRAIN = {
     **{"knnreg": "knn"},
-    **{"plsr": "pls", "plsda": "pls", "cv_glmnet": "glmnet", "C5_0": "C5.0", "party": "ctree"},
+    **{"plsr": "pls", "plsda": "pls", "C5_0": "C5.0", "party": "ctree"},
 }
 _INSTEAD = {
     "varImpPlot": "Use pycaretfolds.plots.varImpPlot.",

@@ -13,6 +13,8 @@ from pycaretfolds.plots.elimination import plot_rfe as plot_rfe
 from pycaretfolds.plots.forest import plot_forest as plot_forest
 from pycaretfolds.plots.forest import varImpPlot as varImpPlot
 from pycaretfolds.plots.importance import plot_importance as plot_importance
+from pycaretfolds.plots.penalties import plot_cv_curve as plot_cv_curve
+from pycaretfolds.plots.penalties import plot_path as plot_path
 from pycaretfolds.plots.predictions import plot_predictions as plot_predictions
 from pycaretfolds.plots.roc import plot_roc as plot_roc
 from pycaretfolds.plots.scores import plot_rsquared as plot_rsquared

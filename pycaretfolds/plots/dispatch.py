@@ -12,6 +12,8 @@ from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
 from pycaretfolds.models.boosting.result import GbmModel
 from pycaretfolds.models.forest.result import RandomForestFit
+from pycaretfolds.models.glmnet.cv_result import CrossValidatedPath
+from pycaretfolds.models.glmnet.result import ElasticNetPath
 from pycaretfolds.models.rpart.result import RpartTree
 from pycaretfolds.plots.balance import plot_folds
 from pycaretfolds.plots.canvas import Axes, matplotlib, offscreen_axes
@@ -21,6 +23,7 @@ from pycaretfolds.plots.diagnostics import plot_diagnostics
 from pycaretfolds.plots.elimination import plot_rfe
 from pycaretfolds.plots.forest import plot_forest
 from pycaretfolds.plots.importance import plot_importance
+from pycaretfolds.plots.penalties import plot_cv_curve, plot_path
 from pycaretfolds.plots.predictions import plot_predictions
 from pycaretfolds.plots.roc import holds_curves, plot_roc
 from pycaretfolds.plots.scores import plot_rsquared, plot_scores
@@ -44,6 +47,8 @@ _PICTURES: tuple[tuple[Any, Callable[..., Axes]], ...] = (
     (RandomForestFit, plot_forest),
     (RpartTree, plot_tree),
     (GbmModel, plot_boosting),
+    (ElasticNetPath, plot_path),
+    (CrossValidatedPath, plot_cv_curve),
     (Resamples, plot_resamples),
     (Differences, plot_differences),
     (VarImp, plot_importance),
@@ -82,6 +87,8 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
         options["y"] = y
     elif y is not None and draw is plot_diagnostics:
         options["which"] = y
+    elif y is not None and draw is plot_path:
+        options["xvar"] = y
     elif y is not None:
         raise InputError("`y` goes with folds only. Pass other arguments by name, as in top=10.")
     reject_unknown(draw.__name__, options, inspect.signature(draw).parameters)

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from pycaretfolds.rbase.bins import rounded
 from pycaretfolds.rbase.formatting import format_numbers, format_p_values
 
 _CONSOLE = 80
@@ -36,7 +37,7 @@ def zapsmall(values: Sequence[float], digits: int) -> list[float]:
     """Round to about `digits` digits of the largest value."""
     largest = max((abs(value) for value in values if not math.isnan(value)), default=0)
     decimals = max(digits - math.log10(largest), 0) if largest else digits
-    return [round(float(value), math.floor(decimals + 0.5)) for value in values]
+    return [*map(float, rounded(values, decimals))]
 
 
 def named_vector(names: Sequence[str], cells: Sequence[str], gap: int = 1) -> str:

@@ -68,6 +68,8 @@ CALLS = [
     call("ksvm", "mpg ~ .", CARS, cross=3),
     call("svm", IRIS.iloc[:, :4], IRIS["Species"], probability=True),
     call("multinom", "Species ~ .", IRIS, decay=0.1),
+    call("glmnet", CARS.iloc[:, 1:], CARS["mpg"], alpha=0.5),
+    call("cv_glmnet", CARS[["wt", "hp"]], CARS["vs"], family="binomial", nfolds=3),
     call("naiveBayes", "Species ~ .", IRIS),
     call("nnet", "Species ~ .", IRIS, size=2, decay=0.1, maxit=20),
     call("read_csv", "examples/data/titanic.csv", stringsAsFactors=True),

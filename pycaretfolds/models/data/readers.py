@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.missing import reject_infinite
 from pycaretfolds.core.tables import as_floats, kind_of
 from pycaretfolds.formula.design import Encoder, design_of_columns
+from pycaretfolds.formula.numeric_columns import NumberArrays
 from pycaretfolds.models.protocol import Reader, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor, as_factor, matched, without_rows
@@ -62,11 +63,17 @@ class ColumnReader:
             x: Any = table[list(self.names)]
             complete = x.notna().all(axis=1).to_numpy()
         else:
-            x = np.array([self._numbers(table[name], name) for name in self.names]).T
+            arrays = NumberArrays(table)
+            x = np.array([self._numbers(table, name, arrays.find(name)) for name in self.names]).T
             complete = complete_rows(x)
         return x, None if keep_incomplete or complete.all() else complete
 
-    def _numbers(self, column: pd.Series, name: str) -> FloatArray:
+    def _numbers(self, table: pd.DataFrame, name: str, array: Array | None) -> FloatArray:
+        if array is not None and name not in self.times and name not in self.factors:
+            values = np.asarray(array, np.float64)
+            reject_infinite(values, name)
+            return values
+        column = table[name]
         if name in self.times:
             return self.times[name].encode(column.to_frame(name)).columns[0]
         if name not in self.factors:
@@ -88,8 +95,9 @@ def labelled_columns(table: pd.DataFrame) -> list[str]:
     """Name the columns that hold neither numbers nor booleans."""
     return [
         str(name)
-        for name, column in table.items()
-        if kind_of(column, str(name)) not in ("number", "logical")
+        for at, (name, dtype) in enumerate(zip(table.columns.tolist(), table.dtypes, strict=True))
+        if not (isinstance(dtype, np.dtype) and dtype.kind in "fiub")
+        and kind_of(table.iloc[:, at], str(name)) not in ("number", "logical")
     ]
 
 
