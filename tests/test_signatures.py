@@ -100,12 +100,10 @@ DIFFERENCES = {
 }
 
 FORMALS = """function(names) {
-    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "randomForest")
-    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC")
-    others <- c(others, "rpart", "gbm")
-    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "ranger")
-    others <- c(others, "class")
-    others <- c("nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC", "glmnet")
+    others <- c(
+        "nnet", "e1071", "caTools", "rsample", "boot", "dplyr", "pROC",
+        "randomForest", "ranger", "rpart", "gbm", "glmnet", "class"
+    )
     homes <- lapply(c("caret", "stats", "utils", "MASS", "car", "base", others), asNamespace)
     found <- lapply(names, function(name) {
         if (name == "ksvm") {  # an S4 method keeps its arguments in a function inside it

@@ -161,7 +161,6 @@ def test_each_function_matches_its_twin(name, args, kwargs):
 def test_no_function_is_left_out():
     # varImp takes a trained model, so test_train.py has it. test_linear.py has lm and its generics.
     elsewhere = {"varImp", "importance", "lm", "glm", *(name for name, _ in GENERICS)}
-    elsewhere = {"varImp", "lm", "glm", *(name for name, _ in GENERICS)}
     elsewhere |= {"rpart", "prune", "printcp", "gbm", "gbm_perf", "relative_influence"}  # models/
     elsewhere |= {"getTrainPerf", "modelCor"}  # test_inspection.py
     assert {case.values[0] for case in CALLS} == set(MIRRORED) - elsewhere
