@@ -226,6 +226,7 @@ def test_threads_change_nothing():
         ({"x": X[["wt"]]}, "at least 2 predictors"),
         ({"x": X.assign(wt=np.where(X["am"], np.nan, 1))}, "`x` must have no missing values"),
         ({"y": Y.where(Y > 11)}, "must have no missing values, but 2 of 32"),
+        ({"weights": Y.where(Y > 11)}, "`weights` must have no missing values"),
         ({"y": Y[1:]}, "31"),
         ({"y": X["am"].astype("category")}, "`family` must be 'binomial'"),
         ({"y": X["cyl"], "family": "binomial"}, "`family` must be 'multinomial'"),

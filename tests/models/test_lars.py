@@ -97,9 +97,16 @@ def test_duplicate_columns_share_their_slope_under_a_ridge_penalty():
     assert_close(slopes["copy"], slopes["wt"])
 
 
-def test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path(r):
-    tables = {str(seed): random_table(seed, 30, 4) for seed in range(16)}
-    tables = {seed: table.assign(both=table["x0"] + table["x1"]) for seed, table in tables.items()}
+def aliased_table(seed, cause):
+    if cause == "repeated rows":
+        return random_table(seed, 10, 11).iloc[[*range(10), 0, 1, 2]].reset_index(drop=True)
+    table = random_table(seed, 30, 4)
+    return table.assign(both=table["x0"] + table["x1"])
+
+
+@pytest.mark.parametrize("cause", ["a sum of columns", "repeated rows"])
+def test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path(r, cause):
+    tables = {str(seed): aliased_table(seed, cause) for seed in range(16)}
     same = 0
     for table, theirs in zip(tables.values(), r(PATHS, tables, np.zeros(16)), strict=True):
         knots = knots_of(table, 0.0)
@@ -110,7 +117,7 @@ def test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path(r
             assert_close(knots.at([0, 0.3, 0.8, 1])[:, 1:].ravel("F"), theirs["slopes"])
     assert same >= 4
     with pytest.warns(CaretWarning, match="Some predictors determine others"):
-        final("lasso", {"fraction": 0.5}, tables["0"], "y ~ .")
+        final("ridge", {"lambda": 0}, tables["0"], "y ~ .")
 
 
 def test_on_principal_components_every_lambda_is_the_same_fit(r):

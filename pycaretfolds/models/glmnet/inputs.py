@@ -1,11 +1,13 @@
 """The data and the lambdas of a direct call of glmnet."""
 
 import numpy as np
+import pandas as pd
 
 from pycaretfolds.core.arguments import abbreviated, argument_error, number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import as_column
 from pycaretfolds.models.direct.data import ANY_KIND, read_data
 from pycaretfolds.models.glmnet.options import FAMILIES, MOST_LAMBDAS
 from pycaretfolds.models.protocol import Sample
@@ -34,6 +36,8 @@ def read_sample(function: str, x: object, y: object, weights: object, family: st
             f"{function} takes no formula, as in R. Make `x` with "
             "model_matrix(formula, data).iloc[:, 1:]."
         )
+    if pd.api.types.is_list_like(weights):
+        reject_missing(as_column(weights, "weights").isna().to_numpy(), "weights", "Use 0.")
     sample = read_data(
         function,
         x,

@@ -45,11 +45,11 @@ class _LeastAngleModel(Model):
             ridge = float(candidates[0].get("lambda", 0))
             fractions = tuple(float(candidate.get("fraction", 1)) for candidate in candidates)
             knots = finder.knots(ridge)
-            if knots.is_aliased and min(fractions) < 1:
+            if knots.is_aliased:
                 warn(
                     "Some predictors determine others on these rows. Without a ridge penalty, "
-                    "R's path can then end with a larger norm, by rounding, which moves each "
-                    "`fraction`. Here it ends with the least."
+                    "rounding then often carries R's path past the least squares fit of least "
+                    "norm. Here it ends there, so R's scores may be other ones, or junk."
                 )
             return LeastAngleFit(knots, ridge, fractions)
 
