@@ -125,6 +125,24 @@ def cases():
         "rfe caretFuncs knn, Pima", "small", elimination, tables.pima, "caretFuncs", in_r, **knn
     )
     yield case("rfe lmFuncs, reranking 20,000 x 15", "large", every_size, 20_000, 15)
+    yield case(
+        "rfe rfFuncs, Pima, 100 trees",
+        "small",
+        elimination,
+        tables.pima,
+        "rfFuncs",
+        ", ntree = 100",
+        ntree=100,
+    )
+    yield case(
+        "rfe rfFuncs, Boston, 200 trees",
+        "large",
+        elimination,
+        tables.boston,
+        "rfFuncs",
+        ", ntree = 200",
+        ntree=200,
+    )
     yield case("predictors, getTrainPerf and modelCor", "small", inspection)
     for size, n in (("small", 500), ("large", 50_000)):
         yield case(f"sensitivity and six more, {n:,}", size, rates, n)

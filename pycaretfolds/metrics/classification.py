@@ -145,7 +145,9 @@ def areas_under_precision(scores: FloatArray, is_event: BoolArray, offsets: IntA
 
 def _half_wins(events: Array, others: Array) -> IntArray:
     """Count 2 for each of the sorted `others` below an event, and 1 for each equal to it."""
-    wins: IntArray = others.searchsorted(events, "left") + others.searchsorted(events, "right")
+    below = others.searchsorted(events, "left")
+    has_ties = len(others) and (others.take(below, mode="clip") == events).any()
+    wins: IntArray = below + (others.searchsorted(events, "right") if has_ties else below)
     return wins
 
 

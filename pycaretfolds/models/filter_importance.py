@@ -92,7 +92,7 @@ def _areas(columns: FloatArray, sample: Sample) -> FloatArray:
     count = len(sample.classes)
     best = np.zeros((len(columns), count))
     for pair in itertools.combinations(range(count), 2):
-        rows = np.isin(sample.y, pair)
+        rows = slice(None) if count == 2 else np.isin(sample.y, pair)
         is_first = sample.y[rows] == pair[0]
         areas = np.array([[area_under_roc(column[rows], is_first)] for column in columns])
         best[:, pair] = np.maximum(best[:, pair], np.maximum(areas, 1 - areas))

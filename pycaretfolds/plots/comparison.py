@@ -10,14 +10,12 @@ import numpy as np
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.plots import marks
 from pycaretfolds.plots.canvas import TALLEST, WIDTH, Axes, canvas, height_for
-from pycaretfolds.plots.labels import caption, counted, legend, name_rows, shortened
+from pycaretfolds.plots.labels import caption, counted, inches_for, legend, name_rows, shortened
 from pycaretfolds.plots.results import reject_undefined
 from pycaretfolds.training.comparison import Differences, Resamples
 
 _USUAL_METRICS = ("RMSE", "ROC", "Accuracy", "logLoss")
 _MOST_DOTS = 1000
-# Its multiples spread evenly over an interval, with no random draw.
-_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @public
@@ -54,11 +52,12 @@ def plot_resamples(
     scores = x.scores(metric).to_numpy()
     _, lower, upper = x.intervals(metric, conf_level).to_numpy().T
     rows = np.arange(len(summary))
-    ax = canvas(ax, WIDTH, height_for(1.4 * len(rows), TALLEST), "x")
+    ax = canvas(
+        ax, WIDTH + max(inches_for(x.models) - 0.5, 0), height_for(1.4 * len(rows), TALLEST), "x"
+    )
     entries = marks.boxes(ax, summary[["1st Qu.", "Median", "3rd Qu."]].to_numpy())
     shown = scores[marks.evenly(len(scores), _MOST_DOTS)]
-    # Each resample keeps one height within every model's row, so that ties stay visible.
-    heights = rows + 0.48 * ((np.arange(len(shown))[:, None] * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
+    heights = rows + marks.jitter(len(shown))[:, None]
     size = 3.5 if len(shown) <= 30 else 2.2
     points = marks.dots(
         ax, shown.ravel(), heights.ravel(), "Resample", markersize=size, alpha=0.7, mew=0
@@ -71,6 +70,8 @@ def plot_resamples(
         entries.insert(
             0, (ax.hlines(known, lower[known], upper[known], marks.RED, **style), interval)
         )
+        ends, places = np.r_[lower[known], upper[known]], np.tile(known, 2)
+        ax.vlines(ends, places - 0.14, places + 0.14, marks.RED, linewidth=1.5, zorder=3.5)
     name_rows(ax, summary.index.tolist())
     caption(ax, x=f"{metric} over {counted(len(scores), 'resample')}")
     which = "Resample" if len(shown) == len(scores) else f"{len(shown):,} of the resamples"

@@ -174,14 +174,7 @@ class _Pictures:
 
     def _smooth(self, ax: Axes, x: FloatArray, y: FloatArray) -> None:
         """R's lowess, whose robust iterations would wipe out the rarer outcome of a glm."""
-        from statsmodels.nonparametric.smoothers_lowess import lowess
-
-        x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        if len(x) > 2 and np.ptp(x) > 1e-10 * np.abs(x).max():
-            with np.errstate(all="ignore"):
-                line = lowess(y, x, it=0 if self._is_glm else 3, delta=0.01 * np.ptp(x))
-            line = line[marks.evenly(len(line), MOST_POINTS)]
-            ax.plot(*line.T, color=marks.RED, linewidth=1.2, label="Smooth")
+        marks.smooth(ax, x, y, robust=not self._is_glm)
 
 
 def _largest(values: FloatArray, count: int) -> IntArray:

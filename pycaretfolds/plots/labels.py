@@ -81,6 +81,17 @@ def caption(ax: Axes, x: str | None = None, y: str | None = None, title: str | N
             setter(_escaped(lines), fontsize="medium", **_PLAIN)
 
 
+def title_panel(ax: Axes, name: str) -> None:
+    """Put a short name above one of many panels."""
+    ax.set_title(_escaped(name), fontsize="small", pad=3, **_PLAIN)
+
+
+def name_panel(ax: Axes, name: str) -> None:
+    """Write a name in the middle of an empty panel."""
+    place: dict[str, Any] = {"ha": "center", "va": "center", "transform": ax.transAxes}
+    ax.text(0.5, 0.5, _escaped(textwrap.fill(name, 13)), fontsize="small", **place, **_PLAIN)
+
+
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None = None) -> None:
     """Explain these artists: beside the axes if the figure makes room there, or else inside."""
     figure: Any = ax.figure.figure

@@ -16,11 +16,19 @@ BLUE, PALE_BLUE, RED, INK, GREY = PALETTE[0], "#C4DEEE", PALETTE[5], "#222222", 
 MOST_RESAMPLES = 200
 #: Past this many rows, marks are drawn finer.
 MANY_ROWS = 40
+_MOST_VERTICES = 5000
+# Its multiples spread evenly over an interval, with no random draw.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def evenly(count: int, most: int) -> IntArray:
     """Pick at most `most` of `count` positions, evenly spaced from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def jitter(count: int) -> FloatArray:
+    """Return shifts that spread points over the height of a row, so that ties stay visible."""
+    return np.asarray(0.48 * ((np.arange(count) * _GOLDEN_RATIO + 0.5) % 1 - 0.5))
 
 
 def resamples_title(count: int) -> str | None:
@@ -33,6 +41,20 @@ def dots(ax: Axes, x: Any, y: Any, label: str, **style: Any) -> Any:
     size = float(np.clip(20 / max(np.size(x), 1) ** 0.4, 2.5, 5.5))
     look: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": size, "linestyle": "none"}
     return ax.plot(x, y, label=label, **look | style)[0]
+
+
+def smooth(ax: Axes, x: FloatArray, y: FloatArray, robust: bool = True) -> None:
+    """Draw R's lowess through the complete pairs, if there are enough."""
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
+    known = ~(np.isnan(x) | np.isnan(y))
+    x, y = x[known], y[known]
+    if len(x) > 2 and np.ptp(x) > 1e-10 * np.abs(x).max():
+        with np.errstate(all="ignore"):
+            line = lowess(y, x, it=3 if robust else 0, delta=0.01 * np.ptp(x))
+        ax.plot(
+            *line[evenly(len(line), _MOST_VERTICES)].T, color=RED, linewidth=1.2, label="Smooth"
+        )
 
 
 def bars(ax: Axes, rows: Array, starts: Any, stops: Any, height: float, **style: Any) -> Any:

@@ -1,8 +1,10 @@
 # What caret says of a finished model.
 
+# caret's code for gbm looks for that package's functions on the search path.
+attach_packages <- function(info) for (package in info$library) library(package, character.only = TRUE)
+
 predictors_of <- function(fit) {
-  # caret's rule for gbm looks for that package's functions on the search path.
-  for (package in fit$value$modelInfo$library) library(package, character.only = TRUE)
+  attach_packages(fit$value$modelInfo)
   as.character(predictors(fit$value))
 }
 

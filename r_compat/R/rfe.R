@@ -9,6 +9,7 @@ run_rfe <- function(problem, arguments, control, functions, method, options, inn
   settings <- do.call(rfeControl, control)
   if (!is.null(method)) {
     reject_pasted_names(method, problem$data[problem$used])
+    attach_packages(method_info(method))
     options <- c(options_of(method, options), method = method)
     if (!is.null(inner)) options$trControl <- control_of(inner, method, n)
     options$tuneGrid <- grid_of(method, grid)
@@ -26,7 +27,9 @@ run_rfe <- function(problem, arguments, control, functions, method, options, inn
     inputs$na.action <- as.name(sub("exclude", "omit", problem$na_action))
   }
   inputs <- c(inputs, arguments, options, rfeControl = quote(settings))
-  described_rfe(do.call("rfe", Filter(Negate(is.null), inputs)), n)
+  fit <- do.call("rfe", Filter(Negate(is.null), inputs))
+  fit$ptype <- data[0, , drop = FALSE]
+  described_rfe(fit, n)
 }
 
 # Each is Python's function, or else the name of caret's function or of the list that holds it.
@@ -59,7 +62,7 @@ rfe_predicted <- function(fit, newdata) {
   fit <- fit$value
   rows <- seq_len(nrow(newdata))
   if (is.null(fit$terms)) {
-    newdata[] <- lapply(newdata, text_as_factor)
+    newdata <- as_trained(list(trainingData = fit$ptype[fit$optVariables]), newdata)
   } else {
     rows <- kept_rows(model.frame(delete.response(fit$terms), newdata), nrow(newdata))
   }

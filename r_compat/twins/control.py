@@ -104,7 +104,11 @@ def resamples_for_r(
         sides = {"index": control.index, "indexOut": control.indexOut}
         return {name: _packed(rows, len(y)) for name, rows in sides.items() if rows is not None}
     given = control.index if folds is None else folds
-    splits = given_folds(given, table, y, groups, _stream_for_resamples())
+    if control.foldSeed == "direct":  # as in rfe
+        splits = given_folds(given, table, y, groups, stream := r_stream())
+        move_r_stream(stream)
+    else:
+        splits = given_folds(given, table, y, groups, _stream_for_resamples())
     return {
         "index": packed(splits.train_sets, splits.names),
         "indexOut": packed(splits.test_sets, []),

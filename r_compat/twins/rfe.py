@@ -95,7 +95,8 @@ def rfe(sizes: Any, options: dict[str, Any], **given: Any) -> RFE:
         raise argument_error("rfeControl", "a result of rfeControl", control)
     family = _family(control.functions.fit, "fit")
     method = options.pop("method", "rf") if family == "caretFuncs" else None
-    packages = () if family == "lmFuncs" else packages_of(method or "rf")
+    model = method or family.removesuffix("Funcs")
+    packages = packages_of(model)
     inner, grid = options.pop("trControl", None), options.pop("tuneGrid", None)
     if inner is not None and inner.index is not None:
         raise InputError("R's rfe is not given an `index` inside `trControl`. Leave it out.")
@@ -106,7 +107,7 @@ def rfe(sizes: Any, options: dict[str, Any], **given: Any) -> RFE:
         "maximize": given["maximize"],
     }
     with drawing_from(given["seed"]), session.showing_output(control.verbose):
-        problem = problem_in_r(given, "na.omit")
+        problem = problem_in_r(given, "na.omit", model)
         labels, used = problem.labels, problem.used
         index = resamples_for_r(control.resampling, None, None, used, problem.response)
         found = run(
@@ -116,7 +117,7 @@ def rfe(sizes: Any, options: dict[str, Any], **given: Any) -> RFE:
             control=_control_for_r(control) | index,
             functions=_functions_for_r(control, labels),
             method=method,
-            options=options_for_r(method or "rf", options),
+            options=options_for_r(model, options),
             inner=None if inner is None else control_for_r(inner, labels),
             grid=grid,
         )

@@ -42,8 +42,7 @@ def train(method: Any, options: Mapping[str, Any], **given: Any) -> Train:
     arguments = {name: given[name] for name in ("preProcess", "metric", "maximize", "tuneLength")}
     talks = control.verboseIter or any(options.get(name) for name in ("verbose", "trace"))
     with drawing_from(given["seed"]), session.showing_output(talks):
-        orders_text = method in METHODS and model_class(method).cuts_text
-        problem = problem_in_r(given, "na.fail", orders_text)
+        problem = problem_in_r(given, "na.fail", method)
         labels, used = problem.labels, problem.used
         described = run(
             "run_train",
@@ -72,10 +71,8 @@ class Problem(NamedTuple):
     labels: Labels
 
 
-def problem_in_r(
-    given: Mapping[str, Any], formula_default: str, orders_text: bool = False
-) -> Problem:
-    """Have R read a call's formula and table, or its x and y."""
+def problem_in_r(given: Mapping[str, Any], formula_default: str, method: str) -> Problem:
+    """Have R read a call's formula and table, or its x and y, for this method of caret's."""
     formula, table, outcome = _inputs(*(given[name] for name in ("form", "x", "y", "data")))
     if given["subset"] is not None and formula is None:
         raise InputError("`subset` needs a formula, as in caret. Select the rows of x and y.")
@@ -88,7 +85,7 @@ def problem_in_r(
         y=outcome,
         subset=rows,
         na_action=rule,
-        orders_text=orders_text,
+        orders_text=method in METHODS and model_class(method).cuts_text,
     )
     if found["column"] is not None:
         outcome = table[found["column"][0]]

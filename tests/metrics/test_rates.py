@@ -1,5 +1,8 @@
 """sensitivity and its kin, prSummary and multiClassSummary, against caret."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,3 +170,14 @@ def test_many_candidates_and_resamples_score_as_each_does_alone():
             "lm",
             trControl=trainControl(summaryFunction=multiClassSummary),
         )
+
+
+@pytest.mark.parametrize("summary", [prSummary, multiClassSummary])
+def test_the_command_line_takes_a_summary(summary):
+    path, name = "examples/data/PimaIndiansDiabetes.csv", summary.__name__
+    options = f"--formula diabetes~. --method glm --number 2 --seed 1 --summary {name}"
+    command = [sys.executable, "-m", "pycaretfolds", "train", path, *options.split()]
+    control = trainControl(number=2, classProbs=True, summaryFunction=summary)
+    fit = train("diabetes~.", pycaretfolds.read_table(path), "glm", trControl=control, seed=1)
+
+    assert str(fit) in subprocess.run(command, capture_output=True, text=True, check=True).stdout

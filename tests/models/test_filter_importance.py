@@ -106,7 +106,7 @@ def test_four_classes_are_refused_because_caret_mixes_them_up(r):
 
     # Either column sets its class apart from every other, so every area should be 1.
     assert r(FILTER, x, y.values)[1].min() == 0.5
-    with pytest.raises(InputError, match="with 4 classes"):
+    with pytest.raises(InputError, match="With 4 classes"):
         filter_importance(sample_of(x, y))
 
 

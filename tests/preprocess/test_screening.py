@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import r_compat
 from pycaretfolds import (
     BoxCoxTrans,
     CaretWarning,
@@ -114,9 +115,9 @@ def scored_alone(seed):
     for number in range(rng.choice([0, 1, 2] if nonpara else [0, 2])):
         x[f"f{number}"] = pd.Categorical(rng.choice(list("abc"), n), list("cab"))
     if seed % 2 == 0:
-        y = pd.qcut(
-            y.rank(method="first"), 2 + seed % 4 // 2, ["lo", "1st", "hi"][: 2 + seed % 4 // 2]
-        )
+        count = 2 + seed % 4 // 2
+        codes = np.argsort(y.to_numpy(), stable=True).argsort() * count // n
+        y = pd.Categorical.from_codes(codes, ["lo", "1st", "hi"][:count])
     elif seed % 8 == 3:
         x.iloc[rng.integers(0, n, 3), 1] = np.nan
     return x, y, nonpara
@@ -153,3 +154,14 @@ def test_filter_scores_are_carets(r):
 def test_bad_input_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.live
+def test_verify_notices_a_wrong_answer():
+    combos = r_compat.verify(findLinearCombos, CARS.assign(total=CARS["wt"] + CARS["hp"]))
+    power = r_compat.verify(BoxCoxTrans, CARS["hp"])
+
+    assert combos
+    assert power
+    assert not r_compat.compare(findLinearCombos(CARS.assign(total=CARS["wt"])), combos.theirs)
+    assert not r_compat.compare(BoxCoxTrans(CARS["hp"], lambda_=[0, 1]), power.theirs)

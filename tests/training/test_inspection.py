@@ -19,6 +19,7 @@ from pycaretfolds import (
     train,
     trainControl,
 )
+from pycaretfolds.models.registry import METHODS, model_class
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -47,6 +48,43 @@ def test_predictors_of_linear_models_are_carets(r):
     ]
     assert predictors(fits) == [names.tolist() for names in r(code, MESSY)]
     assert predictors({"one": fits[0].finalModel}) == {"one": predictors(fits[0])}
+
+
+def random_call(method, seed):
+    rng = np.random.default_rng(seed)
+    x = pd.DataFrame(rng.normal(size=(100, 6)).round(2), columns=list("fedcba"))
+    y = x["a"] + x["d"] + rng.normal(size=100)
+    tasks = model_class(method).tasks
+    if tasks[seed % len(tasks)] == "classification":
+        count = 2 if method.startswith("glm") and method != "glmnet" else 2 + seed // 2 % 2
+        y = pd.qcut(y, count, list("pqr")[:count]).cat.as_unordered()
+    inputs = ("y ~ .", x.assign(y=y)) if seed % 3 else (x, y)
+    few = {
+        "rf": {"ntree": 2, "maxnodes": 3},
+        "ranger": {"num_trees": 20},
+        "treebag": {"nbagg": 2},
+        "nnet": {"linout": y.dtype.kind == "f"},
+    }.get(method, {})
+    return inputs, {"trControl": trainControl("cv", 2), "tuneLength": 2, "seed": seed, **few}
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("method", METHODS)
+def test_predictors_and_performance_of_every_method(method):
+    for seed in range(4):
+        inputs, options = random_call(method, seed)
+        ours, theirs = (side(*inputs, method, **options) for side in (train, r_compat.train))
+
+        listed = r_compat.predictors(theirs)
+        if method == "ranger":  # it splits on all six, and caret counts them from 0
+            assert listed == list("fedcb")
+            with pytest.raises(InputError, match="splits on 'f', 'e', 'd', 'c', 'b', 'a'"):
+                predictors(ours)
+        elif method == "ridge":
+            assert (listed, predictors(ours)) == ([], list("fedcba"))
+        else:
+            assert listed in (predictors(ours), [None])
+        r_compat.compare(getTrainPerf(theirs), r_compat.getTrainPerf(theirs)).raise_for_mismatch()
 
 
 def test_a_stepwise_method_names_the_columns_that_it_kept():

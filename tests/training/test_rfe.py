@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 import pycaretfolds
 import r_compat
 from pycaretfolds import (
+    CaretKFold,
     CaretWarning,
     InputError,
     RfeFunctions,
@@ -31,6 +32,7 @@ from pycaretfolds import (
     resamples,
     rfe,
     rfeControl,
+    rfFuncs,
     runif,
     set_seed,
     train,
@@ -38,6 +40,7 @@ from pycaretfolds import (
     twoClassSummary,
     varImp,
 )
+from support import live
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -78,6 +81,8 @@ IN_R = """function(inputs, functions, control, inner, options, newdata) {
     ("inputs", "functions", "control", "inner", "options"),
     [
         ((X, Y), "lmFuncs", {"number": 4, "rerank": True}, None, {"metric": "Rsquared"}),
+        ((X, Y), "rfFuncs", {"method": "cv", "number": 3, "rerank": True}, None, {"ntree": 20}),
+        (("Species ~ .", IRIS), "rfFuncs", {"number": 3}, None, {"ntree": 10}),
         ((X, Y), "lmFuncs", {"method": "LOOCV"}, None, {}),
         ((X, Y), "lmFuncs", {"method": "boot632", "number": 3}, None, {}),
         (("Petal.Width ~ .", IRIS), "lmFuncs", {"method": "LGOCV", "number": 3}, None, {}),
@@ -161,8 +166,10 @@ def random_call(seed, family):
         if scheme == "boot632"
         else pick(pd.NA, None, [range(k, k + 9) for k in range(60)]),
     )
-    # R stops when it has to rank a lone column by ROC curve, or a tree that has no split.
-    sizes = rng.choice(np.arange(1 if method in (None, "lm") else 2, 8), pick(1, 2))
+    # R stops when it has to rank a lone column by class, or a tree that has no split.
+    sizes = rng.choice(
+        np.arange(1 if method in (None, "lm") and not has_classes else 2, 8), pick(1, 2)
+    )
     inputs = x, y
     if seed % 3 == 0:
         table = x.assign(g=rng.permutation(np.arange(n) % 2).astype(str), out=y)
@@ -171,8 +178,26 @@ def random_call(seed, family):
     return (*inputs, sizes), {"rfeControl": control, "seed": seed, **options}
 
 
+@pytest.fixture
+def _no_garbage_collection():
+    """caret times its fits, and R's collection of garbage before each timing outlasts them."""
+    code = """function(collects) {
+        timer <- system.time
+        formals(timer)$gcFirst <- collects
+        unlockBinding("system.time", baseenv())
+        assign("system.time", timer, baseenv())
+        lockBinding("system.time", baseenv())
+    }"""
+    live.run_r(code, False)
+    yield
+    live.run_r(code, True)
+
+
+@pytest.mark.usefixtures("_no_garbage_collection")
 @pytest.mark.live
-@pytest.mark.parametrize(("family", "count"), [("lmFuncs", 55), ("caretFuncs", 20)])
+@pytest.mark.parametrize(
+    ("family", "count"), [("lmFuncs", 45), ("rfFuncs", 40), ("caretFuncs", 15)]
+)
 def test_random_calls_match_caret(family, count):
     for seed in range(count):
         inputs, options = random_call(seed, family)
@@ -203,6 +228,9 @@ def test_given_resamples_and_labels_that_are_not_text():
 
     report.raise_for_mismatch()
     assert set(report.ours.predict(X)) == {False, True}
+    x = X.assign(cyl=X["cyl"].astype(str)).rename(columns={"wt": "kerb weight"})
+    control = rfeControl(rfFuncs, index=CaretKFold(3), saveDetails=True)
+    r_compat.verify(rfe, x, y, [3], rfeControl=control, ntree=9, seed=1).raise_for_mismatch()
 
 
 def test_the_picking_rules_are_carets(r):
@@ -237,6 +265,7 @@ ON_WORKERS = [
     {"rfeControl": BY_LM},
     {"rfeControl": rfeControl(lmFuncs.replace(rank=drawing_rank), True, number=4, seeds=None)},
     {"rfeControl": rfeControl(lmFuncs.replace(rank=drawing_rank), number=4)},
+    {"rfeControl": rfeControl(rfFuncs, number=3, seeds=None), "ntree": 5},
     {"rfeControl": rfeControl(number=2), "method": "knn", "trControl": CV2},
     {"rfeControl": rfeControl(number=2, seeds=None), "method": "knn", "trControl": CV2},
 ]
@@ -290,7 +319,7 @@ def test_functions_of_ones_own_can_wrap_scikit_learn():
 
 def test_names_that_stop_caret_change_nothing():
     names = {name: f"{name} (`raw`)" for name in X}
-    for options in (ON_WORKERS[0], {**ON_WORKERS[3], "method": "lm"}):
+    for options in (ON_WORKERS[0], {**ON_WORKERS[4], "method": "lm"}):
         plain, odd = (rfe(x, Y, [2], seed=1, **options) for x in (X, X.rename(columns=names)))
         assert odd.optVariables == [names[name] for name in plain.optVariables]
         assert_close(odd.results, plain.results)
@@ -359,6 +388,7 @@ def by(**functions):
             r"trainControl\(classProbs=True\)",
         ),
         ((X, Y), {"rfeControl": rfeControl(lmFuncs, seeds=[[1], 2])}, "25 lists of 3 seeds"),
+        ((X, Y), {"rfeControl": rfeControl(index=[range(9), range(32)])}, "no rows to test on"),
         ((X, Y), by(pred=lambda model, x: [1.0]), "one value per row"),
         ((X, Y), by(rank=lambda model, x, y: [1.0]), "the column 'var'"),
         ((X, Y), by(selectSize=lambda x, metric, maximize: 11), "at most 10"),

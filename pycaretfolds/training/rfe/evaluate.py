@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import IntArray
-from pycaretfolds.core.errors import warn
+from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.metrics.scoring import HeldOut, is_built_in
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
@@ -62,6 +62,8 @@ class Evaluation:
 def evaluate(problem: Problem, folds: Folds, stream: Stream, n_jobs: int | None) -> Evaluation:
     """Eliminate on each resample, and leave `stream` where the last one did."""
     control, target, scheme = problem.control, problem.target, problem.control.resampling.scheme
+    if not (held_out := folds.test_sets.sizes()).all():
+        raise InputError(f"{folds.names[int(held_out.argmin())]} has no rows to test on.")
     _try_summary(control.functions, target, stream)
     seeds, listed = _seeds(control, len(folds), scheme.blends_apparent, len(problem.sizes), stream)
     splits = _after_all_rows(folds) if scheme.blends_apparent else folds

@@ -1,8 +1,10 @@
 """How `rfe` fits, predicts and ranks: `lmFuncs`, `rfFuncs` and `caretFuncs`."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,9 @@ from pycaretfolds.stats.prediction import predict_lm
 from pycaretfolds.training.rfe.picking import pickSizeBest, pickVars
 from pycaretfolds.training.train.call import train
 from pycaretfolds.training.train.result import Train
+
+if TYPE_CHECKING:  # `resamples` and the plots need not load the forest
+    from pycaretfolds.models.forest.result import RandomForestFit
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,7 +62,7 @@ class RfeFunctions:
             if not callable(function):
                 raise argument_error(name, "a function", function)
 
-    def replace(self, **functions: Callable[..., Any]) -> "RfeFunctions":
+    def replace(self, **functions: Callable[..., Any]) -> RfeFunctions:
         """Return a copy with some functions changed, which ports R's ``rfFuncs$summary <- f``.
 
         Examples
@@ -106,6 +111,27 @@ def lm_rank(model: LinearModel, x: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     return _ranked({"Overall": np.where(np.isnan(sizes), 0, sizes)}, column_names(x))
 
 
+def rf_fit(
+    x: pd.DataFrame, y: pd.Series, first: bool, last: bool, *, seed: Seed = None, **options: Any
+) -> RandomForestFit:
+    """Grow a forest, with its permutation importance at every size, as caret does."""
+    from pycaretfolds.models.forest.call import randomForest
+
+    options.setdefault("importance", True)
+    return randomForest(x, y, seed=seed, **options)
+
+
+def rf_pred(model: RandomForestFit, x: pd.DataFrame, *, seed: Seed = None) -> Any:
+    """Predict, with the shares of the votes if there are classes."""
+    pred = model.predict(x, seed=seed)
+    return _beside(pred, model.predict(x, "prob", seed=seed)) if model.classes else pred
+
+
+def rf_rank(model: RandomForestFit, x: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+    """Rank by the permutation importance, averaged over any classes."""
+    return _by_importance(model.varImp())
+
+
 def caret_fit(
     x: pd.DataFrame, y: pd.Series, first: bool, last: bool, *, seed: Seed = None, **options: Any
 ) -> Train:
@@ -150,9 +176,11 @@ def _ranked(columns: dict[str, FloatArray], names: Sequence[str]) -> pd.DataFram
 
 #: Linear regression, ranked by the size of the coefficients. Scale the columns first.
 lmFuncs = RfeFunctions(lm_fit, lm_pred, lm_rank)
+#: ``randomForest``, which gets the further arguments of ``rfe``, ranked by permutation.
+rfFuncs = RfeFunctions(rf_fit, rf_pred, rf_rank)
 #: Any method of ``train``, which gets the further arguments of ``rfe``, ranked by ``varImp``.
 caretFuncs = RfeFunctions(caret_fit, caret_pred, caret_rank)
 
 #: Ours that draw no random numbers, and ours that take the stream as `seed`.
-NEVER_DRAWING = (lm_fit, lm_pred, lm_rank, caret_rank)
-TAKING_SEED = (caret_fit, caret_pred)
+NEVER_DRAWING = (lm_fit, lm_pred, lm_rank, rf_rank, caret_rank)
+TAKING_SEED = (rf_fit, rf_pred, caret_fit, caret_pred)

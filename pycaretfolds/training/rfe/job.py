@@ -14,6 +14,7 @@ from pycaretfolds.core.tables import as_column, column_names, reject_other_lengt
 from pycaretfolds.metrics.labels import as_numbers, on_levels_of
 from pycaretfolds.metrics.scoring import HeldOut, needs_probabilities, score
 from pycaretfolds.rbase.factor import as_factor
+from pycaretfolds.rbase.formatting import as_character
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.row_sets import PackedRowSets
 from pycaretfolds.training.engine.loop import FoldPredictions, Target
@@ -94,10 +95,9 @@ class EliminationJob:
         """Return what `pred` gave as numbers or class codes, and any probabilities."""
         outcome, name, prob = self.target.outcome, "pred(model, x)", None
         if isinstance(answer, pd.DataFrame) and "pred" in answer.columns:
-            if outcome is not None:
-                for labels in map(list, (outcome.values, outcome.levels)):
-                    if prob is None and set(labels) <= set(answer.columns):
-                        prob = answer[labels].to_numpy(np.float64)
+            columns = {as_character(label): values for label, values in answer.items()}
+            if outcome is not None and columns.keys() >= set(outcome.levels):
+                prob = np.array([columns[level] for level in outcome.levels], np.float64).T
             answer = answer["pred"]
         column = as_column(answer, name)
         reject_other_length(column, name, len(test), "x")
