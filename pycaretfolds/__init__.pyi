@@ -68,6 +68,7 @@ from .models.svm.ksvm import ksvm as ksvm
 from .models.svm.ksvm_result import Ksvm as Ksvm
 from .models.svm.svm import svm as svm
 from .models.svm.svm_result import Svm as Svm
+from .plots.features import featurePlot as featurePlot
 from .preprocess.box_cox import BoxCoxTrans as BoxCoxTrans
 from .preprocess.box_cox import BoxCoxTransformation as BoxCoxTransformation
 from .preprocess.filters import findCorrelation as findCorrelation
@@ -175,6 +176,7 @@ from .training.rfe.control import rfeControl as rfeControl
 from .training.rfe.functions import RfeFunctions as RfeFunctions
 from .training.rfe.functions import caretFuncs as caretFuncs
 from .training.rfe.functions import lmFuncs as lmFuncs
+from .training.rfe.functions import rfFuncs as rfFuncs
 from .training.rfe.picking import pickSizeBest as pickSizeBest
 from .training.rfe.picking import pickSizeTolerance as pickSizeTolerance
 from .training.rfe.picking import pickVars as pickVars

@@ -67,6 +67,7 @@ PORTED = {n: f for n, f in FUNCTIONS.items() if n not in OUR_OWN | GENERICS} | M
 DIFFERENCES = {
     "anova": "+scale",  # R's anova of several linear models has it
     "BoxCoxTrans": "+lambda_",  # R hands it to MASS's boxcox
+    "featurePlot": "+layout +adjust +type +scales +auto_key +ax",  # R hands most to lattice
     "modelCor": "+use +method",  # R hands them to cor
     "rfe": "+n_jobs",
     "rfeControl": "seeds=",  # pd.NA is R's NA, and None its NULL

@@ -33,7 +33,7 @@ LPH07_1 LPH07_2 MeanSD SLC14_1 SLC14_2 anovaScores avNNet bag bagControl bagEart
 bagEarthStats bagFDA calibration caretGA caretSA caretSBF caretTheme cforestStats
 checkConditionalX checkInstall checkResamples class2ind classDist cluster compare_models contr_dummy
 contr_ltfr createModel ctreeBag dotPlot expandParameters expoTrans extractPrediction extractProb
-featurePlot flatTable gafs gafsControl gafs_initial gafs_lrSelection
+flatTable gafs gafsControl gafs_initial gafs_lrSelection
 gafs_raMutation gafs_rwSelection gafs_spCrossover gafs_tourSelection gafs_uCrossover gamFormula
 gamFuncs gamScores getModelInfo getSamplingInfo hasTerms icr index2vec ipredStats
 knn3Train knnreg knnregTrain ldaBag ldaFuncs ldaSBF learning_curve_dat lift lmSBF lrFuncs
@@ -41,7 +41,7 @@ maxDissim minDiss nbBag nbFuncs nbSBF nnetBag nullModel nzv
 outcome_conversion panel_calibration panel_lift panel_lift2 panel_needle pcaNNet
 plotClassProbs plotObsVsPred plsBag plsda
 predictionFunction probFunction progress resampleHist resampleSummary
-resampleWrapper rfFuncs rfGA rfSA rfSBF rfStats rfeIter safs safsControl safs_initial
+resampleWrapper rfGA rfSA rfSBF rfStats rfeIter safs safsControl safs_initial
 safs_perturb safs_prob sbf sbfControl sbfIter sortImp spatialSign splsda
 sumDiss svmBag thresholder treebagFuncs treebagGA treebagSA treebagSBF twoClassSim var_seq
 well_numbered

@@ -10,6 +10,7 @@ from pycaretfolds.plots.dispatch import picture_format as picture_format
 from pycaretfolds.plots.dispatch import plot as plot
 from pycaretfolds.plots.dispatch import save_plot as save_plot
 from pycaretfolds.plots.elimination import plot_rfe as plot_rfe
+from pycaretfolds.plots.features import featurePlot as featurePlot
 from pycaretfolds.plots.forest import plot_forest as plot_forest
 from pycaretfolds.plots.forest import varImpPlot as varImpPlot
 from pycaretfolds.plots.importance import plot_importance as plot_importance

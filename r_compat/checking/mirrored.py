@@ -21,6 +21,7 @@ NOT_MIRRORED = {
     "get_collation": "it names the order of text for both sides",
     "get_stream": "it returns pycaretfolds' own stream",
     "modelLookup": "it lists pycaretfolds' own methods",
+    "featurePlot": "it draws a picture",
     "diagnose": "R has no such function",
     "read_table": "it reads a file",
     "read_folds": "it reads a file",

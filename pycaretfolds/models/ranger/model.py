@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
-from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.threads import using_threads
 from pycaretfolds.metrics.classification import agreement, class_margins
 from pycaretfolds.metrics.regression import regression_scores
@@ -171,7 +171,11 @@ class FinalForest(ResampleFit):
         return self.final_model(sample).importance_table().to_frame("Overall")
 
     def predictors(self, sample: Sample) -> Sequence[str]:
-        return [sample.names[column] for column in self.forest.used_columns()]
+        used = [sample.names[column] for column in self.forest.used_columns()]
+        raise InputError(
+            "For ranger, caret's predictors silently names the column before each one that is "
+            f"used. The forest splits on {quote_list(used, most=50)}; varImp ranks them."
+        )
 
     def final_model(self, sample: Sample) -> RangerForest:
         tuning = self.record.tuning
