@@ -1,7 +1,8 @@
-"""randomForest, lda, qda, knn and knn3 called directly, beside R's."""
+"""randomForest, lda, qda, knn and knn3 called directly, beside R's, and train's rf."""
 
 from functools import partial
 
+import models
 import tables
 import trees
 from measure import Case
@@ -66,6 +67,8 @@ def cases():
         ),
     ):
         yield Case(f"randomForest, {name}", size, partial(trees.called, make, *call), {"R": 3})
+    tuned = partial(models.contenders, "rf", tables.boston, "5 cv", 3, ["caret"])
+    yield Case("train rf, Boston, 5 cv", "small", tuned, {"caret": 6})
     for data, size, make in (("Pima", "small", tables.pima), ("20,000 x 10", "large", classes)):
         for name, call in CLASSIFIERS.items():
             yield Case(f"{name}, {data}", size, partial(trees.called, make, *call), {"R": 3})

@@ -1,4 +1,4 @@
-"""Binary trees as flat arrays, and the walk down them, for rpart, rf and gbm."""
+"""Binary trees as flat arrays, and the walk down them, for rpart and gbm."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -160,10 +160,12 @@ def test_the_final_model_is_the_same_and_reads_new_rows_by_name(method, function
     final = train("Species ~ .", IRIS, method, trControl=trainControl("none")).finalModel
     saved = pickle.loads(pickle.dumps(function("Species ~ .", IRIS)))
     new = IRIS.iloc[[0, 70, 140], ::-1].assign(**{"Petal.Width": [0.2, None, 2.3]})
-    first, second = (getattr(p := predict(fit, new), "posterior", p) for fit in (final, saved))
+    found = predict(final, new), predict(saved, new), predict(saved)
+    first, second, own = (getattr(one, "posterior", one) for one in found)
 
     assert isinstance(final, kind)
     assert first.equals(second)
+    assert own.index.equals(IRIS.index)
     assert first.sum(axis=1).round(9).to_dict() == {0: 1, 70: 0, 140: 1}
 
 
@@ -211,8 +213,9 @@ def test_what_cannot_be_done_is_refused():
         (lambda: qda(x.iloc[:102, :1], y[:102], CV=True), "at least 3 rows"),
         (lambda: knn(x, x, y, 0), "`k` must be a number"),
         (lambda: knn(x, x, y, 3, 2), "are not supported"),
-        (lambda: knn(x, x.iloc[:, :3], y), "lacks the predictor 'Petal.Width'"),
-        (lambda: knn(x.mask(x > 7), x, y), "missing"),
+        (lambda: knn(x, x.iloc[:, :3], y), "`test` lacks the predictor 'Petal.Width'"),
+        (lambda: knn(x.mask(x > 7), x, y), "`train` must have no missing.* Drop those rows"),
+        (lambda: knn(x, x, y[:9]), "`cl` must have one value per row of `train`"),
         (lambda: knn3(x, y).predict(x, "raw"), "must be one of 'prob', 'class'"),
     ]:
         with pytest.raises(InputError, match=message):

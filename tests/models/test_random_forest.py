@@ -202,7 +202,7 @@ def test_batches_blocks_threads_and_kept_lists_change_nothing(monkeypatch, outco
         return str(fit), fit.importance.to_dict(), fit.predict(many, seed=1).tolist(), draw
 
     whole = answers()
-    monkeypatch.setattr(growth, "_STEPS_PER_BATCH", 30_000)
+    monkeypatch.setattr(growth, "_NODES_PER_BATCH", 1000)
     monkeypatch.setattr(trees, "_ROWS_AT_ONCE", 100)
     monkeypatch.setattr(row_lists, "_LISTS_PER_SORT", 0)
     with using_threads(2):
@@ -221,6 +221,7 @@ def test_batches_blocks_threads_and_kept_lists_change_nothing(monkeypatch, outco
         ("Species ~ .", {"sampsize": [10, 10]}, "for each of 'setosa', 'versicolor', 'virginica'"),
         ("Species ~ .", {"sampsize": [10, 10, 51]}, "from 1 to its 50 rows"),
         ("Species ~ .", {"sampsize": [5, 5], "strata": [1, 2]}, "each of the 150 training rows"),
+        ("Species ~ .", {"sampsize": [5] * 3, "strata": IRIS["Species"][::-1]}, "another order"),
         ("Species ~ .", {"classwt": [1, 0, 1]}, "a positive number for each"),
         ("Species ~ .", {"classwt": {"a": 1, "b": 1, "c": 1}}, "a positive number for each"),
         ("Species ~ .", {"cutoff": [0.5, 0.5, 0.5]}, "sum to at most 1"),

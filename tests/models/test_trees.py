@@ -43,13 +43,12 @@ def test_interpreted_and_compiled_loops_give_the_same_bits(monkeypatch, method, 
     assert answers(method, outcome) == interpreted
 
 
-@pytest.mark.parametrize("method", ["rf", "gbm"])
-def test_working_in_blocks_changes_nothing(monkeypatch, method):
-    whole = answers(method, "day")
+def test_working_in_blocks_changes_nothing(monkeypatch):
+    whole = answers("gbm", "day")
     monkeypatch.setattr(trees, "_CELLS_AT_ONCE", 50)
     monkeypatch.setattr(boosting, "_DRAWS_AT_ONCE", 300)
 
-    assert answers(method, "day") == whole
+    assert answers("gbm", "day") == whole
 
 
 AWKWARD = st.sampled_from([0.0, -0.0, 0.3, 0.1 + 0.2, 5e-324, 1.0, -1e300, 1e300])

@@ -121,7 +121,8 @@ class LdaFit(DiscriminantFit):
             gaps = (sample.x - mean) @ self.sphering
             gaps *= np.where(own == group, counts / (counts - 1), 1)[:, None]
             distances.append((gaps**2).sum(axis=1) + (gaps * residuals).sum(axis=1) ** 2 / rest)
-        return np.array(distances) * -(freedom - 1) / freedom / 2
+        densities: FloatArray = np.array(distances) * -(freedom - 1) / freedom / 2
+        return densities
 
     def final_model(self, sample: Sample) -> "LDA":
         return LDA.of(self, sample, "lda")

@@ -20,6 +20,7 @@ from pycaretfolds.models.forest.row_lists import (
     Span,
     divide,
     fill_root,
+    is_constant,
     sorted_list,
     span_of,
 )
@@ -259,7 +260,7 @@ def _best_split(
             continue
         found = sorted_list(lists, predictors, span, column)
         items = lists.items[span.half, found, span.start : span.stop]
-        if items[0] >> 32 == items[-1] >> 32:
+        if is_constant(items):
             continue
         if classes.sums_are_exact:
             record, place = _best_cut_of_counts(grower, classes, items, totals, record)

@@ -1,6 +1,7 @@
 """Growing a forest. Its trees follow each other, as each draws where the last one stopped."""
 
 import functools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,7 +17,8 @@ from pycaretfolds.models.forest.grower import Grower
 from pycaretfolds.models.forest.out_of_bag import Judge
 from pycaretfolds.models.forest.proximity import proximities
 from pycaretfolds.models.forest.quicksort import MOST_WAITING
-from pycaretfolds.models.forest.regression import Numbers, grow_regression_trees
+from pycaretfolds.models.forest.regression import grow_regression_trees
+from pycaretfolds.models.forest.regression_splits import Numbers
 from pycaretfolds.models.forest.row_lists import Predictors, RowLists
 from pycaretfolds.models.forest.settings import ForestSettings, class_cutoff, usable_mtry
 from pycaretfolds.models.forest.trees import Trees
@@ -26,8 +28,9 @@ from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.stream import Stream
 
 _STEPS_PER_ROW_AND_COLUMN = 10
-# About a twentieth of a second, after which Ctrl-C is noticed.
-_STEPS_PER_BATCH = 20_000_000
+# Ctrl-C is noticed between batches of trees.
+_SECONDS_PER_BATCH = 0.05
+_NODES_PER_BATCH = 2**20
 _FAILURES = {
     classification.ONE_CLASS: (
         f"{classification.MOST_SAMPLES} samples in a row had only one class, as can happen in R. "
@@ -152,19 +155,22 @@ class Nursery:
     ) -> tuple[Forest, FloatArray]:
         """Return the forest and its errors, and fill `inbag` with each tree's row counts."""
         ntree = int(self._settings.ntree)
-        steps = _STEPS_PER_ROW_AND_COLUMN * len(self._y) * (grower.mtry + 2)
-        grow_batch = self._batch_grower(grower, judge, steps * ntree)
-        at_once = _STEPS_PER_BATCH // steps + 1 if inbag is None else 1
-        errors, batches = np.zeros((ntree, 1 + len(judge.cutoff))), []
-        for start in range(0, ntree, at_once):
+        steps = _STEPS_PER_ROW_AND_COLUMN * len(self._y) * (grower.mtry + 2) * ntree
+        grow_batch = self._batch_grower(grower, judge, steps)
+        most = _NODES_PER_BATCH // grower.most_nodes + 1 if inbag is None else 1
+        errors, batches, done, count = np.zeros((ntree, 1 + len(judge.cutoff))), [], 0, 1
+        while done < ntree:
             stop_if_abandoned()
-            trees = Trees.blank(min(at_once, ntree - start), grower.most_nodes)
-            if failure := grow_batch(trees, errors[start : start + at_once]):
+            trees, started = Trees.blank(count, grower.most_nodes), time.perf_counter()
+            if failure := grow_batch(trees, errors[done : done + count]):
                 raise InputError(_FAILURES[failure])
+            seconds = max(time.perf_counter() - started, 1e-6)
             batches.append(trees := trees.trimmed())
             trees.value[trees.child == 0] += self._centre
             if inbag is not None:
-                inbag[start] = grower.bag.counts
+                inbag[done] = grower.bag.counts
+            done += count
+            count = min(int(count * _SECONDS_PER_BATCH / seconds) + 1, most, ntree - done)
         trees = Trees.joined(batches)
         return Forest(trees, judge.levels, self._is_ordered, judge.cutoff, grower.mtry), errors
 

@@ -127,4 +127,5 @@ class JudgedFit(ForestFit):
         return self.final_model(sample).varImp()
 
     def final_model(self, sample: Sample) -> RandomForestFit:
-        return forest_result(self.forest, self.record, sample, {"mtry": self.forest.mtry})
+        shown = {"ntree": self.forest.ntree, "mtry": self.forest.mtry}
+        return forest_result(self.forest, self.record, sample, shown)

@@ -120,6 +120,12 @@ def fill_root(lists: RowLists, predictors: Predictors, counts: IntArray) -> None
 
 
 @inlined
+def is_constant(items: IntArray) -> bool:
+    """Say whether sorted items all have one value."""
+    return bool(items[0] >> 32 == items[-1] >> 32)
+
+
+@inlined
 def sorted_list(lists: RowLists, predictors: Predictors, span: Span, column: int) -> int:
     """Return the list that has a node's rows in a column's order."""
     found: int = lists.list_of[column]
@@ -185,7 +191,10 @@ def divide(
             lists.items[half, source, start:stop],
             lists.items[1 - half, target, start:stop],
         )
-        divide_stably(items, lists.goes_left, lefts, out)
+        if target != OWN and is_constant(items):  # no more of it is ever read than its ends
+            out[0] = out[lefts - 1] = out[min(lefts, len(out) - 1)] = out[-1] = items[0]
+        else:
+            divide_stably(items, lists.goes_left, lefts, out)
 
 
 @inlined

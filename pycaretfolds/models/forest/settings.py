@@ -11,7 +11,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import LARGEST_INTEGER, argument_error, flag, number, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
-from pycaretfolds.core.tables import as_column
+from pycaretfolds.core.tables import as_column, reject_other_order
 from pycaretfolds.models.forest.draws import Bag
 from pycaretfolds.models.magnitude import reject_huge
 from pycaretfolds.models.protocol import Sample
@@ -125,6 +125,8 @@ class ForestSettings:
     def _strata_and_sizes(self, sample: Sample) -> tuple[IntArray, IntArray]:
         codes, levels = sample.y, sample.classes
         if self.strata is not None:
+            if sample.labels is not None:
+                reject_other_order(self.strata, "strata", sample.labels.to_series(), "data")
             strata = as_factor(as_column(self.strata, "strata"), "strata")
             codes, levels = strata.codes, strata.levels
             if len(codes) != len(sample.y) or (codes < 0).any():

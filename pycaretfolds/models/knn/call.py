@@ -2,6 +2,7 @@
 
 # ruff: noqa: E741 (R names an argument `l`)
 
+import re
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -14,6 +15,8 @@ from pycaretfolds.models.discriminant.common import most_probable
 from pycaretfolds.models.knn.model import NearestNeighbours, Neighbours
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.rbase.stream import Seed, drawing_from
+
+_KNN_NAMES = {"x": "`train`", "data": "`train`", "y": "`cl`", "newdata": "`test`"}
 
 
 @public
@@ -100,9 +103,13 @@ def knn(
     """
     if l != 0 or not flag("use_all", use_all):
         raise InputError("R's `l` other than 0, and use_all=False, are not supported.")
-    sample = read_data("knn", train, cl, na_action="na.fail", classes_from=ANY_KIND)
-    model = _neighbours(sample, k)
-    rows = model.schema.read(test)
+    try:
+        sample = read_data("knn", train, cl, na_action="na.fail", classes_from=ANY_KIND)
+        model = _neighbours(sample, k)
+        rows = model.schema.read(test)
+    except InputError as error:
+        message = re.sub(r"`(x|y|data|newdata)`", lambda old: _KNN_NAMES[old[1]], str(error))
+        raise InputError(message.replace('Use na_action="na.omit" to drop', "Drop")) from None
     shares = model.fit.vote_shares(rows.x)[0]
     # R's first leader is nobody, with no votes. Its count ends at the last class that has rows.
     contenders = np.vstack([np.zeros(len(shares)), shares.T[: sample.y.max() + 1]])

@@ -1,7 +1,7 @@
 """`method="knn"`: its grid, its fit and how tied votes are drawn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -113,7 +113,7 @@ class NeighbourFit(FiniteFit):
         return means
 
     def final_model(self, sample: Sample) -> "Neighbours":
-        return Neighbours(Schema.of(sample), self)
+        return Neighbours(Schema.of(sample), self, sample.labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,6 +121,7 @@ class Neighbours(DirectFit):
     """The result of ``knn3``, and the ``finalModel`` of "knn": the training rows, and ``k``."""
 
     fit: NeighbourFit
+    labels: pd.Index | None
 
     @property
     def k(self) -> int:
@@ -143,7 +144,7 @@ class Neighbours(DirectFit):
     ) -> "pd.Series[Any]": ...
     @overload
     def predict(
-        self, newdata: object, type: Literal["prob"] = "prob", *, seed: Seed = None
+        self, newdata: object = None, type: Literal["prob"] = "prob", *, seed: Seed = None
     ) -> pd.DataFrame: ...
     @public
     def predict(self, newdata: object = None, type: str = "prob", *, seed: Seed = None) -> Any:
@@ -151,7 +152,9 @@ class Neighbours(DirectFit):
 
         As in R, either draws from the stream. For a numeric outcome, it gives the neighbours' mean.
         """
-        kind, rows = abbreviated("type", type, ("prob", "class")), self.schema.read(newdata)
+        kind = abbreviated("type", type, ("prob", "class"))
+        training = replace(self.schema.label(self.labels), x=self.x)
+        rows = training if newdata is None else self.schema.read(newdata)
         if not self.fit.classes:
             return rows.numbers(self.fit.predict(rows.x, [])[0])
         with drawing_from(seed) as stream:
