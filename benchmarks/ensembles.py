@@ -1,4 +1,7 @@
-"""ranger beside R's on the same threads, and beside scikit-learn's forests."""
+"""ranger beside R's on the same threads, and scikit-learn's forests; xgbTree beside caret.
+
+R has xgboost only under `tools/with_r.py --environment xgboost`, where it has no ranger.
+"""
 
 from functools import partial
 
@@ -7,6 +10,7 @@ from measure import Case, InR
 from sklearn import ensemble
 
 import pycaretfolds as pcf
+from r_compat import session
 
 
 def forests(make, trees, rule, threads):
@@ -44,7 +48,26 @@ def tuned(make):
     return {"ours": lambda: fit().results["Accuracy"].sort_values(), "caret": InR(code, table)}
 
 
+def boosted(make, folds, length):
+    table, control = make(), pcf.trainControl("cv", folds)
+    metric = "RMSE" if table["y"].dtype.kind == "f" else "Accuracy"
+    code = f"""capture.output(fit <- train(y ~ ., x, "xgbTree", tuneLength = {length},
+        verbosity = 0, trControl = trainControl("cv", {folds}))); sort(fit$results${metric})"""
+    fit = partial(
+        pcf.train, "y ~ .", table, "xgbTree", trControl=control, tuneLength=length, seed=1
+    )
+    peers = {"caret": InR(code, table)} if session.call("version_of", "xgboost")[0] else {}
+    return {"ours": lambda: fit().results[metric].sort_values(), **peers}
+
+
 def cases():
+    for name, make, folds, length, size in [
+        ("Boston", tables.boston, 5, 2, "small"),
+        ("Pima", tables.pima, 5, 2, "small"),
+        ("20,000 x 20", partial(tables.regression, 20_000, 20), 3, 1, "large"),
+    ]:
+        build = partial(boosted, make, folds, length)
+        yield Case(f"train xgbTree, {name}, {folds} cv", size, build, {"caret": 1})
     data = {
         "Boston": (tables.boston, 500, "small"),
         "Pima": (tables.pima, 500, "small"),

@@ -202,7 +202,7 @@ def test_a_number_as_seed_is_rangers_own(r):
     classes, by_tree = r(code, flowers)
     assert fit.predict(flowers, seed=7).predictions.tolist() == list(classes)
     assert get_stream() == before
-    assert (fit.predict(data=flowers, predict_all=True).predictions.to_numpy() == by_tree).all()
+    assert (predict(fit, data=flowers, predict_all=True).predictions.to_numpy() == by_tree).all()
 
 
 def test_incomplete_rows_can_be_left_out(r):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import r_compat
 from pycaretfolds import InputError, expand_grid, train, trainControl, varImp
 from support.datasets import dataset
 from support.train_parity import train_both
@@ -104,6 +105,17 @@ def test_gaps_fail_only_the_rule_that_cannot_place_them(r):
     both = train_both(r, "Temp ~ .", air, "ranger", **arguments)
     both.assert_same_table("results")
     assert set(both.ours.failures["splitrule"]) == {"extratrees"}
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("search", ["grid", "random"])
+def test_verify_hands_r_the_same_options_and_ties(search):
+    grid = {"splitrule": ["gini", "extratrees"], "mtry": [1, 2], "min_node_size": 1}
+    arguments = {"num_trees": 9, "max_depth": 3, "class_weights": [1, 2, 1], "seed": 1}
+    arguments |= {"importance": "impurity", "tuneGrid": grid if search == "grid" else None}
+    control = trainControl("cv", 3, search=search)
+    report = r_compat.verify(train, "Species ~ .", IRIS, "ranger", trControl=control, **arguments)
+    report.raise_for_mismatch()
 
 
 def test_what_needs_another_forest_says_so():

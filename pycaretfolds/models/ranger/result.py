@@ -102,16 +102,17 @@ class RangerForest(DirectFit):
     @public
     def predict(
         self,
-        data: object = None,
+        newdata: object = None,
         predict_all: bool = False,
         num_trees: int | None = None,
         type: str = "response",
         *,
+        data: object = None,
         seed: Seed = None,
         num_threads: int | None = None,
         verbose: bool = True,
     ) -> RangerPrediction:
-        """Predict for the rows of ``data``, from the first ``num_trees`` trees.
+        """Predict for new rows, which ranger calls ``data``, from the first ``num_trees`` trees.
 
         ``predict_all`` gives each tree's own number or class code, from 1, and
         ``type="terminalNodes"`` its leaf. ``seed`` is as in ``ranger``, and breaks tied votes.
@@ -122,7 +123,9 @@ class RangerForest(DirectFit):
         wants_trees, forest = flag("predict_all", predict_all) or wants_leaves, self.forest
         count = self.num_trees if num_trees is None else num_trees
         count = whole_number("num_trees", count, 1, self.num_trees)
-        rows = self.schema.read(data, gaps=True)
+        if data is not None and newdata is not None:
+            raise InputError("Give the new rows once, by position or as `data`.")
+        rows = self.schema.read(newdata if data is None else data, gaps=True)
         if (gaps := forest.partitioned & np.isnan(rows.x).any(axis=0)).any():
             raise InputError(
                 f"{quote_list(np.array(self.schema.names)[gaps])} has missing values, which a "
