@@ -41,7 +41,7 @@ SECTIONS = {
     "rpart, gbm and bagging": trees,
     "Forests, discriminants and neighbours": classifiers,
     "Penalised and stepwise regression": penalised,
-    "ranger": ensembles,
+    "ranger and xgbTree": ensembles,
     "Networks and naive Bayes": nets,
     "Support vector machines": support_vectors,
     "Preprocessing and metrics": preparation,

@@ -111,7 +111,7 @@ def _inventory(home: str, packages: dict[str, str]) -> dict[str, str]:
 def _package(name: str, version: str, use: str) -> Finding:
     if version:
         return Finding(name, version)
-    if name == "klaR":  # conda-forge has none for the R that the rest was matched to
+    if name in ("klaR", "xgboost"):  # each needs an older R than the rest
         return Finding(name, f"not installed, so verify cannot compare {use}")
     return Finding(name, f"not installed; needed for {use}", session.install_command([name]))
 

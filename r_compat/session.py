@@ -74,6 +74,8 @@ def showing_output(shown: bool) -> Iterator[None]:
 
 def install_command(packages: Collection[str]) -> str:
     """Return the shell command that installs these packages into the R in use."""
+    if "xgboost" in packages:  # caret needs its release 1.7, which was last built for R 4.3
+        return "python tools/with_r.py --environment xgboost COMMAND  # in a checkout"
     home = Path(r_home() or "")
     if any((folder / "conda-meta").is_dir() for folder in home.parents[:2]):
         if "klaR" in packages:

@@ -6,6 +6,11 @@ from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.r_names import CARET_METHODS, OTHER_CARET_FUNCTIONS
 
 _ROC_BOOTSTRAP = ("boot_n", "boot_stratified", "reuse_auc", "progress", "parallel")
+_LACKING_IN_XGBOOST = (
+    *("base_score", "booster", "colsample_bylevel", "colsample_bynode", "num_parallel_tree"),
+    *("early_stopping_rounds", "watchlist", "tree_method", "grow_policy", "max_leaves", "max_bin"),
+    *("monotone_constraints", "interaction_constraints"),
+)
 _LACKING_IN_RANGER = (
     *("minprop", "poisson_tau", "split_select_weights", "always_split_variables", "inbag"),
     *("local_importance", "regularization_factor", "regularization_usedepth", "holdout"),
@@ -62,6 +67,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "diff": ("test",),
     "train": (
         *_LACKING_IN_RANGER,
+        *_LACKING_IN_XGBOOST,
         "contrasts",
         "coob",
         "ns",

@@ -36,6 +36,7 @@ METHODS = {
     "rf": "forest.model.RandomForest",
     "ranger": "ranger.model.Ranger",
     "gbm": "boosting.model.GradientBoosting",
+    "xgbTree": "xgb.model.ExtremeBoosting",
 }
 
 

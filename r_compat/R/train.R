@@ -32,7 +32,8 @@ option_names <- function(method, names) {
     })
   }))
   dotted <- chartr("_", ".", names)
-  ifelse(names %in% known, names, ifelse(dotted %in% known, dotted, NA_character_))
+  # Where both spellings occur, as in ranger, the underscores are those of its compiled code.
+  ifelse(dotted %in% known, dotted, ifelse(names %in% known, names, NA_character_))
 }
 
 training_problem <- function(formula, data, y, subset, na_action, orders_text) {

@@ -124,6 +124,12 @@ def packages_of(method: object) -> tuple[str, ...]:
             f"caret's {method} needs the R package {quote_list(missing)}. "
             f"Install it: {session.install_command(missing)}"
         )
+    if not found.get("xgboost", "1.").startswith("1."):
+        raise RUnavailableError(
+            f"R has xgboost {found['xgboost']}, but caret's {method} needs 1.7: caret 7.0-1 cannot "
+            "run xgboost 3, which also draws other rows and columns. "
+            f"Install it: {session.install_command(['xgboost'])}"
+        )
     return tuple(found)
 
 
@@ -135,7 +141,9 @@ def options_for_r(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
     # R's `...` would swallow a misspelt argument of train.
     misspelt = [name for name in options if spelt[name] is None and suggestion(name, _ARGUMENTS)]
     reject_unknown("train", misspelt, _ARGUMENTS)
-    return {spelt[name] or name: _option(value) for name, value in options.items()}
+    return {
+        spelt[name] or name.removesuffix("_"): _option(value) for name, value in options.items()
+    }
 
 
 def _option(value: Any) -> Any:

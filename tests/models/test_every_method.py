@@ -15,12 +15,19 @@ pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 PIMA = dataset("PimaIndiansDiabetes")[:200]
 GAPPY = PIMA.assign(insulin=PIMA["insulin"].replace(0, np.nan))
 CLASSIFIERS = [name for name in METHODS if "classification" in model_class(name).tasks]
+FEW_ROUNDS = {
+    **{"nrounds": [5, 15], "max_depth": [1, 3], "eta": 0.3, "gamma": 0},
+    **{"colsample_bytree": 0.6, "min_child_weight": 1, "subsample": 0.5},
+}
 
 
 def options(method):
-    return {"rf": {"ntree": 10}, "ranger": {"num_trees": 10}, "gbm": {"verbose": False}}.get(
-        method, {}
-    )
+    return {
+        "rf": {"ntree": 10},
+        "ranger": {"num_trees": 10},
+        "gbm": {"verbose": False},
+        "xgbTree": {"tuneGrid": FEW_ROUNDS, "verbosity": 0, "nthread": 1},
+    }.get(method, {})
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -144,11 +144,12 @@ def train_both(
     """`options` are further arguments, for one such as rf's `importance`."""
     arguments |= options or {}
     control = {"method": "cv", "number": 5} if control is None else control
-    for_r = {name.replace("_", "."): value for name, value in arguments.items()}
+    for_r = {name.rstrip("_").replace("_", "."): value for name, value in arguments.items()}
     if "tuneGrid" in arguments:
         grid = arguments["tuneGrid"]
         grid = expand_grid(grid) if isinstance(grid, dict) else grid
-        for_r["tuneGrid"] = grid.rename(columns=lambda name: name.replace("_", "."))
+        dotted = grid.rename(columns=lambda name: name.replace("_", "."))
+        for_r["tuneGrid"] = grid if method == "xgbTree" else dotted
     inputs = (formula, data, None) if isinstance(formula, str) else (None, *formula)
     for_r["method"] = method
     theirs = r(

@@ -18,6 +18,7 @@ class Needs:
     for_numbers: dict = field(default_factory=dict)
     least_rows: int = 40
     most_classes: int = 3
+    longest_tuning: int = 3
     never: tuple = ()
     #: R stops at text and booleans in `x`, so it is given them as factors.
     factors_in_r: bool = False
@@ -35,6 +36,7 @@ NEEDS = {
     "rf": Needs({"ntree": 15}),
     "ranger": Needs({"num_trees": 12}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
+    "xgbTree": Needs({"verbosity": 0, "nthread": 1}, longest_tuning=1),
     "svmLinear": Needs(never=("date",)),  # left unscaled, a date takes minutes in R
     "svmLinear2": Needs(never=("date",)),
     "svmPoly": Needs(never=("date",)),
@@ -115,7 +117,9 @@ def draw_case(method, seed):
     if not classes and sensible:
         arguments |= needs.for_numbers
     if model.parameters:
-        arguments["tuneLength"] = 1 if control["method"] == "none" else random.randint(1, 3)
+        arguments["tuneLength"] = (
+            1 if control["method"] == "none" else random.randint(1, needs.longest_tuning)
+        )
         if random.random() < 0.25 and control["method"] != "LOOCV":  # both would take minutes
             control["search"] = "random"
     if random.random() < (0.25 if model.uses_weights else 0.03):
