@@ -30,12 +30,15 @@ class Discriminant(Model):
     r_packages = ("MASS",)
 
     @abstractmethod
-    def fitted(self, sample: Sample) -> "DiscriminantFit":
-        """Fit these rows. There is nothing to tune, and nothing is drawn."""
+    def fitted(self, sample: Sample, signed: bool = True) -> "DiscriminantFit":
+        """Fit these rows. No prediction needs the coefficients to be `signed` as R's are."""
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
     ) -> "DiscriminantFit":
+        return self.fitted(sample, signed=False)
+
+    def fit_final(self, sample: Sample, candidate: Candidate, stream: Stream) -> "DiscriminantFit":
         return self.fitted(sample)
 
     def prepared(
@@ -96,12 +99,14 @@ class DiscriminantFit(FiniteFit):
         return seen[most_probable(posterior.T[seen], stream)]
 
 
-def shortened(deviations: FloatArray) -> FloatArray:
-    """Return few rows with the same cross-products, whose QR and SVD have the same signs.
+def shortened(deviations: FloatArray, signed: bool) -> FloatArray:
+    """Return few rows with the same cross-products.
 
-    Householder's QR takes its signs from the first rows, one per column, so those are kept.
+    If `signed`, they lead to the signs of R's QR and SVD, which come from the first rows.
     """
     width = deviations.shape[1]
+    if not signed or len(deviations) <= width:
+        return compacted(deviations)[0]
     return np.vstack([deviations[:width], compacted(deviations[width:])[0]])
 
 

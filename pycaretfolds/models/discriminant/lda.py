@@ -41,7 +41,7 @@ class LinearDiscriminant(Discriminant):
     def __post_init__(self) -> None:
         number("tol", self.tol, 1e-12)
 
-    def fitted(self, sample: Sample) -> "LdaFit":
+    def fitted(self, sample: Sample, signed: bool = True) -> "LdaFit":
         counts = np.bincount(sample.y, minlength=len(sample.classes))
         seen = np.flatnonzero(counts)
         if len(seen) < 2:
@@ -49,10 +49,14 @@ class LinearDiscriminant(Discriminant):
         if len(seen) < len(counts):
             empty = quote_list(np.array(sample.classes)[counts == 0])
             warn(f"lda has no training rows of {empty}, which it cannot predict.")
-        means = np.array([centred(sample.x.compress(sample.y == code, axis=0))[1] for code in seen])
-        deviations = means.take(seen.searchsorted(sample.y), axis=0)
-        np.subtract(sample.x, deviations, out=deviations)
-        sphering = self._sphering(deviations, len(seen), sample.names)
+        groups = [centred(sample.x.compress(sample.y == code, axis=0)) for code in seen]
+        means = np.array([mean for _, mean in groups])
+        if signed:  # the rows must stay in order
+            deviations = sample.x - means.take(seen.searchsorted(sample.y), axis=0)
+        else:
+            deviations = np.vstack([rows for rows, _ in groups])
+        within = shortened(deviations, signed)
+        sphering = self._sphering(within, len(sample.y), len(seen), sample.names)
 
         priors = self._priors(counts)
         centre = priors[seen] @ means
@@ -63,9 +67,10 @@ class LinearDiscriminant(Discriminant):
             raise InputError("The classes' means are identical.")
         return LdaFit(counts, priors, means, sphering, sphering @ axes[kept].T, ratios[kept])
 
-    def _sphering(self, deviations: FloatArray, groups: int, names: Sequence[str]) -> FloatArray:
+    def _sphering(
+        self, within: FloatArray, rows: int, groups: int, names: Sequence[str]
+    ) -> FloatArray:
         """Return the map after which the covariance within classes is the identity."""
-        rows, within = len(deviations), shortened(deviations)
         spread = column_norms(within) / (rows - 1) ** 0.5
         if (flat := spread < self.tol).any():
             raise InputError(

@@ -31,24 +31,25 @@ class QuadraticDiscriminant(Discriminant):
     name = "qda"
     label = "Quadratic Discriminant Analysis"
 
-    def fitted(self, sample: Sample) -> "QdaFit":
+    def fitted(self, sample: Sample, signed: bool = True) -> "QdaFit":
         counts = np.bincount(sample.y, minlength=len(sample.classes))
         if counts.min() <= len(sample.names):
             raise InputError(
                 f"qda needs more rows in each class than the {len(sample.names)} predictors, but "
                 f"{sample.classes[counts.argmin()]!r} has {counts.min()}. Use fewer, or lda."
             )
-        groups = [_mean_and_root(sample, code) for code in range(len(counts))]
+        groups = [_mean_and_root(sample, code, signed) for code in range(len(counts))]
         means, roots = (np.array(part) for part in zip(*groups, strict=True))
         log_determinants = 2 * np.log(np.abs(roots.diagonal(axis1=1, axis2=2))).sum(axis=1)
         scaling = np.linalg.inv(roots)
         return QdaFit(counts, self._priors(counts), means, scaling, log_determinants)
 
 
-def _mean_and_root(sample: Sample, code: int) -> tuple[FloatArray, FloatArray]:
+def _mean_and_root(sample: Sample, code: int, signed: bool) -> tuple[FloatArray, FloatArray]:
     """Return a class's mean and the triangular root of its covariance."""
     deviations, mean = centred(sample.x.compress(sample.y == code, axis=0))
-    root = np.linalg.qr(shortened(deviations), mode="r") / (len(deviations) - 1) ** 0.5
+    root = shortened(deviations, signed)  # unless signed, it is a triangle already
+    root = (np.linalg.qr(root, mode="r") if signed else root) / (len(deviations) - 1) ** 0.5
     redundant = np.abs(root.diagonal()) <= _RANK_TOLERANCE * column_norms(root)
     if redundant.any():
         raise InputError(
