@@ -191,6 +191,16 @@ def test_many_random_fits_are_rs(first):
             raise
 
 
+@pytest.mark.live
+@pytest.mark.parametrize("classes", [0, 3])
+def test_gaps_in_small_nodes_of_a_large_table_go_where_rs_do(classes):
+    numbers = np.random.RandomState(classes)
+    x = pd.DataFrame(numbers.standard_normal((900, 6))).add_prefix("v")
+    y = pd.Categorical(numbers.randint(0, 3, 900)) if classes else x["v0"].round(1) + x["v1"] ** 2
+    x = x.round({"v4": 0, "v5": 0}).mask(numbers.random_sample(x.shape) < 0.2)
+    assert_same_as_r(None, ranger, "y ~ .", x.assign(y=y), num_trees=40, mtry=4)
+
+
 def test_a_number_as_seed_is_rangers_own(r):
     code = """function(d) {
         fit <- ranger::ranger(Species ~ ., d, num.trees = 2, seed = 42)

@@ -65,6 +65,15 @@ def next_word(state: Array) -> Word:
 
 
 @subroutine
+def skip_words(state: Array, count: int) -> None:
+    position = int(np.int64(state[WORDS])) + count
+    while position > WORDS:
+        _refill(state)
+        position -= WORDS
+    state[WORDS] = position
+
+
+@subroutine
 def next_real(state: Array) -> float:
     """Draw from 0 up to, but not including, 1."""
     return min(float(next_word(state)) * 2.0**-64, _BELOW_ONE)

@@ -5,7 +5,7 @@ import numpy as np
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.compiled import LeanKernel, inlined, subroutine
 from pycaretfolds.models.ranger.bags import Bags
-from pycaretfolds.models.ranger.generator import copy_state, next_below, next_real
+from pycaretfolds.models.ranger.generator import copy_state, next_below, next_real, skip_words
 from pycaretfolds.models.ranger.maxstat import most_significant_cut
 from pycaretfolds.models.ranger.splits import (
     NO_SPLIT,
@@ -61,12 +61,13 @@ def grow(
                 depth, depth_end = depth + 1, node_count
             first, stop, at = spans[node, 0], spans[node, 1], root + node
             listed = scratch.listed[first:stop]
-            _draw_columns(state, rules.mtry, scratch.pool)
             is_pure = _gather(outcome, listed, counts, entries)
             size = entries.totals[classes]
             is_final = size <= rules.node_size or depth == rules.depth
             gain, column, split, kind = np.nan, 0, 0.0, GAPS_LEFT
-            if not (is_final or is_pure) and size >= 2 * rules.bucket_size:
+            may_split = not (is_final or is_pure) and size >= 2 * rules.bucket_size
+            _draw_columns(state, rules.mtry, scratch.pool, may_split)
+            if may_split:
                 gain, column, split, kind = _best_split(
                     ranked, outcome, rules, entries, len(listed), tally, scratch, state
                 )
@@ -110,7 +111,7 @@ def _list_rows(kind: int, drawn: IntArray, counts: IntArray, listed: IntArray) -
 
 
 @inlined
-def _draw_columns(state: Array, mtry: int, pool: IntArray) -> None:
+def _draw_columns(state: Array, mtry: int, pool: IntArray, are_used: bool) -> None:
     """Draw distinct columns into the head of `pool`. Every node does, even a leaf."""
     width = len(pool)
     if mtry < width // 10:
@@ -121,6 +122,9 @@ def _draw_columns(state: Array, mtry: int, pool: IntArray) -> None:
                 is_new &= pool[k] != column
             pool[done] = column
             done += int(is_new)
+        return
+    if not are_used:
+        skip_words(state, mtry)
         return
     for k in range(width):
         pool[k] = k
@@ -234,10 +238,10 @@ def _part(
     ranks, values = ranked.ranks[column], ranked.values[ranked.starts[column] :]
     for i in range(len(listed)):
         value = values[ranks[rows[i]]]
-        if kind == SET:
-            goes_right[i] = -int(in_set(value, split))
+        if kind == GAPS_LEFT:
+            goes_right[i] = -int(value > split)
         else:
-            goes_right[i] = -int((value > split) | ((kind == GAPS_RIGHT) & np.isnan(value)))
+            goes_right[i] = -int(in_set(value, split) if kind == SET else not value <= split)
     # `right` is all ones or all zeros, which chooses between two values without a branch.
     low, high, examined, right = 0, len(listed) - 1, 0, goes_right[0]
     for _ in range(len(listed)):

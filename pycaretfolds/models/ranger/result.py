@@ -18,7 +18,6 @@ from pycaretfolds.models.ranger.fitting import Record
 from pycaretfolds.models.ranger.forest import Forest, seeding
 from pycaretfolds.models.ranger.options import threads_of
 from pycaretfolds.models.ranger.workspace import CLASSIFICATION, PROBABILITY, REGRESSION
-from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.printing import one_number
 from pycaretfolds.rbase.stream import Seed
 
@@ -196,7 +195,7 @@ def ranger_result(
     r_squared = confusion = None
     if forest.kind == REGRESSION:
         with np.errstate(all="ignore"):  # a constant outcome has none
-            r_squared = float(1 - error / extended.variance(sample.y))
+            r_squared = float(1 - error / np.float64(pd.Series(sample.y).var()))
     elif forest.kind == CLASSIFICATION and answers is not None:
         confusion = _confusion(answers, sample.y, _class_labels(forest, rows))
     return RangerForest(

@@ -13,7 +13,7 @@ from pycaretfolds.models.ranger.workspace import Entries, Tally
 
 NO_SPLIT = -1.0
 
-_RANKS_WORTH_A_SCAN = 6
+_RANKS_WORTH_A_SCAN = 8
 
 # Multiplying by a de Bruijn sequence gives each single bit its own top six bits.
 _DE_BRUIJN = 0x03F79D71B4CB0A89
