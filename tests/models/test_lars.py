@@ -8,7 +8,9 @@ import pytest
 
 from pycaretfolds import CaretWarning, InputError, coef, predict, train, trainControl
 from pycaretfolds.core.tolerances import ILL_CONDITIONED
+from pycaretfolds.models.lars.fitted import LeastAngleFit
 from pycaretfolds.models.lars.path import KnotFinder
+from pycaretfolds.models.linear.coefficients import sparse_predictor
 from pycaretfolds.models.protocol import Sample
 from support import live
 from support.checks import assert_close
@@ -98,26 +100,78 @@ def test_duplicate_columns_share_their_slope_under_a_ridge_penalty():
 
 
 def aliased_table(seed, cause):
-    if cause == "repeated rows":
-        return random_table(seed, 10, 11).iloc[[*range(10), 0, 1, 2]].reset_index(drop=True)
-    table = random_table(seed, 30, 4)
-    return table.assign(both=table["x0"] + table["x1"])
+    tall, wide = random_table(seed, 30, 4), random_table(seed, 10, 14)
+    return {
+        "a sum": tall.assign(both=tall["x0"] + tall["x1"]),
+        "a rounded sum": tall.assign(both=(tall["x0"] / 3 + tall["x1"]).round(7)),
+        "a copy": tall.assign(copy=tall["x0"]),
+        "repeated rows": wide.iloc[[*range(10), 0, 1, 2]].reset_index(drop=True),
+        "wide, with a copy": wide.assign(copy=wide["x0"]),
+        "wide, with a sum": wide.assign(both=wide["x0"] + wide["x1"]),
+        "wide, without noise": wide.assign(y=2 * wide["x0"]),
+        "without noise": tall.assign(y=2 * tall["x0"]),
+    }[cause]
 
 
-@pytest.mark.parametrize("cause", ["a sum of columns", "repeated rows"])
-def test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path(r, cause):
-    tables = {str(seed): aliased_table(seed, cause) for seed in range(16)}
-    same = 0
-    for table, theirs in zip(tables.values(), r(PATHS, tables, np.zeros(16)), strict=True):
-        knots = knots_of(table, 0.0)
-        assert knots.is_aliased
-        assert knots.norms[-1] <= theirs["norms"][-1] * (1 + 1e-8)
-        if theirs["norms"][-1] <= knots.norms[-1] * (1 + 1e-8):
-            same += 1
-            assert_close(knots.at([0, 0.3, 0.8, 1])[:, 1:].ravel("F"), theirs["slopes"])
-    assert same >= 4
+@pytest.mark.live
+@pytest.mark.parametrize(
+    ("cause", "fewest_answers"),
+    [
+        ("a sum", 2),
+        ("a rounded sum", 1),
+        ("a copy", 1),
+        ("repeated rows", 2),
+        ("wide, with a copy", 1),
+        ("wide, with a sum", 4),
+        ("wide, without noise", 2),
+        ("without noise", 4),
+    ],
+)
+def test_on_aliased_columns_every_answer_given_is_rs(cause, fewest_answers):
+    code = """function(tables, s) lapply(unname(tables), function(d) tryCatch({
+        x <- as.matrix(d[names(d) != "y"])
+        c(predict(elasticnet::enet(x, d$y, 0), x, s = s, mode = "fraction")$fit)
+    }, error = function(e) rep(NaN, 4 * nrow(d))))"""
+    tables = {str(seed): aliased_table(seed, cause) for seed in range(150)}
+    fractions, strays = (0, 0.3, 0.8, 1), False
+    answers = live.run_r(code, tables, np.array(fractions))
+    for table, found in zip(tables.values(), answers, strict=True):
+        knots, x = knots_of(table, 0.0), table.drop(columns="y").to_numpy(float)
+        ours, theirs = LeastAngleFit(knots, 0, fractions).predict(x, []), found.reshape(4, -1)
+        is_given = ~np.isnan(ours).any(axis=1)
+        assert is_given.sum() >= fewest_answers
+        if not np.isnan(theirs).all():
+            assert_close(ours[is_given], theirs[is_given])
+        strays |= not np.allclose(sparse_predictor(knots.at(fractions), x), theirs)
+    assert strays or cause != "repeated rows"  # the others spoil a few paths in a hundred
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_fractions_that_rounding_can_spoil_get_no_score(r):
     with pytest.warns(CaretWarning, match="Some predictors determine others"):
-        final("ridge", {"lambda": 0}, tables["0"], "y ~ .")
+        both = train_both(r, "y ~ .", aliased_table(0, "a sum"), "enet", control={"method": "cv"})
+    ours, theirs = both.tables("results")
+    is_spoilt = (ours["lambda"] == 0) & (ours["fraction"] < 1)
+    assert ours["RMSE"].isna().tolist() == is_spoilt.tolist()
+    assert_close(ours["RMSE"][~is_spoilt], theirs["RMSE"][~is_spoilt.to_numpy()])
+
+
+@pytest.mark.parametrize(("cause", "fraction"), [("a sum", 0.5), ("a copy", 1)])
+def test_a_final_fit_that_rounding_can_spoil_is_refused(cause, fraction):
+    with pytest.raises(InputError, match=r"determine others.*findLinearCombos"):
+        final("lasso", {"fraction": fraction}, aliased_table(0, cause), "y ~ .")
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_the_end_of_an_aliased_path_predicts_only_rows_that_keep_the_dependency():
+    table = aliased_table(0, "a sum")
+    fit = final("ridge", {"lambda": 0}, table, "y ~ .")
+    plain = final("ridge", {"lambda": 0}, table, "y ~ . - both")
+    assert_close(predict(fit, table * 2), predict(plain, table * 2))
+    assert predict(fit, table.assign(both=table["both"] + 1e-4)).isna().all()
+    assert "slopes are arbitrary" in str(fit.finalModel)
+    with pytest.raises(InputError, match="slopes are arbitrary"):
+        coef(fit.finalModel)
 
 
 def test_on_principal_components_every_lambda_is_the_same_fit(r):

@@ -15,6 +15,8 @@ from pycaretfolds.core.compiled import Kernel, subroutine
 _ALIASED = 1e-13
 #: A step that leaves less than this share of the pull has reached the end of the path.
 _ARRIVED = 1e-11
+#: Pulls that differ by less than this share are level.
+_LEVEL = 1e-8
 
 
 class Walk(NamedTuple):
@@ -27,6 +29,8 @@ class Walk(NamedTuple):
     is_taken: BoolArray
     #: The lower Cholesky factor of the active predictors' cross products, ridge included.
     factor: FloatArray
+    #: Flags the inactive predictors whose pull has kept level with the active ones', as a copy's.
+    has_kept_level: BoolArray
 
 
 @Kernel
@@ -38,7 +42,7 @@ def least_angle_path(
     `columns` holds a predictor in each row. A move is a predictor's number from 1, negative if it
     leaves.
     """
-    beta, pull, active, is_taken, factor = walk
+    beta, pull, active, is_taken, factor, has_kept_level = walk
     slopes, falls = np.zeros(len(beta)), np.zeros(len(beta))
     entering, size, move = 0, 0, 0
     for column in range(len(pull)):
@@ -49,6 +53,9 @@ def least_angle_path(
         if entering >= 0 and _admit(columns, ridge, walk, size, entering):
             size, move = size + 1, entering + 1
         _direction(columns, ridge, walk, size, slopes, falls)
+        for column in range(len(beta)):
+            if not is_taken[column] and abs(abs(falls[column]) - 1) < _LEVEL:
+                has_kept_level[column] |= abs(pull[column] - level * falls[column]) < _LEVEL * level
         length, entering, leaving = level * (1 - _ARRIVED), -1, -1
         for column in range(len(beta) if size < len(factor) else 0):
             for sign in (1.0, -1.0):

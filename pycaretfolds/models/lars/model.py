@@ -10,10 +10,19 @@ from pycaretfolds.core.arguments import flag
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import warn
 from pycaretfolds.models.grids import check_range, uniform_between
+from pycaretfolds.models.lars.aliasing import CAUSE
 from pycaretfolds.models.lars.fitted import LeastAngleFit
 from pycaretfolds.models.lars.path import KnotFinder
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
+from pycaretfolds.models.protocol import (
+    Candidate,
+    CandidateError,
+    Fit,
+    Fitter,
+    Model,
+    Parity,
+    Sample,
+)
 from pycaretfolds.rbase.stream import Stream
 
 
@@ -45,11 +54,12 @@ class _LeastAngleModel(Model):
             ridge = float(candidates[0].get("lambda", 0))
             fractions = tuple(float(candidate.get("fraction", 1)) for candidate in candidates)
             knots = finder.knots(ridge)
-            if knots.is_aliased:
+            if knots.aliasing is not None:
+                if knots.aliasing.spoils(np.array(fractions)).all():
+                    raise CandidateError(CAUSE)
                 warn(
-                    "Some predictors determine others on these rows. Without a ridge penalty, "
-                    "rounding then often carries R's path past the least squares fit of least "
-                    "norm. Here it ends there, so R's scores may be other ones, or junk."
+                    "Only the end of the path is scored, and only for rows like the training "
+                    f"rows. {CAUSE}"
                 )
             return LeastAngleFit(knots, ridge, fractions)
 

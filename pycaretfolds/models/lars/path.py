@@ -8,11 +8,14 @@ import numpy as np
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.compact import centred, column_norms, compacted
+from pycaretfolds.models.lars.aliasing import Aliasing, aliasing_of
 from pycaretfolds.models.lars.kernel import Walk, least_angle_path
 from pycaretfolds.models.linear.coefficients import interpolated
 from pycaretfolds.models.protocol import Sample
 
 _MOST_STEPS_PER_PREDICTOR = 50
+#: A smaller ridge penalty is lost in rounding.
+_LEAST_RIDGE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +23,8 @@ class Knots:
     """The `slopes` at each bend of a path, on the data's own scale, from all zero onwards.
 
     `norms` are their L1 norms on the scale of the fit. A move is the number, from 1, of the
-    predictor that enters at a bend, or its negative for one that leaves. `is_aliased` says that
-    the path ends with fewer predictors than the rows allow.
+    predictor that enters at a bend, or its negative for one that leaves. With `aliasing`, rounding
+    can send R's path elsewhere.
     """
 
     slopes: FloatArray
@@ -29,7 +32,7 @@ class Knots:
     moves: IntArray
     x_means: FloatArray
     y_mean: float
-    is_aliased: bool
+    aliasing: Aliasing | None
 
     def at(self, fractions: Sequence[float]) -> FloatArray:
         """Return the intercept and slopes at each fraction of the last norm."""
@@ -69,6 +72,7 @@ class KnotFinder:
                 np.zeros(most, np.int64),
                 np.zeros(count, bool),
                 np.zeros((most, most)),
+                np.zeros(count, bool),
             )
             betas, moves = np.zeros((room + 1, count)), np.zeros(room, np.int64)
             trace = least_angle_path.sized(3 * most * count * depth)
@@ -77,7 +81,9 @@ class KnotFinder:
                 betas = betas[: steps + 1] * (1 + ridge)
                 norms = np.abs(betas).sum(axis=1)
                 betas /= self._lengths
-                is_aliased = ridge == 0 and steps > 0 and np.count_nonzero(betas[-1]) < most
-                means = self._x_means, self._y_mean
-                return Knots(betas, norms, moves[:steps], *means, bool(is_aliased))
+                has_copies, aliasing = bool(walk.has_kept_level.any()), None
+                # R stops in good time if the path ends with all the predictors that it may hold.
+                if ridge < _LEAST_RIDGE and (has_copies or 0 < np.count_nonzero(betas[-1]) < most):
+                    aliasing = aliasing_of(self._columns * self._lengths[:, None], has_copies)
+                return Knots(betas, norms, moves[:steps], self._x_means, self._y_mean, aliasing)
         raise InputError(f'The lasso path did not end within {room:,} steps. Use "glmnet".')
