@@ -9,6 +9,7 @@ run_rfe <- function(problem, arguments, control, functions, method, options, inn
   settings <- do.call(rfeControl, control)
   if (!is.null(method)) {
     reject_pasted_names(method, problem$data[problem$used])
+    reject_text_for_leaps(method, problem)
     attach_packages(method_info(method))
     options <- c(options_of(method, options), method = method)
     if (!is.null(inner)) options$trControl <- control_of(inner, method, n)

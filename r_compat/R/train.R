@@ -70,6 +70,7 @@ na_function <- function(name) {
 run_train <- function(problem, method, arguments, options, control, grid, weights) {
   problem <- problem$value
   reject_pasted_names(method, problem$data[problem$used])
+  reject_text_for_leaps(method, problem)
   settings <- control_of(control, method, length(problem$rows))
   if (is.null(problem$formula)) {
     x <- problem$data[problem$rows, , drop = FALSE]
@@ -162,6 +163,18 @@ reject_pasted_names <- function(method, data) {
     refuse(
       "caret's ", method, " pastes column names and levels into R code, so they cannot hold ",
       "( ` % or <. Rename ", quoted(risky[1]), "."
+    )
+  }
+}
+
+# leaps hands a matrix of text to Fortran as if it held numbers, which can crash the process.
+reject_text_for_leaps <- function(method, problem) {
+  if (!is.null(problem$formula) || !"leaps" %in% method_info(method)$library) return()
+  is_number <- vapply(problem$data, function(column) is.numeric(column) || is.logical(column), NA)
+  if (!all(is_number)) {
+    refuse(
+      "caret's ", method, " needs numbers in `x`, and can crash R on ",
+      quoted(names(problem$data)[!is_number][1]), ". Use a formula, or dummyVars."
     )
   }
 }

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
+import r_compat
 from pycaretfolds import CaretWarning, InputError, coef, lm, predict, summary, train, trainControl
 from support import live
 from support.checks import assert_close
@@ -107,3 +108,11 @@ def test_a_new_row_needs_only_the_chosen_predictors(method):
 def test_forcing_columns_is_refused_by_name(method):
     with pytest.raises(TypeError, match="R's argument 'force_in' is not supported"):
         final(method, 2, force_in=1)
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("kind", [str, "category", "datetime64[s]"])
+def test_labels_in_x_never_reach_leaps_which_can_crash_r(method, kind):
+    x = CARS[["wt", "hp", "qsec"]].assign(gear=CARS["gear"].astype(int).astype(kind))
+    with pytest.raises(InputError, match=r"can crash R on .gear.\. Use a formula"):
+        r_compat.train(x, CARS["mpg"], method=method)
