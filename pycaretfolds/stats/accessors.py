@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import abbreviated, flag, public
+from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.stats.estimates import GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 from pycaretfolds.stats.prediction import parts_by_term
@@ -27,6 +28,13 @@ class HasDeviance(Protocol):
     def coef(self) -> "pd.Series[float] | pd.DataFrame": ...
     def deviance(self) -> float: ...
     def vcov(self) -> pd.DataFrame: ...
+
+
+@runtime_checkable
+class HasDeviances(Protocol):
+    """A path of fits, such as glmnet's."""
+
+    def deviance(self) -> FloatArray: ...
 
 
 def coef_of_model(model: FittedModel, complete: bool = True) -> "pd.Series[float]":
@@ -98,10 +106,17 @@ def vcov(object: FittedModel | HasDeviance, complete: bool = True) -> pd.DataFra
     return pd.DataFrame(whole, names, names)
 
 
+@overload
+def deviance(object: FittedModel | HasDeviance) -> float: ...
+@overload
+def deviance(object: HasDeviances) -> FloatArray: ...
 @public
-def deviance(object: FittedModel | HasDeviance) -> float:
-    """Return a glm's deviance, or a linear model's weighted sum of squared residuals."""
-    if isinstance(object, HasDeviance):
+def deviance(object: FittedModel | HasDeviance | HasDeviances) -> float | FloatArray:
+    """Return a glm's deviance, or a linear model's weighted sum of squared residuals.
+
+    A glmnet fit has one for each lambda.
+    """
+    if isinstance(object, HasDeviance | HasDeviances):
         return object.deviance()
     return as_fitted_model(object).estimate.deviance
 

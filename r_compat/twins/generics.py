@@ -121,9 +121,10 @@ def _numbered(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @public
-def deviance(object: RModel | RFit) -> float:
+def deviance(object: RModel | RFit) -> Any:
     """Run R's ``deviance``."""
-    return float(_generic("deviance", object)[0])
+    found = _generic("deviance", object)
+    return found if len(found) > 1 else float(found[0])
 
 
 @public

@@ -285,3 +285,11 @@ def test_the_twin_takes_what_ours_takes():
         assert_close(predict(ours, **options), r_compat.predict(theirs, **options))
     assert_close(coef(ours, 0.5), r_compat.coef(theirs, 0.5))
     assert_close(predict(ours, type="nonzero"), r_compat.predict(theirs, type="nonzero"))
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(("family", "y"), [("gaussian", Y), ("binomial", Y > 18)])
+def test_the_deviance_at_each_lambda(family, y):
+    ours, theirs = (side.deviance(side.glmnet(X, y, family)) for side in (p, r_compat))
+    assert len(ours) > 5
+    assert_close(ours, theirs)

@@ -97,6 +97,10 @@ class ElasticNetPath(DirectFit):
             return {name: table.iloc[1:] for name, table in tables.items()}
         return tables.iloc[1:]
 
+    def deviance(self) -> FloatArray:
+        """Return the deviance at each lambda, as R's ``deviance(fit)``."""
+        return (1 - self.path.explained) * self.nulldev
+
     @public
     def coef(
         self,
