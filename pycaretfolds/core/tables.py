@@ -227,6 +227,15 @@ def _is_reordering(labels: pd.Index, others: pd.Index) -> bool:
     return not is_same_order and np.array_equal(np.bincount(first), np.bincount(second))
 
 
+def column_or_vector(
+    value: object, name: str, table: pd.DataFrame, table_name: str = "data"
+) -> pd.Series:
+    """Read argument `name`, which is a column's label or one value per row."""
+    if pd.api.types.is_scalar(value):
+        return column_named(table, value, name)
+    return paired_column(value, name, table, table_name)
+
+
 def paired_column(values: object, name: str, reference: Any, other: str) -> pd.Series:
     """Return a vector with one value per row of argument `other`, in the same order."""
     column = as_column(values, name)

@@ -205,7 +205,7 @@ trained_steps <- function(fit) {
 
 importance_of <- function(fit, ...) {
   # caret's measure for gbm looks for that package's functions on the search path.
-  for (package in fit$value$modelInfo$library) library(package, character.only = TRUE)
+  attach_packages(fit$value$modelInfo)
   found <- varImp(fit$value, ...)
   table <- found$importance
   c(as_cells(as.matrix(table)), list(rows = rownames(table), model = found$model))

@@ -6,15 +6,8 @@ import pandas as pd
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.missing import reject_infinite, reject_missing
-from pycaretfolds.core.tables import column_named, paired_column
+from pycaretfolds.core.tables import column_or_vector
 from pycaretfolds.stats.per_row import numbers_per_row
-
-
-def column_or_vector(value: object, name: str, table: pd.DataFrame) -> pd.Series:
-    """Read argument `name`, which is a column's name or one value per row."""
-    if isinstance(value, str):
-        return column_named(table, value, name)
-    return paired_column(value, name, table, "data")
 
 
 def case_weights(

@@ -9,11 +9,11 @@ import pandas as pd
 from pycaretfolds.core.arguments import LARGEST_INTEGER, flag, number, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_categorical, column_named, kind_of
+from pycaretfolds.core.tables import as_categorical, column_named, column_or_vector, kind_of
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.rbase.weighted import weighted_indices
 from pycaretfolds.resampling.draws import sampling_weights
-from pycaretfolds.resampling.other_packages.tables import column_or_vector, table_to_split
+from pycaretfolds.resampling.other_packages.tables import table_to_split
 from pycaretfolds.resampling.row_sets import PackedRowSets
 
 Columns = Hashable | Sequence[Hashable] | None

@@ -8,12 +8,11 @@ import pandas as pd
 from pycaretfolds.core.arguments import number, whole_number
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.core.tables import as_floats, kind_of
+from pycaretfolds.core.tables import as_floats, column_or_vector, kind_of
 from pycaretfolds.rbase.bins import cut, quantile
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.rbase.stream import Stream
-from pycaretfolds.resampling.other_packages.tables import column_or_vector
 from pycaretfolds.resampling.row_sets import PackedRowSets
 from pycaretfolds.resampling.strata import classes_of
 

@@ -1,9 +1,9 @@
-"""A caller's table, and arguments that name one of its columns or stand beside it."""
+"""A caller's table, whose rows are to be handed back."""
 
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_frame, column_named, paired_column
+from pycaretfolds.core.tables import as_frame
 
 
 def table_to_split(data: object, name: str) -> pd.DataFrame:
@@ -15,10 +15,3 @@ def table_to_split(data: object, name: str) -> pd.DataFrame:
         )
     table = as_frame(data, name)
     return data if isinstance(data, pd.DataFrame) else table
-
-
-def column_or_vector(value: object, name: str, table: pd.DataFrame, table_name: str) -> pd.Series:
-    """Read an argument that is a column's label, or one value per row."""
-    if pd.api.types.is_scalar(value):
-        return column_named(table, value, name)
-    return paired_column(value, name, table, table_name)

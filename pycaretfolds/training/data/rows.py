@@ -14,6 +14,7 @@ from pycaretfolds.core.snapshots import snapshot
 from pycaretfolds.core.tables import (
     as_column,
     as_frame,
+    column_or_vector,
     kind_of,
     paired_column,
 )
@@ -21,7 +22,7 @@ from pycaretfolds.core.unnamed import stand_in_names
 from pycaretfolds.formula.design import Design, build_design
 from pycaretfolds.models.data.arguments import check_sides, data_arguments
 from pycaretfolds.models.data.outcomes import class_outcome, numeric_outcome
-from pycaretfolds.models.data.per_row import case_weights, column_or_vector
+from pycaretfolds.models.data.per_row import case_weights
 from pycaretfolds.rbase.factor import Factor
 from pycaretfolds.stats.per_row import Subset
 

@@ -11,11 +11,11 @@ from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.core.missing import no_complete_row, reject_missing
 from pycaretfolds.core.snapshots import EditWatch, snapshot, watching_for_edits
-from pycaretfolds.core.tables import as_floats, as_frame, kind_of
+from pycaretfolds.core.tables import as_floats, as_frame, column_or_vector, kind_of
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
 from pycaretfolds.metrics.regression import regression_scores
 from pycaretfolds.metrics.scoring import HeldOut
-from pycaretfolds.models.data.per_row import case_weights, column_or_vector
+from pycaretfolds.models.data.per_row import case_weights
 from pycaretfolds.models.linear.blocks import LinearRows
 from pycaretfolds.models.linear.coefficients import linear_predictor
 from pycaretfolds.models.linear.shortcut import LinearShortcut, linear_shortcut
