@@ -166,10 +166,6 @@ def _is_lasso_on_duplicates(seen):
     )
 
 
-def _is_lasso_on_aliased_columns(seen):
-    return not seen.candidate.get("lambda") and seen.we_say("Some predictors determine others")
-
-
 def _ties_on_components(seen):
     scores = seen.theirs["results"]["RMSE"]
     return "pca" in seen.case.steps and np.sort(scores)[1] - scores.min() < EXACT
@@ -256,6 +252,12 @@ RULES = [
         methods=LEAPS, row="test_sizes_that_leaps_garbles_get_no_score",
     ),
     Rule(
+        "elasticnet on aliased columns without a ridge", JUNK, TUNING, NO_SCORE,
+        lambda seen: seen.we_say("rounding then decides where R's path goes"),
+        methods=("ridge", "lasso", "enet"),
+        row="test_fractions_that_rounding_can_spoil_get_no_score",
+    ),
+    Rule(
         "a glm that diverges", JUNK, TUNING, NO_SCORE,
         lambda seen: seen.we_say("The glm diverged") and seen.r_says("numerically 0 or 1"),
         methods=("glm", "glmStepAIC"),
@@ -302,11 +304,6 @@ RULES = [
     Rule(
         "the lasso on duplicate columns", LISTED, NUMBERS, ("values",), _is_lasso_on_duplicates,
         methods=("glmnet",), row="test_the_lasso_on_duplicate_columns_agrees_to_solver_tolerance",
-    ),
-    Rule(
-        "elasticnet's lasso on aliased columns", LISTED, NUMBERS, ("values",),
-        _is_lasso_on_aliased_columns, methods=("lasso", "enet"),
-        row="test_on_aliased_columns_the_lasso_is_rs_unless_rounding_lengthens_its_path",
     ),
     Rule(
         "elasticnet on a date that Box-Cox flattens", LISTED, NUMBERS, ("values",),
