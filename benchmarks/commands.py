@@ -13,6 +13,8 @@ import tables
 from linear import R_LOOP
 from measure import Case
 
+from pycaretfolds.models.registry import METHODS, model_class
+
 COMMANDS = {
     "folds": (
         ["--y", "y"],
@@ -33,7 +35,6 @@ COMMANDS = {
         lambda out: out["results"][0]["RMSE"],
     ),
 }
-FIRST_CALLS = ("lm", "glm", "glmnet", "knn", "pls", "lda", "rpart", "svmRadial", "rf", "gbm")
 
 
 def output(*command, **options):
@@ -71,8 +72,8 @@ def first_calls():
     """Yield each job's seconds as a new process: just after installing, then on later runs."""
     boston, pima = csv_file(506), tables.EXAMPLES / "PimaIndiansDiabetes.csv"
     jobs = {"folds": ["folds", boston, "--y", "y"], "kfold-lm": ["kfold-lm", boston]}
-    for method in FIRST_CALLS:
-        file, y = (pima, "diabetes") if method in ("glm", "lda", "rf") else (boston, "y")
+    for method in METHODS:
+        file, y = (boston, "y") if "regression" in model_class(method).tasks else (pima, "diabetes")
         options = ["--method", method, "--resampling", "cv", "--number", "5"]
         jobs[f"train {method}"] = ["train", file, "--formula", f"{y} ~ .", *options]
     for name, arguments in jobs.items():

@@ -19,6 +19,9 @@ T = TypeVar("T")
 # About a fifth of a second in the interpreter, per kernel and process.
 INTERPRETED_STEPS = 100_000
 
+# Division by zero gives what it does in numpy, and nothing is called from C.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 _unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
 # No thread may compile while another is still registering a subroutine.
 _registering = threading.Lock()
@@ -81,15 +84,14 @@ class Kernel(Generic[P, T]):
         from numba.extending import register_jitable
 
         from pycaretfolds.core.kernel_cache import ForgivingCache
+        from pycaretfolds.core.subroutine_compiler import SubroutineCompiler
 
         with _registering:
             _compile_fused()
             while _unregistered:
                 function, options = _unregistered.pop()
-                register_jitable(error_model="numpy", **options)(function)
-        loop: Any = numba.njit(
-            self._function, nogil=True, error_model="numpy", _nrt=self._counts_references
-        )
+                register_jitable(pipeline_class=SubroutineCompiler, **_OPTIONS, **options)(function)
+        loop: Any = numba.njit(self._function, nogil=True, _nrt=self._counts_references, **_OPTIONS)
         # numba raises this where neither the package nor the home folder is writable.
         with contextlib.suppress(RuntimeError, OSError):
             loop._cache = ForgivingCache(self._function)
