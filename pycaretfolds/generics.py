@@ -104,8 +104,12 @@ def predict(object: object, newdata: object = None, *args: Any, **options: Any) 
 
     Parameters
     ----------
+    object
+        A fitted model, or a result of ``preProcess``, ``dummyVars`` or ``BoxCoxTrans``.
     newdata : table, optional
         By default the training rows. The result has its index, and NaN for incomplete rows.
+    *args, **options
+        Those of the result's own ``predict`` method.
     type : str
         For a glm, "link" (the default, as in R), "response" or "terms". For a linear model,
         "response" or "terms". "terms" gives a column per term, or for those in ``terms``.
@@ -162,6 +166,13 @@ def summary(object: object, *args: Any, **options: Any) -> Any:
     has none. ``resamples`` and its ``diff`` give caret's. ``preProcess`` and ``dummyVars`` give
     themselves, as their printouts say more than R's list of their parts.
 
+    Parameters
+    ----------
+    object
+        The result to summarise.
+    *args, **options
+        Those of the result's own ``summary`` method.
+
     Examples
     --------
     >>> from pycaretfolds import lm
@@ -183,5 +194,12 @@ def coef(object: object, *args: Any, **options: Any) -> Any:
     """Return a model's coefficients, NaN where aliased unless ``complete=False``, as R does.
 
     A summary gives its table of estimates and tests, and glmnet's ``finalModel`` its ``coef(s)``.
+
+    Parameters
+    ----------
+    object
+        A fitted model, or its summary.
+    *args, **options
+        Those of the result's own ``coef`` method.
     """
     return r_method("coef", object)(*args, **options)

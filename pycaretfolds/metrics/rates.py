@@ -112,6 +112,13 @@ def specificity(
 
     It takes what `sensitivity` does, but names the ``negative``: by default the second class.
 
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+    na_rm : bool, default True
+        As in ``sensitivity``.
+
     Examples
     --------
     >>> specificity(["no", "no", "yes", "yes"], ["no", "yes", "yes", "yes"], "no")
@@ -127,6 +134,13 @@ def posPredValue(
     """Return the chance that a predicted event is one, where events have this ``prevalence``.
 
     By default that is their share of ``reference``. The rest is as in `sensitivity`.
+
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+    positive : label, optional
+        The event: by default the first class.
 
     Examples
     --------
@@ -145,6 +159,13 @@ def negPredValue(
 
     By default that is their share of ``reference``. The rest is as in `specificity`.
 
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+    negative : label, optional
+        The non-event: by default the second class.
+
     Examples
     --------
     >>> round(negPredValue([[90, 10], [10, 90]], prevalence=0.01), 3)
@@ -161,6 +182,11 @@ def precision(data: Any, reference: Any = None, relevant: Any = None, na_rm: boo
     It takes what `sensitivity` does, and calls the event ``relevant``. As in caret, incomplete
     pairs are left out whatever ``na_rm`` is.
 
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+
     Examples
     --------
     >>> precision(["no", "no", "yes", "yes"], ["no", "yes", "yes", "yes"])
@@ -173,6 +199,15 @@ def precision(data: Any, reference: Any = None, relevant: Any = None, na_rm: boo
 @public
 def recall(data: Any, reference: Any = None, relevant: Any = None, na_rm: bool = True) -> float:
     """Return the share of the observed events that were predicted. It takes what `precision` does.
+
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+    relevant : label, optional
+        The event: by default the first class.
+    na_rm : bool, default True
+        As in ``precision``.
 
     Examples
     --------
@@ -188,6 +223,15 @@ def F_meas(
     data: Any, reference: Any = None, relevant: Any = None, beta: float = 1, na_rm: bool = True
 ) -> float:
     """Return the harmonic mean of `precision` and `recall`. A ``beta`` above 1 favours recall.
+
+    Parameters
+    ----------
+    data, reference : array-like
+        Predicted and observed classes, or as ``data`` alone their table.
+    relevant : label, optional
+        The event: by default the first class.
+    na_rm : bool, default True
+        As in ``precision``.
 
     Examples
     --------

@@ -20,6 +20,13 @@ def importance(x: HasImportance[T_co], *args: Any, **options: Any) -> T_co:
     or for one ``class_``, and ``type=2`` the purity it gains. The first is in standard errors,
     unless ``scale=False``.
 
+    Parameters
+    ----------
+    x
+        A result of ``randomForest`` or ``ranger``.
+    *args, **options
+        Those of the result's own ``importance_table`` method.
+
     Examples
     --------
     >>> from pycaretfolds import randomForest

@@ -12,6 +12,11 @@ from pycaretfolds.models.registry import METHODS, model_class
 def modelLookup(model: str | None = None) -> pd.DataFrame:
     """List the methods, or one, with a row per tuning parameter and each one's parity with R.
 
+    Parameters
+    ----------
+    model : str, optional
+        A method's name. By default, all are listed.
+
     Examples
     --------
     >>> modelLookup("glmnet")[["parameter", "parity"]].to_numpy().tolist()

@@ -38,6 +38,8 @@ def plot_diagnostics(
 
     Parameters
     ----------
+    x : lm or glm
+        A fitted model.
     which : int or list of int, default (1, 2, 3, 5)
         R's numbers: 1 residuals against fitted values, 2 the Q-Q plot, 3 scale against location,
         4 Cook's distances, 5 residuals against leverage. Several are the ``child_axes`` of the

@@ -126,6 +126,11 @@ def picture_format(path: FilePath) -> str:
 
     Call it before long work, so that a wrong extension or a missing matplotlib fails early.
 
+    Parameters
+    ----------
+    path : str or Path
+        The file to be written.
+
     Examples
     --------
     >>> picture_format("tuning.PDF")
@@ -144,6 +149,11 @@ def save_plot(result: object, path: FilePath, y: object = None, **options: Any) 
 
     The extension gives the format: .png, .pdf, .svg, .jpg, .tiff or .webp. If anything fails, a
     file already there is left as it was.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file to write.
 
     Examples
     --------

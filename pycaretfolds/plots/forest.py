@@ -18,6 +18,13 @@ _PANEL_WIDTH = 3.4
 def plot_forest(x: RandomForestFit, *, main: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw the out-of-bag error as trees are added: for all rows, and within each class.
 
+    Parameters
+    ----------
+    x : RandomForestFit
+        A result of ``randomForest``.
+    main : str, optional
+        The title.
+
     Examples
     --------
     >>> from pycaretfolds import randomForest
@@ -61,6 +68,13 @@ def varImpPlot(
     """Draw ``importance(x, type, class_, scale)`` for all rows, as R's ``varImpPlot`` does.
 
     Each measure ranks its own top ``n_var`` predictors. Two measures are drawn as ``child_axes``.
+
+    Parameters
+    ----------
+    sort : bool, default True
+        Put the most important predictor on top.
+    main : str, optional
+        The title.
 
     Examples
     --------

@@ -32,6 +32,8 @@ def plot_path(
 
     Parameters
     ----------
+    fit : ElasticNetPath
+        A result of ``glmnet``.
     xvar : {"lambda", "norm", "dev"}
         Against the log of lambda, the coefficients' L1 norm, or the share of deviance explained.
     label : bool, default True
@@ -99,6 +101,11 @@ def plot_cv_curve(
     """Draw ``cv_glmnet``'s measure at each lambda, with its standard error and the two choices.
 
     The number of predictors in use runs along the top. ``sign_lambda`` is as in ``plot_path``.
+
+    Parameters
+    ----------
+    fit : CrossValidatedPath
+        A result of ``cv_glmnet``.
 
     Examples
     --------

@@ -133,6 +133,11 @@ def _colours(fit: RpartTree) -> FloatArray:
 def plot_boosting(x: GbmModel, *, ax: Axes | None = None) -> Axes:
     """Draw a boosted model's errors by its number of trees, and mark the best, as ``gbm.perf``.
 
+    Parameters
+    ----------
+    x : GbmModel
+        A result of ``gbm``.
+
     Examples
     --------
     >>> from pycaretfolds import gbm

@@ -24,6 +24,11 @@ class Stream:
     Pass one as ``seed=`` to several calls and they continue it, as successive calls do in R.
     ``sample_kind="Rounding"`` gives the samples of R 3.5 and older.
 
+    Parameters
+    ----------
+    seed : int
+        The number that R's ``set.seed`` would get.
+
     Examples
     --------
     >>> Stream(1).uniforms(2).round(7).tolist()  # R: set.seed(1); runif(2)

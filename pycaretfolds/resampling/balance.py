@@ -47,6 +47,13 @@ def upSample(
     ``trainControl(sampling="up")``. The classes are returned in column ``yname``, or with
     ``list=True`` apart, as ``{"x": rows, "y": classes}``.
 
+    Parameters
+    ----------
+    x, y : table and array-like
+        The rows, and each one's class.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
     Examples
     --------
     >>> upSample({"row": range(4)}, list("abbb"), seed=1)["row"].tolist()
@@ -75,6 +82,13 @@ def downSample(
 
     The classes are returned in column ``yname``, or with ``list=True`` apart, as
     ``{"x": rows, "y": classes}``.
+
+    Parameters
+    ----------
+    x, y : table and array-like
+        The rows, and each one's class.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------

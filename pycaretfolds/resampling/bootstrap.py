@@ -36,6 +36,11 @@ def createResample(
 
     With ``list=False``, return ``Rows``, with one column per sample when there are several.
 
+    Parameters
+    ----------
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
     Examples
     --------
     >>> createResample(range(5), times=2, seed=1)["Resample1"].tolist()  # R: 1 1 2 4 5

@@ -42,6 +42,13 @@ def runif(
 
     As in R, vectors of bounds are recycled, and a vector as ``n`` stands for its length.
 
+    Parameters
+    ----------
+    min, max : float or array-like
+        The bounds.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
     Examples
     --------
     >>> runif(2, seed=1).round(7).tolist()
@@ -62,6 +69,13 @@ def rnorm(
     """Draw ``n`` normal numbers, bit for bit as R does.
 
     As in R, vectors of means and sds are recycled, and a vector as ``n`` stands for its length.
+
+    Parameters
+    ----------
+    mean, sd : float or array-like
+        The distribution's centre and standard deviation.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------
@@ -84,6 +98,13 @@ def rbinom(n: int | Sized, size: ArrayLike, prob: ArrayLike, *, seed: Seed = Non
 
     As in R, vectors of sizes and chances are recycled, and a vector as ``n`` stands for its length.
     The counts are integers, unless a missing parameter makes some NaN.
+
+    Parameters
+    ----------
+    prob : float or array-like
+        The chance of success in each trial.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------
@@ -221,6 +242,15 @@ def sample(
     default index give the same ``Rows``. Any other range or index of integers gives ``Rows`` that
     know no table, and so refuse to be negated. As in R, a fraction in ``size`` (say
     ``0.75 * len(df)``) is cut off. ``prob`` gives each value a weight; they need not sum to 1.
+
+    Parameters
+    ----------
+    x : int or array-like
+        The values to draw from, or their count.
+    replace : bool, default False
+        Whether a value can be drawn again.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------

@@ -82,6 +82,17 @@ def createFolds(
 def createMultiFolds(y: object, k: int = 10, times: int = 5, *, seed: Seed = None) -> Folds:
     """Repeat ``createFolds`` on one stream, and return each fold's **training** rows.
 
+    Parameters
+    ----------
+    y : array-like
+        Outcome. Numbers are balanced by quantile group, labels by class.
+    k : int, default 10
+        Number of folds.
+    times : int, default 5
+        Number of repeats.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
     Examples
     --------
     >>> list(createMultiFolds(range(20), k=2, times=2, seed=1))
@@ -116,6 +127,13 @@ def groupKFold(group: object, k: int | None = None, *, seed: Seed = None) -> Fol
 
     As in caret, each group draws its fold independently, so there are often fewer than ``k``
     (by default the number of groups). A warning says when.
+
+    Parameters
+    ----------
+    group : array-like
+        Each row's group.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------

@@ -134,6 +134,15 @@ class CaretKFold(_Splitter):
     An outcome of just the codes 0 to K-1 could be either, so it is refused until ``as_classes`` is
     True or False. With no outcome or several, the folds are random but not stratified.
 
+    Parameters
+    ----------
+    n_splits : int, default 10
+        Number of folds.
+    random_state : int or Stream, optional
+        An integer is R's ``set.seed``. By default each call draws from the shared stream.
+    as_classes : bool, optional
+        Whether numbers in ``y`` are classes.
+
     Examples
     --------
     >>> y = ["a", "b"] * 6
@@ -153,7 +162,17 @@ class CaretKFold(_Splitter):
 
 @dataclass(eq=False, repr=False)
 class CaretRepeatedKFold(_Splitter):
-    """``createMultiFolds``: ``CaretKFold`` repeated ``n_repeats`` times on one stream."""
+    """``createMultiFolds``: ``CaretKFold`` repeated ``n_repeats`` times on one stream.
+
+    Parameters
+    ----------
+    n_splits : int, default 10
+        Number of folds in each repeat.
+    random_state : int or Stream, optional
+        An integer is R's ``set.seed``. By default each call draws from the shared stream.
+    as_classes : bool, optional
+        As in ``CaretKFold``.
+    """
 
     n_splits: int = 10
     n_repeats: int = 5
@@ -170,7 +189,19 @@ class CaretRepeatedKFold(_Splitter):
 
 @dataclass(eq=False, repr=False)
 class CaretPartition(_Splitter):
-    """``createDataPartition``: stratified splits that train on a share ``train_size``."""
+    """``createDataPartition``: stratified splits that train on a share ``train_size``.
+
+    Parameters
+    ----------
+    n_splits : int, default 1
+        Number of partitions.
+    random_state : int or Stream, optional
+        An integer is R's ``set.seed``. By default each call draws from the shared stream.
+    n_breaks : int, optional
+        Number of quantile breaks for a numeric ``y``: caret's ``groups``.
+    as_classes : bool, optional
+        As in ``CaretKFold``.
+    """
 
     n_splits: int = 1
     train_size: float = 0.5
@@ -186,7 +217,15 @@ class CaretPartition(_Splitter):
 
 @dataclass(eq=False, repr=False)
 class CaretBootstrap(_Splitter):
-    """``createResample``: train on a bootstrap sample, and test on the rows it missed."""
+    """``createResample``: train on a bootstrap sample, and test on the rows it missed.
+
+    Parameters
+    ----------
+    n_splits : int, default 10
+        Number of bootstrap samples.
+    random_state : int or Stream, optional
+        An integer is R's ``set.seed``. By default each call draws from the shared stream.
+    """
 
     _splits_on = "X"
 
@@ -199,7 +238,15 @@ class CaretBootstrap(_Splitter):
 
 @dataclass(eq=False, repr=False)
 class CaretGroupKFold(_Splitter):
-    """``groupKFold``: each group draws one of ``n_splits`` folds, so some may stay empty."""
+    """``groupKFold``: each group draws one of ``n_splits`` folds, so some may stay empty.
+
+    Parameters
+    ----------
+    n_splits : int, optional
+        The most folds: by default the number of groups.
+    random_state : int or Stream, optional
+        An integer is R's ``set.seed``. By default each call draws from the shared stream.
+    """
 
     _splits_on = "groups"
     __metadata_request__split = {"groups": True}  # noqa: RUF012
@@ -213,7 +260,17 @@ class CaretGroupKFold(_Splitter):
 
 @dataclass(eq=False, repr=False)
 class CaretTimeSlices(_Splitter):
-    """``createTimeSlices``: train on a window of rows, and test on the next ``horizon``."""
+    """``createTimeSlices``: train on a window of rows, and test on the next ``horizon``.
+
+    Parameters
+    ----------
+    initial_window : int
+        Rows in the first training window.
+    fixed_window : bool, default True
+        If False, every window starts at the first row.
+    skip : int, default 0
+        Windows to pass over between slices.
+    """
 
     _splits_on = "X"
 

@@ -53,7 +53,13 @@ def fitted(object: FittedModel) -> "pd.Series[float]": ...
 def fitted(object: HasFittedValues) -> "pd.Series[float] | pd.DataFrame": ...
 @public
 def fitted(object: FittedModel | HasFittedValues) -> "pd.Series[float] | pd.DataFrame":
-    """Return a model's fitted means, its offset included, as R's ``fitted`` does."""
+    """Return a model's fitted means, its offset included, as R's ``fitted`` does.
+
+    Parameters
+    ----------
+    object : lm, glm, nnet, multinom, ksvm or svm
+        A fitted model.
+    """
     if isinstance(object, HasFittedValues):
         return object.fitted()
     return as_fitted_model(object).origin.series(object.estimate.fitted)
@@ -73,6 +79,11 @@ def residuals(
 
     ``type`` is "deviance" (a glm's default), "pearson", "working" (a linear model's default),
     "response", or "partial" for a column per term.
+
+    Parameters
+    ----------
+    object : lm, glm, nnet, multinom, ksvm or svm
+        A fitted model.
     """
     if isinstance(object, HasFittedValues):
         abbreviated("type", type or "response", ("response",))
@@ -93,6 +104,11 @@ def vcov(object: FittedModel | HasDeviance, complete: bool = True) -> pd.DataFra
     """Return the coefficients' covariance, as R's ``vcov`` does.
 
     An aliased coefficient has a row and a column of NaN, unless ``complete`` is False.
+
+    Parameters
+    ----------
+    object : lm, glm or multinom
+        A fitted model.
     """
     if isinstance(object, HasDeviance):
         return object.vcov()
@@ -115,6 +131,11 @@ def deviance(object: FittedModel | HasDeviance | HasDeviances) -> float | FloatA
     """Return a glm's deviance, or a linear model's weighted sum of squared residuals.
 
     A glmnet fit has one for each lambda.
+
+    Parameters
+    ----------
+    object : lm, glm, multinom or glmnet
+        A fitted model.
     """
     if isinstance(object, HasDeviance | HasDeviances):
         return object.deviance()
@@ -123,5 +144,11 @@ def deviance(object: FittedModel | HasDeviance | HasDeviances) -> float | FloatA
 
 @public
 def nobs(object: FittedModel) -> int:
-    """Count the rows that a model was fitted to, without those of weight zero."""
+    """Count the rows that a model was fitted to, without those of weight zero.
+
+    Parameters
+    ----------
+    object : lm or glm
+        A fitted model, such as a linear ``finalModel``.
+    """
     return as_fitted_model(object).estimate.nobs

@@ -37,6 +37,8 @@ def anova(
 
     Parameters
     ----------
+    object, *others : lm or glm
+        One model, or several that were fitted to the same rows.
     test : {"F", "Chisq", "LRT", "Cp", False}, optional
         By default "Chisq" where the dispersion is known, and otherwise "F". One linear model
         always gets F tests.

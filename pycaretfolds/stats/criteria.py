@@ -43,6 +43,11 @@ ModelWithLikelihood = FittedModel | HasLikelihood
 def logLik(object: ModelWithLikelihood) -> LogLik:
     """Return a model's log-likelihood, as R's ``logLik`` does. A quasi family's is NaN.
 
+    Parameters
+    ----------
+    object : lm, glm or multinom
+        A fitted model.
+
     Examples
     --------
     >>> from pycaretfolds import lm
@@ -76,6 +81,11 @@ def AIC(
     It counts an estimated variance as a parameter, which statsmodels' ``.aic`` does not. Several
     models give a table with a row for each, from 1.
 
+    Parameters
+    ----------
+    object, *others : lm, glm or multinom
+        One fitted model or several.
+
     Examples
     --------
     >>> from pycaretfolds import lm
@@ -94,7 +104,13 @@ def BIC(
 ) -> pd.DataFrame: ...
 @public
 def BIC(object: ModelWithLikelihood, *others: ModelWithLikelihood) -> float | pd.DataFrame:
-    """Return Schwarz's criterion as R does: ``AIC`` with the log of the row count as ``k``."""
+    """Return Schwarz's criterion as R does: ``AIC`` with the log of the row count as ``k``.
+
+    Parameters
+    ----------
+    object, *others : lm, glm or multinom
+        One fitted model or several.
+    """
     return _criterion("BIC", [object, *others], math.log)
 
 

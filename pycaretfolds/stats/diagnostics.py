@@ -81,6 +81,11 @@ def _labelled(model: FittedModel, values: FloatArray, filler: float = np.nan) ->
 def hatvalues(model: FittedModel) -> "pd.Series[float]":
     """Return each row's leverage, as R's ``hatvalues`` does. Rows of weight zero are left out.
 
+    Parameters
+    ----------
+    model : lm or glm
+        A fitted model, such as a linear ``finalModel``.
+
     Examples
     --------
     >>> from pycaretfolds import lm
@@ -92,7 +97,13 @@ def hatvalues(model: FittedModel) -> "pd.Series[float]":
 
 @public
 def cooks_distance(model: FittedModel) -> "pd.Series[float]":
-    """Return how far each row moves the fit, as R's ``cooks.distance`` does."""
+    """Return how far each row moves the fit, as R's ``cooks.distance`` does.
+
+    Parameters
+    ----------
+    model : lm or glm
+        A fitted model, such as a linear ``finalModel``.
+    """
     return _labelled(model, _influence(model).cooks_distances())
 
 
@@ -102,6 +113,11 @@ def rstandard(model: FittedModel, *, type: str | None = None) -> "pd.Series[floa
 
     ``type`` is "deviance" or "pearson" for a glm. For an lm it is "sd.1", or "predictive" for the
     errors of leave-one-out predictions. The first is the default.
+
+    Parameters
+    ----------
+    model : lm or glm
+        A fitted model, such as a linear ``finalModel``.
     """
     influence = _influence(model)
     is_glm = isinstance(influence.estimate, GeneralizedEstimate)
@@ -114,7 +130,13 @@ def rstandard(model: FittedModel, *, type: str | None = None) -> "pd.Series[floa
 
 @public
 def rstudent(model: FittedModel) -> "pd.Series[float]":
-    """Return residuals scaled by a fit without their own row, as R's ``rstudent`` does."""
+    """Return residuals scaled by a fit without their own row, as R's ``rstudent`` does.
+
+    Parameters
+    ----------
+    model : lm or glm
+        A fitted model, such as a linear ``finalModel``.
+    """
     return _labelled(model, _influence(model).studentized())
 
 
@@ -124,6 +146,11 @@ def vif(mod: FittedModel) -> "pd.Series[float] | pd.DataFrame":
 
     If any term has several columns, the result is a table of Fox and Monette's generalized
     factors: ``GVIF``, ``Df`` and ``GVIF^(1/(2*Df))``.
+
+    Parameters
+    ----------
+    mod : lm or glm
+        A fitted model, such as a linear ``finalModel``.
 
     Examples
     --------

@@ -128,43 +128,85 @@ def _with_link(name: str, link: object) -> Family:
 
 @public
 def binomial(link: str = "logit") -> Family:
-    """The family for two classes or shares. Other links: "probit", "cloglog", "cauchit", "log"."""
+    """The family for two classes or shares. Other links: "probit", "cloglog", "cauchit", "log".
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("binomial", link)
 
 
 @public
 def quasibinomial(link: str = "logit") -> Family:
-    """The binomial family with an estimated dispersion, and so with no likelihood."""
+    """The binomial family with an estimated dispersion, and so with no likelihood.
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("quasibinomial", link)
 
 
 @public
 def poisson(link: str = "log") -> Family:
-    """The family for counts. Other links: "sqrt", "identity"."""
+    """The family for counts. Other links: "sqrt", "identity".
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("poisson", link)
 
 
 @public
 def quasipoisson(link: str = "log") -> Family:
-    """The Poisson family with an estimated dispersion, and so with no likelihood."""
+    """The Poisson family with an estimated dispersion, and so with no likelihood.
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("quasipoisson", link)
 
 
 @public
 def gaussian(link: str = "identity") -> Family:
-    """The family for numbers of constant variance. Other links: "log", "inverse"."""
+    """The family for numbers of constant variance. Other links: "log", "inverse".
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("gaussian", link)
 
 
 @public
 def Gamma(link: str = "inverse") -> Family:
-    """The family for positive numbers whose sd grows with the mean. Also "log", "identity"."""
+    """The family for positive numbers whose sd grows with the mean. Also "log", "identity".
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("Gamma", link)
 
 
 @public
 def inverse_gaussian(link: str = "1/mu^2") -> Family:
-    """The family whose variance is the mean cubed. Other links: "inverse", "log", "identity"."""
+    """The family whose variance is the mean cubed. Other links: "inverse", "log", "identity".
+
+    Parameters
+    ----------
+    link : str
+        The name of the link function.
+    """
     return _with_link("inverse.gaussian", link)
 
 

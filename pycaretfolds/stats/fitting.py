@@ -161,6 +161,15 @@ def update(object: M, formula_: str | None = None, **changes: Any) -> M:
     None goes back to its default. The table is the one that the model was fitted to, as it was
     then, unless ``data`` is given.
 
+    Parameters
+    ----------
+    object : lm or glm
+        The model to refit. It is not changed.
+    formula_ : str, optional
+        The new formula, such as ``". ~ . - x"``.
+    **changes
+        Arguments of ``lm`` or ``glm`` to replace.
+
     Examples
     --------
     >>> table = {"y": [1, 3, 2, 5, 4], "x": [1, 2, 3, 4, 5], "z": [1, 0, 0, 1, 1]}

@@ -37,8 +37,14 @@ def confint(
 
     Parameters
     ----------
+    object : lm, glm or multinom
+        A fitted model.
     parm : names or positions from 0, optional
         The coefficients; by default all.
+    level : float, default 0.95
+        The intervals' coverage.
+    trace : bool
+        Accepted, with no effect.
 
     Examples
     --------

@@ -31,6 +31,8 @@ def step(
 
     Parameters
     ----------
+    object : lm or glm
+        The model to start from.
     scope : str, model or dict, optional
         The largest model, or ``{"lower": ..., "upper": ...}``. Each is a formula, in which a dot
         stands for the present terms, or a model. By default no new term is added.
@@ -40,6 +42,8 @@ def step(
         By default "both" with a ``scope``, and "backward" without.
     trace : int, default 1
         0 prints nothing.
+    steps : int, default 1000
+        The most steps to take.
     k : float, default 2
         The penalty for each coefficient. The log of the row count gives BIC.
 
@@ -64,7 +68,13 @@ def stepAIC(
     steps: int = 1000,
     k: float = 2,
 ) -> M:
-    """MASS's ``stepAIC``. It is ``step``, except that ``anova`` has no negative ``Df``."""
+    """MASS's ``stepAIC``. It is ``step``, except that ``anova`` has no negative ``Df``.
+
+    Parameters
+    ----------
+    object, scope, scale, direction, trace, steps, k
+        As in ``step``.
+    """
     return _search(object, scope, scale, direction, trace, steps, k, signs_df=False)
 
 

@@ -209,8 +209,15 @@ def resamples(
 ) -> Resamples:
     """Collect the scores of models with equally many resamples.
 
-    For ``diff``, give each ``train`` call the same seed, or the same ``index``. Unlike caret's, it
-    refuses models whose resamples differ, since their scores are not paired.
+    For ``diff``, give each ``train`` call the same seed, or the same ``index``. Unlike caret's,
+    ``diff`` refuses models whose resamples differ, since their scores are not paired.
+
+    Parameters
+    ----------
+    x : dict or list
+        Results of ``train``, ``kfoldLM`` or ``rfe``. A dict names them.
+    modelNames : list of str, optional
+        Their names.
 
     Examples
     --------

@@ -85,6 +85,11 @@ def _of_linear_model(model: FittedModel) -> list[str]:
 def getTrainPerf(x: Train) -> pd.DataFrame:
     """Return the chosen candidate's resampled scores as one row, with the method's name.
 
+    Parameters
+    ----------
+    x : Train
+        A result of ``train``.
+
     Examples
     --------
     >>> from pycaretfolds import train, trainControl

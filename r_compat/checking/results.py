@@ -60,6 +60,11 @@ def compare(ours: object, theirs: object) -> Report:
 
     The report is falsy on a mismatch, and when the results hold nothing to compare.
 
+    Parameters
+    ----------
+    ours, theirs
+        Python's result and R's: folds, fits, confusion matrices, tables, vectors or numbers.
+
     Examples
     --------
     >>> from pycaretfolds import createFolds

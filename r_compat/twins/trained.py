@@ -119,6 +119,11 @@ def read_train(path: FilePath) -> Train:
 
     Like a pickle, such a file can hold code, so read only files you trust. It does not record the
     versions, sample kind or collation that made it.
+
+    Parameters
+    ----------
+    path : str or Path
+        The .rds file.
     """
     file = as_path(path)
     if not file.is_file():

@@ -65,15 +65,29 @@ def gbm(
 
     Parameters
     ----------
+    formula, data : str and table
+        An R formula, and the table that has its variables.
     distribution : {"gaussian", "bernoulli", "multinomial"}, optional
         By default "bernoulli" for an outcome of two values, which must be 0 and 1, and
         "multinomial" for more classes.
+    weights : array-like or str, optional
+        Case weights, as in ``lm``.
+    n_trees : int, default 100
+        Number of trees.
     interaction_depth : int, default 1
         The splits in each tree.
+    n_minobsinnode : int, default 10
+        The fewest rows in a leaf.
+    shrinkage : float, default 0.1
+        The share of each tree's step that is taken.
+    bag_fraction : float, default 0.5
+        The share of the training rows that is drawn for each tree.
     train_fraction : float, default 1
         The share of the rows, from the top, that is fitted. The others give ``valid_error``.
     cv_folds : int, default 0
         With 2 or more, those rows are first cross-validated, which gives ``cv_error``.
+    keep_data, verbose
+        Accepted, with no effect.
     class_stratify_cv : bool, optional
         Whether each fold has its share of every class. By default, only for "multinomial".
     n_cores : int, optional
@@ -216,6 +230,15 @@ def gbm_perf(
 
     It draws nothing: ``plots.plot(object)`` shows the errors. R's "OOB" is not supported.
 
+    Parameters
+    ----------
+    object : GbmModel
+        A result of ``gbm``.
+    plot_it, oobag_curve, overlay
+        Accepted, with no effect.
+    method : {"test", "cv"}, optional
+        Which errors to choose by.
+
     Examples
     --------
     >>> line = {"x": range(90), "y": range(90)}
@@ -243,6 +266,13 @@ def relative_influence(
     """Add up the squared error that each predictor's splits save, by default in the best trees.
 
     ``scale_`` makes the largest 1, and ``sort_`` puts it first.
+
+    Parameters
+    ----------
+    object : GbmModel
+        A result of ``gbm``.
+    n_trees : int, optional
+        How many of the first trees count.
 
     Examples
     --------

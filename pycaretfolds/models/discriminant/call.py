@@ -72,6 +72,8 @@ def lda(
         R's other estimators are not supported.
     CV : bool, default False
         Return no fit, but each row's ``class_`` and ``posterior`` from all the other rows.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``grouping``.
     subset, na_action
         As in ``lm``.
     seed : int or Stream, optional
@@ -129,6 +131,13 @@ def qda(
     """Fit normal classes, each with its own covariance, as MASS's ``qda`` does.
 
     The arguments are those of ``lda``. Each class needs more rows than there are predictors.
+
+    Parameters
+    ----------
+    x, grouping, formula, data
+        Predictors and classes, or a formula and its table.
+    prior, method, CV, subset, na_action, seed
+        As in ``lda``.
 
     Examples
     --------

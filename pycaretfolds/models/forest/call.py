@@ -49,6 +49,12 @@ def randomForest(
 
     Parameters
     ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    ntree : int, default 500
+        Number of trees.
     mtry : int, optional
         Predictors tried at each split: by default a third of them, or for classes their root.
     replace, sampsize, strata

@@ -63,7 +63,11 @@ def glmnet(
     x : table or array
         Two or more columns of numbers, with no gaps. For factors, pass
         ``model_matrix(formula, data).iloc[:, 1:]``.
+    y : array-like
+        The outcome: numbers, or classes for the other families.
     family : {"gaussian", "binomial", "multinomial"}
+    weights : array-like, optional
+        Case weights.
     alpha : float, default 1
         From 0 (ridge) to 1 (lasso).
     nlambda, lambda_min_ratio : optional
@@ -71,10 +75,16 @@ def glmnet(
         rows. The path ends early once the fit stops improving.
     lambda_ : number or array-like, optional
         Lambdas to fit instead.
+    standardize : bool, default True
+        Penalise the columns as if they had unit variance. Coefficients keep the columns' units.
+    intercept : bool, default True
+        Whether to fit one.
     penalty_factor, lower_limits, upper_limits : number or array-like, optional
         One for each column. A factor of 0 always keeps its column, and ``inf`` never does.
     thresh, maxit, control : optional
         When coordinate descent stops. ``control`` is a dict that may hold the other two.
+    trace_it : int
+        Accepted, with no effect.
 
     Examples
     --------
@@ -117,6 +127,10 @@ def cv_glmnet(
 
     Parameters
     ----------
+    x, y, weights
+        As in ``glmnet``.
+    lambda_ : array-like, optional
+        The lambdas to try: by default the path of the fit to all rows.
     type_measure : {"default", "mse", "mae", "deviance", "class", "auc"}
         By default "mse" for numbers and "deviance" for classes.
     nfolds : int, default 10
@@ -131,6 +145,10 @@ def cv_glmnet(
         Keep the held-out predictions, as ``fit_preval``.
     parallel : bool
         Has no effect: large fits share the processor's cores anyway.
+    trace_it, control
+        As in ``glmnet``.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
     **options
         Those of ``glmnet``, such as ``family`` and ``alpha``.
 

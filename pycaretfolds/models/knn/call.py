@@ -35,6 +35,15 @@ def knn3(
     Give a formula and data, or x and y. Distances are on the columns as they are, so scale them
     first. ``predict`` gives each class's share of the votes, unless ``type="class"``.
 
+    Parameters
+    ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    subset, na_action
+        With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
+
     Examples
     --------
     >>> fit = knn3("y ~ x", {"y": list("aaabbb"), "x": [1, 2, 4, 3, 6, 7]}, k=3)
@@ -95,6 +104,13 @@ def knn(
     Rows tied with the k-th vote too, and tied votes are drawn from the stream. Columns are matched
     by name. With ``prob=True`` the result is a table of ``pred`` and ``prob``, the winner's share
     of the votes, which R keeps as an attribute. ``l`` and ``use_all`` must stay at their defaults.
+
+    Parameters
+    ----------
+    cl : array-like
+        The class of each row of ``train``.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------

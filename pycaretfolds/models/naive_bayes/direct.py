@@ -32,6 +32,13 @@ def naiveBayes(
     text and booleans are categories, and ``laplace`` is added to their counts. Missing predictors
     are passed over, in fitting and in predicting.
 
+    Parameters
+    ----------
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    subset, na_action
+        With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
+
     Examples
     --------
     >>> data = {"y": list("aaabbb"), "x": [1, 2, 3, 5, 6, 7]}

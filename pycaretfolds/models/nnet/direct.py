@@ -50,6 +50,8 @@ def nnet(
 
     Parameters
     ----------
+    weights : array-like or str, optional
+        Case weights, as in ``lm``.
     Wts, mask : array-like, optional
         The first weights, by default drawn from ``-rang`` to ``rang``, and which of them may move.
     linout, entropy, softmax : bool
@@ -58,8 +60,19 @@ def nnet(
         Connect the inputs to the outputs as well.
     decay : float or array-like, default 0
         The penalty on squared weights: one for all, or one for each.
+    maxit, abstol, reltol
+        The search stops after ``maxit`` steps, when the loss falls below ``abstol``, or when a step
+        lowers it by less than the share ``reltol``.
     trace : bool
         Has no effect: nothing is printed.
+    MaxNWts : int, default 1000
+        The most weights that the network may have.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    subset, na_action
+        With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------
@@ -123,6 +136,15 @@ def multinom(
     The outcome's values are classes, whatever their type, and the first is the base. The search
     stops after ``maxit`` steps, with a warning if it has not settled. ``decay`` penalises squared
     coefficients. ``Hess``, ``model`` and ``trace`` have no effect.
+
+    Parameters
+    ----------
+    formula, data : str and table
+        An R formula, and the table that has its variables.
+    weights, subset, na_action
+        As in ``lm``.
+    MaxNWts, abstol, reltol
+        As in ``nnet``.
 
     Examples
     --------

@@ -64,6 +64,10 @@ def ranger(
 
     Parameters
     ----------
+    formula, data : str and table
+        An R formula, and the table that has its variables.
+    num_trees : int, default 500
+        Number of trees.
     mtry : int, optional
         Predictors tried at each split: by default the root of their number.
     importance : {"none", "impurity", "permutation"}
@@ -84,6 +88,10 @@ def ranger(
     respect_unordered_factors : {"ignore", "order", "partition"}, optional
         Cut a factor's levels in their own order or in that of their mean outcome, or split them
         into any two sets. The default is the first, but the last for "extratrees".
+    keep_inbag : bool, default False
+        Keep ``inbag_counts``: how often each tree drew each row.
+    oob_error : bool, default True
+        Work out the out-of-bag predictions and their error.
     na_action : {"na.learn", "na.omit", "na.fail"}
         By default, each split learns a side for missing predictors.
     num_threads : int, optional
@@ -93,6 +101,10 @@ def ranger(
     seed : int or Stream, optional
         A number is R's ``ranger(seed=)``. ``Stream(1)`` draws as R does after ``set.seed(1)``.
         Either leaves the shared stream untouched.
+    dependent_variable_name : str, optional
+        In place of a formula, the outcome's column in ``data``.
+    x, y : table and array-like, optional
+        Predictors and outcome, in place of a formula and data.
 
     Examples
     --------

@@ -51,12 +51,16 @@ def rpart(
 
     Parameters
     ----------
+    formula, data : str and table
+        An R formula, and the table that has its variables.
     weights, subset : str or array-like, optional
         As in ``lm``.
     na_action : {"na.rpart", "na.omit", "na.fail"}
         By default a row is left out only if it lacks the outcome or every predictor.
     method : {"class", "anova"}, optional
         By default "class" for text or a Categorical. A 0/1 outcome needs it spelt out.
+    model, x, y : bool
+        They only steer R's memory, and have no effect.
     parms : dict, optional
         For classes: ``split`` ("gini" or "information"), ``prior``, and ``loss``, a matrix with a
         row for each true class.
@@ -64,6 +68,10 @@ def rpart(
         The settings of ``rpart_control``. They may be given by name instead, as in ``cp=0.001``.
     cost : array-like, optional
         A number for each predictor, which divides the improvement of its splits.
+    minsplit, minbucket, cp, maxcompete, maxsurrogate
+        As in ``rpart_control``, in place of ``control``.
+    usesurrogate, xval, surrogatestyle, maxdepth
+        Likewise.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
@@ -147,6 +155,11 @@ def _tree(name: str, tree: object) -> RpartTree:
 def prune(tree: RpartTree, cp: float) -> RpartTree:
     """Drop the splits of a tree that save no more than ``cp`` of the root's error.
 
+    Parameters
+    ----------
+    tree : RpartTree
+        A result of ``rpart``. It is not changed.
+
     Examples
     --------
     >>> tree = rpart("y ~ x", {"x": range(60), "y": range(60)}, seed=1)
@@ -159,6 +172,13 @@ def prune(tree: RpartTree, cp: float) -> RpartTree:
 @public
 def printcp(x: RpartTree, digits: int = 5) -> RpartReport:
     """Return R's printout of a tree's cp table. In a script, ``print`` it.
+
+    Parameters
+    ----------
+    x : RpartTree
+        A result of ``rpart``.
+    digits : int, default 5
+        Significant digits.
 
     Examples
     --------

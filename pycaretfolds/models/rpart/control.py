@@ -71,6 +71,8 @@ def rpart_control(
         The folds behind ``xerror``: their number (0 for none), or each row's fold, from 1.
     surrogatestyle : {0}
         R's other style is not supported.
+    maxdepth : int, default 30
+        The most splits above a leaf.
 
     Examples
     --------

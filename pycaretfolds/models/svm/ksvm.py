@@ -78,6 +78,8 @@ def ksvm(
 
     Parameters
     ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
     scaled : bool, or with x and y one per column
         Standardise the columns, except a formula's dummies, and a numeric outcome.
     type : {"C-svc", "eps-svr"}, optional
@@ -98,6 +100,10 @@ def ksvm(
         Keep the fitted values and the training error.
     cache, tol, shrinking
         The solver's megabytes of kernel values, where it stops, and whether it sets rows aside.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    subset, na_action
+        With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 

@@ -74,6 +74,8 @@ def svm(
 
     Parameters
     ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
     scale : bool, or with x and y one per column
         Standardise the columns, except a formula's dummies, and a numeric outcome.
     type : str, optional
@@ -83,6 +85,8 @@ def svm(
     kernel : {"radial", "linear", "polynomial", "sigmoid"}
         exp(-gamma |u - v|²), u·v, (gamma u·v + coef0) ** degree or tanh(gamma u·v + coef0).
         By default ``gamma`` is 1 over the number of columns.
+    degree, coef0
+        The polynomial kernel's power, and the constant in it and in the sigmoid.
     cost, nu, epsilon : float
         The cost of errors, the least share of support vectors, and the error that is ignored.
     class_weights : dict or "inverse", optional
@@ -95,6 +99,10 @@ def svm(
         Also learn class probabilities, or a regression's ``sigma``, from five random folds.
     fitted : bool
         Keep the fitted values.
+    formula, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
+    subset, na_action
+        With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 

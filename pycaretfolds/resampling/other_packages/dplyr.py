@@ -68,6 +68,15 @@ def sample_frac(
 ) -> pd.DataFrame:
     """Draw a share of the rows, rounded to the nearest count. The rest is as in ``sample_n``.
 
+    Parameters
+    ----------
+    tbl : table
+        The rows to draw from.
+    size : float, default 1
+        The share to draw.
+    replace, weight, group_by, seed
+        As in ``sample_n``.
+
     Examples
     --------
     >>> sample_frac({"x": range(1, 11)}, 0.29, seed=1)["x"].tolist()
@@ -95,6 +104,15 @@ def slice_sample(
 
     A group that is too small gives all its rows, and a negative size is how much to leave out.
     Groups ``by`` columns come in order of appearance. The rest is as in ``sample_n``.
+
+    Parameters
+    ----------
+    data : table
+        The rows to draw from.
+    weight_by
+        As ``weight`` in ``sample_n``.
+    replace, group_by, seed
+        As in ``sample_n``.
 
     Examples
     --------

@@ -98,6 +98,15 @@ def vfold_cv(
     R's ``analysis`` is ``df.iloc[fold]``, and its ``assessment`` is ``df.iloc[-fold]``.
     ``strata``, ``breaks`` and ``pool`` are as in ``initial_split``.
 
+    Parameters
+    ----------
+    data : table
+        The rows to split.
+    repeats : int, default 1
+        How many times to split them.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
+
     Examples
     --------
     >>> folds = vfold_cv({"x": range(6)}, v=2, repeats=2, seed=1)
@@ -139,6 +148,15 @@ def bootstraps(
     """Draw bootstrap samples of a table's rows, as rsample does. Each holds out the rows it lacks.
 
     ``strata``, ``breaks`` and ``pool`` are as in ``initial_split``.
+
+    Parameters
+    ----------
+    data : table
+        The rows to draw from.
+    times : int, default 25
+        Number of samples.
+    seed : int or Stream, optional
+        Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 
     Examples
     --------

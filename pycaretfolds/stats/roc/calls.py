@@ -94,6 +94,8 @@ def roc(
         Keep the area's 95% interval as ``.ci``.
     auc, plot : bool
         The area is always there. To draw the curve, pass it to ``plots.plot``.
+    formula, data : str and table, optional
+        In place of the two vectors. Several predictors give a dict of curves.
 
     Examples
     --------
@@ -167,6 +169,13 @@ def _one_curve(response: object, predictor: object, options: dict[str, Any]) -> 
 def auc(response: object = None, predictor: object = None, **options: object) -> Auc:
     """Return the area under a curve, or under the one that ``roc`` makes of the same arguments.
 
+    Parameters
+    ----------
+    response, predictor
+        A curve, or the classes and scores to make one of.
+    **options
+        Other arguments of ``roc``.
+
     Examples
     --------
     >>> float(auc([0, 0, 1, 1], [0.8, 0.35, 0.4, 0.1], levels=[0, 1], direction="<"))
@@ -186,6 +195,15 @@ def ci_auc(
     """Return DeLong's interval for an area: the lower bound, the area and the upper bound.
 
     It takes a curve, or ``roc``'s arguments. After a curve, ``conf_level`` can come second.
+
+    Parameters
+    ----------
+    response, predictor
+        A curve, or the classes and scores to make one of.
+    method : {"delong"}
+        pROC's bootstrap is not supported.
+    **options
+        Other arguments of ``roc``.
 
     Examples
     --------

@@ -52,6 +52,8 @@ def rfe(
 
     Parameters
     ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
     sizes : numbers, default (4, 8, 16)
         How many variables to try. All of them are always tried, and larger sizes are dropped.
     metric : str, optional
@@ -60,6 +62,8 @@ def rfe(
         By default true, except for RMSE, MAE and logLoss.
     rfeControl : optional
         From ``rfeControl``; by default ``caretFuncs`` on 25 bootstrap samples.
+    form, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
     subset : booleans, 0-based rows or str, optional
         With a formula, the rows to use, as in ``lm``.
     na_action : {"na.omit", "na.fail", "na.pass"}, optional

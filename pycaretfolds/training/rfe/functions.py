@@ -34,7 +34,7 @@ if TYPE_CHECKING:  # `resamples` and the plots need not load the forest
 class RfeFunctions:
     """The six functions that ``rfe`` calls, as in caret. Any of them may draw random numbers.
 
-    Attributes
+    Parameters
     ----------
     fit : ``f(x, y, first, last, **options)``
         Returns a model. ``first`` says that ``x`` has every column, and ``last`` every row.

@@ -15,6 +15,15 @@ from pycaretfolds.training.train.selection_rules import best, tolerance
 def pickSizeBest(x: pd.DataFrame, metric: str, maximize: bool) -> int:
     """Return the number of ``Variables`` with the best score; the first wins a tie.
 
+    Parameters
+    ----------
+    x : DataFrame
+        The scores, with a row for each number of ``Variables``.
+    metric : str
+        The column to choose by.
+    maximize : bool
+        Whether higher scores are better.
+
     Examples
     --------
     >>> results = pd.DataFrame({"Variables": [2, 4, 8], "RMSE": [3.0, 2.02, 2.0]})
@@ -28,6 +37,15 @@ def pickSizeBest(x: pd.DataFrame, metric: str, maximize: bool) -> int:
 @public
 def pickSizeTolerance(x: pd.DataFrame, metric: str, tol: float = 1.5, *, maximize: bool) -> int:
     """Return the fewest ``Variables`` whose score is within ``tol`` percent of the best.
+
+    Parameters
+    ----------
+    x : DataFrame
+        The scores, with a row for each number of ``Variables``.
+    metric : str
+        The column to choose by.
+    maximize : bool
+        Whether higher scores are better.
 
     Examples
     --------
@@ -48,6 +66,11 @@ def pickSizeTolerance(x: pd.DataFrame, metric: str, tol: float = 1.5, *, maximiz
 @public
 def pickVars(y: pd.DataFrame, size: int) -> list[str]:
     """Name the ``size`` values of ``var`` with the highest mean ``Overall``.
+
+    Parameters
+    ----------
+    y : DataFrame
+        The resamples' rankings, one below another.
 
     Examples
     --------

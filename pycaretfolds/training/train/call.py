@@ -77,11 +77,15 @@ def train(
 
     Parameters
     ----------
+    x, y : table and array-like
+        Predictors and outcome, or by position a formula and data.
     method : str, scikit-learn estimator or Model, default "rf"
         ``modelLookup()`` lists the names.
     preProcess : str, list of str or dict, optional
         Steps of ``preProcess``, learnt on each training set alone. A dict gives each step its
         columns; with a formula, those are the model's columns, dummies included.
+    form, data : str and table, optional
+        An R formula and its table, in place of ``x`` and ``y``.
     weights : str or array-like, optional
         Case weights for the fit. As in caret, held-out scores are not weighted.
     subset : booleans, 0-based rows or str, optional

@@ -32,6 +32,11 @@ def expand_grid(
     Give the values by keyword, with ``lambda_`` for ``lambda``, or as a dict. Unlike R's, text
     stays text unless ``stringsAsFactors`` is True. ``KEEP_OUT_ATTRS`` has no effect.
 
+    Parameters
+    ----------
+    values, **axes
+        Each column's values, in a dict or by keyword.
+
     Examples
     --------
     >>> expand_grid(alpha=[0, 1], lambda_=[5, 7]).to_numpy().tolist()

@@ -69,6 +69,11 @@ def varImp(
     A direct call, a ``finalModel`` or ``rfe`` gives a plain table that is not mapped to 0 to 100,
     as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method.
 
+    Parameters
+    ----------
+    object
+        A result of ``train``, of ``rfe`` or of a direct call.
+
     Examples
     --------
     >>> from pycaretfolds import train, trainControl

@@ -15,6 +15,15 @@ from pycaretfolds.core.tables import as_floats, column_named
 def best(x: pd.DataFrame, metric: str, maximize: bool) -> int:
     """Return the position of the best score; the first wins a tie.
 
+    Parameters
+    ----------
+    x : DataFrame
+        The candidates' scores, the simplest candidate first.
+    metric : str
+        The column to choose by.
+    maximize : bool
+        Whether higher scores are better.
+
     Examples
     --------
     >>> best(pd.DataFrame({"RMSE": [3.0, 2.0, 2.0]}), "RMSE", maximize=False)
@@ -25,7 +34,17 @@ def best(x: pd.DataFrame, metric: str, maximize: bool) -> int:
 
 @public
 def oneSE(x: pd.DataFrame, metric: str, num: int, maximize: bool) -> int:
-    """Return the first position within one standard error of the best, over ``num`` resamples."""
+    """Return the first position within one standard error of the best, over ``num`` resamples.
+
+    Parameters
+    ----------
+    x : DataFrame
+        The candidates' scores and their sds, the simplest candidate first.
+    metric : str
+        The column to choose by.
+    maximize : bool
+        Whether higher scores are better.
+    """
     losses, top = _losses(x, metric, maximize), best(x, metric, maximize)
     spread = as_floats(x[f"{metric}SD"])[top] if f"{metric}SD" in x else np.nan
     if np.isnan(spread):
@@ -38,7 +57,17 @@ def oneSE(x: pd.DataFrame, metric: str, num: int, maximize: bool) -> int:
 
 @public
 def tolerance(x: pd.DataFrame, metric: str, tol: float = 1.5, *, maximize: bool) -> int:
-    """Return the first position whose score is within ``tol`` percent of the best."""
+    """Return the first position whose score is within ``tol`` percent of the best.
+
+    Parameters
+    ----------
+    x : DataFrame
+        The candidates' scores, the simplest candidate first.
+    metric : str
+        The column to choose by.
+    maximize : bool
+        Whether higher scores are better.
+    """
     losses = _losses(x, metric, maximize)
     lowest = np.nanmin(losses)
     if lowest == 0:
