@@ -6,8 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.tolerances import SHORTCUT
 
 ALIASING_TOLERANCE = 1e-7
+#: A shortcut stays this many times clear of the point where R would drop a column.
+ALIASING_MARGIN = 3
+#: How much a shortcut may magnify rounding errors.
+MOST_GROWTH = SHORTCUT / 10 / np.finfo(float).eps
 
 # A larger matrix is factored in blocks of rows, which stay in the cache and on one thread.
 _MOST_CELLS_AT_ONCE, _BLOCK_ROWS = 2**16, 1024

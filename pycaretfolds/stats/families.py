@@ -40,11 +40,17 @@ def _y_log_ratio(y: FloatArray, mu: FloatArray) -> Any:
     return y * np.log(np.maximum(y, _TINY) / mu)
 
 
+def _binomial_deviance(y: FloatArray, mu: FloatArray) -> Any:
+    if ((y == 0) | (y == 1)).all():  # then one of the two terms is zero
+        return -2 * np.log(np.abs(1 - y - mu))
+    return 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+
+
 _BINOMIAL = Distribution(
     "Binomial",
     "logit",
     variance=lambda mu: mu * (1 - mu),
-    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu)),
+    deviance=_binomial_deviance,
     log_likelihood=likelihoods.binomial,
     start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
     outcomes="two classes, or numbers from 0 to 1",

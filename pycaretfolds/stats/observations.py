@@ -89,7 +89,7 @@ def with_intercept(predictors: FloatArray, intercept: bool) -> FloatArray:
     """Put a column of ones before the predictors, if there is an intercept."""
     if not intercept:
         return predictors
-    x = np.empty((len(predictors), predictors.shape[1] + 1), order="F")
+    x = np.empty_like(predictors, np.float64, shape=(len(predictors), predictors.shape[1] + 1))
     x[:, 0], x[:, 1:] = 1, predictors
     return x
 

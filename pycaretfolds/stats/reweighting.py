@@ -12,10 +12,11 @@ import numpy as np
 from pycaretfolds.core.arguments import argument_error, number, reject_unknown, whole_number
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
-from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE, LeastSquares, least_squares
+from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE, LeastSquares
 from pycaretfolds.stats.families import Family
 from pycaretfolds.stats.links import EPSILON
 from pycaretfolds.stats.observations import Observations
+from pycaretfolds.stats.weighted_steps import WeightedSteps
 
 MOST_ITERATIONS = 100_000
 
@@ -85,7 +86,7 @@ def reweighted_least_squares(
 
     def point_at(eta: FloatArray) -> _Point:
         mu = link.mean(eta)
-        deviance = float(weights @ distribution.deviance(y, mu))
+        deviance = float((weights * distribution.deviance(y, mu)).sum())
         allowed = link.allows(eta).all() and distribution.allows_mean(mu).all()
         return _Point(eta, mu, deviance if allowed and np.isfinite(deviance) else np.nan)
 
@@ -95,37 +96,33 @@ def reweighted_least_squares(
     point = point_at(_first_eta(rows, family) if start_eta is None else start_eta)
     if np.isnan(point.deviance):
         raise _no_valid_fit(family)
-    accepted, tolerance = start, min(ALIASING_TOLERANCE, rule.epsilon / 1000)
-    lowest = math.inf
-    for iteration in range(1, rule.maxit + 1):
+    steps = WeightedSteps(x, min(ALIASING_TOLERANCE, rule.epsilon / 1000))
+    accepted, lowest = start, math.inf
+    iteration, converged = 0, False
+    while not converged and iteration < rule.maxit:
+        iteration += 1
         slope = link.slope(point.eta)
         working_weights = weights * slope**2 / distribution.variance(point.mu)
         if not np.isfinite(working_weights).all():
             raise _no_valid_fit(family)
-        root = np.sqrt(working_weights)
         explained = point.eta if rows.offset is None else point.eta - rows.offset
-        target = (explained + (y - point.mu) / slope) * root
-        solved = least_squares(x * root[:, None], target, tolerance)
+        solved = steps.solve(working_weights, explained, (y - point.mu) / slope, accepted)
         if is_empty:
             return Reweighted(solved, working_weights, 0, True)
         aliased = np.isnan(solved.coefficients)
-        if iteration == 1 and aliased.any():
-            # Once some weights are tiny, rounding could bring these back and wreck the fit.
-            x = np.where(aliased, 0.0, x)
         proposed = np.where(aliased, 0.0, solved.coefficients)
-        previous, point = point, point_at(rows.plus_offset(x @ proposed))
+        previous, point = point, point_at(rows.plus_offset(steps.predict(proposed)))
         halvings = 0
         while np.isnan(point.deviance):
             if accepted is None or halvings == rule.maxit:
                 raise _no_valid_fit(family)
             proposed, halvings = (proposed + accepted) / 2, halvings + 1
-            point = point_at(rows.plus_offset(x @ proposed))
+            point = point_at(rows.plus_offset(steps.predict(proposed)))
         if halvings:
             warn("glm.fit: step size truncated to keep the fitted means in the family's range")
         accepted, lowest = proposed, min(lowest, point.deviance)
         change = abs(point.deviance - previous.deviance) / (0.1 + abs(point.deviance))
-        if converged := change < rule.epsilon:
-            break
+        converged = change < rule.epsilon
 
     if point.deviance > _DIVERGED_RATIO * lowest + _DIVERGED_GAP:
         raise DivergedError(
