@@ -32,7 +32,7 @@ class Frame:
         """Refuse infinite values on the complete rows."""
         for at in self.suspects:
             label = terms.variables[at].label
-            reject_infinite_rows(_floats_of(self.values[at]), label, self.complete)
+            reject_infinite_rows(floats_of(self.values[at]), label, self.complete)
 
 
 def model_frame(terms: Terms, scope: Interpreter, *, with_response: bool, quiet: bool) -> Frame:
@@ -68,7 +68,8 @@ def reject_infinite_rows(
             )
 
 
-def _floats_of(value: Value) -> tuple[FloatArray, ...]:
+def floats_of(value: Value) -> tuple[FloatArray, ...]:
+    """Return a variable's columns of numbers. A factor has none."""
     if isinstance(value, Numbers):
         return (value.values,)
     return value.columns if isinstance(value, Basis) else ()
@@ -77,7 +78,7 @@ def _floats_of(value: Value) -> tuple[FloatArray, ...]:
 @np.errstate(all="ignore")
 def _suspects(values: Mapping[int, Value]) -> list[int]:
     """List the variables that may have missing or infinite values, in one pass over the numbers."""
-    columns = [(at, column) for at, value in values.items() for column in _floats_of(value)]
+    columns = [(at, column) for at, value in values.items() for column in floats_of(value)]
     found = set(values) - {at for at, _ in columns}
     for start in range(0, len(columns[0][1]) if columns else 0, _BLOCK):
         for at, column in columns:

@@ -113,7 +113,7 @@ class Complements(RowSets):
 
 @dataclass(frozen=True, eq=False)
 class Ranges(RowSets):
-    """Runs of consecutive rows."""
+    """Runs of consecutive rows. Neither `starts` nor `stops` ever falls."""
 
     starts: IntArray
     stops: IntArray
@@ -126,6 +126,13 @@ class Ranges(RowSets):
 
     def sizes(self) -> IntArray:
         return self.stops - self.starts
+
+    def between(self, start: int, stop: int) -> PackedRowSets:
+        starts = self.starts[start:stop]
+        sizes = self.stops[start:stop] - starts
+        offsets = offsets_of(sizes)
+        rows = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+        return PackedRowSets(rows, offsets)
 
 
 def complements(sets: RowSets, n_rows: int) -> RowSets:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -22,12 +22,30 @@ Stretch = tuple[int, slice]
 
 
 @dataclass(frozen=True, eq=False)
+class Dummies:
+    """The `count` columns from `first` on are zero, but for a 1 in each row's own.
+
+    `places` numbers that column from 1, and is 0 for a row that has none or is not usable.
+    """
+
+    first: int
+    count: int
+    places: IntArray
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first, self.first + self.count)
+
+
+@dataclass(frozen=True, eq=False)
 class LinearRows:
     """Predictors and response. Rows that are not `usable` may hold anything.
 
     A block has one row per variable: the intercept if any, the predictors, then the response.
     With an intercept, the others are shifted to about zero mean, which changes no prediction.
     `basis`, if given, replaces the variables before the response by combinations of them.
+    `origins`, if given, has two rows, between which lies whatever a refit takes from each column.
+    `dummies`, if given, are not shifted, so that sums by level can stand for their products.
     """
 
     columns: Sequence[FloatArray]
@@ -36,6 +54,8 @@ class LinearRows:
     weights: FloatArray | None = None
     usable: BoolArray | None = None
     basis: FloatArray | None = None
+    origins: FloatArray | None = None
+    dummies: Dummies | None = None
 
     @property
     def width(self) -> int:
@@ -49,12 +69,25 @@ class LinearRows:
             return np.zeros(len(self.columns) + 1)
         step = len(self.y) // _ROWS_FOR_CENTRE + 1
         rows = slice(0, None, step) if self.usable is None else np.flatnonzero(self.usable)[::step]
-        return np.array([values[rows] for values in (*self.columns, self.y)]).mean(axis=1)
+        means: FloatArray = np.array([values[rows] for values in (*self.columns, self.y)]).mean(1)
+        if self.dummies is not None:
+            means[self.dummies.span] = 0
+        return means
+
+    def without(self, dummies: Dummies) -> tuple["LinearRows", IntArray, IntArray]:
+        """Return the other variables, their places in a block, and those of the dummies."""
+        own = np.arange(len(self.columns))[dummies.span] + self.intercept
+        columns = [*self.columns[: dummies.first], *self.columns[dummies.span.stop :]]
+        rest = replace(self, columns=columns, dummies=None)
+        return rest, np.delete(np.arange(self.width), own), own
 
     @property
-    def predictor_shifts(self) -> FloatArray:
-        """What was subtracted from each variable before the response."""
-        return np.append(0.0, self.shifts[:-1]) if self.intercept else self.shifts[:-1]
+    def displacements(self) -> FloatArray:
+        """How far each variable before the response may lie from what a refit sees."""
+        shifts = self.shifts[:-1]
+        if self.origins is not None:
+            shifts = np.abs(shifts - self.origins).max(axis=0)
+        return np.append(0.0, shifts) if self.intercept else shifts
 
     @functools.cached_property
     def _panels(self) -> list[tuple[int, FloatArray]]:

@@ -20,6 +20,8 @@ from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
 from pycaretfolds.stats.fitted import LinearModel
 from pycaretfolds.stats.observations import Observations
 
+_ROWS_ABREAST = 64
+
 
 @dataclass(frozen=True)
 class LinearRegression(Model):
@@ -61,6 +63,27 @@ class LinearRegression(Model):
         rows = LinearRows(list(sample.x.T), sample.y, candidates[0]["intercept"], sample.weights)
         return linear_shortcut(rows, sample.names, folds)
 
+    def rescaled_shortcut(
+        self, sample: Sample, candidates: Sequence[Candidate], folds: Folds, overshoot: float
+    ) -> Shortcut | None:
+        """The intercept absorbs any shift, but a shift can change which columns R drops."""
+        if len(candidates) > 1 or not candidates[0]["intercept"]:
+            return None
+        low, high = _extremes(sample.x)
+        if not (low < high).all():
+            return None
+        beyond = overshoot * (high - low)
+        origins = np.array([np.minimum(low - beyond, 0), np.maximum(high + beyond, 0)])
+        rows = LinearRows(list(sample.x.T), sample.y, True, sample.weights, origins=origins)
+        if (found := linear_shortcut(rows, sample.names, folds)) is None:
+            return None
+        # The steps warn of a constant column, or remove it. So they may of an aliased one, if
+        # only rows without weight make it vary.
+        found.refit[list(found.absent)] = True
+        if found.common_warnings and sample.weights is not None and not sample.weights.all():
+            found.refit[:] = True
+        return found
+
 
 @dataclass(frozen=True, eq=False)
 class LinearFit(Fit):
@@ -84,6 +107,15 @@ class LinearFit(Fit):
 
     def importance(self, sample: Sample) -> pd.DataFrame:
         return statistic_sizes(_estimate(sample, self.intercept))
+
+
+def _extremes(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return each column's least and greatest value, or NaN if it has a gap."""
+    count, width = x.shape
+    if x.flags.c_contiguous and width and (folded := count - count % _ROWS_ABREAST):
+        wide = x[:folded].reshape(-1, _ROWS_ABREAST * width)  # numpy is slow along short rows
+        x = np.vstack([np.reshape([wide.min(axis=0), wide.max(axis=0)], (-1, width)), x[folded:]])
+    return x.min(axis=0), x.max(axis=0)
 
 
 def _estimate(sample: Sample, intercept: bool) -> LinearEstimate:

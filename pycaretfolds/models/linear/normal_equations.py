@@ -5,14 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear.blocks import LinearRows
-from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE
+from pycaretfolds.rbase.least_squares import ALIASING_MARGIN, ALIASING_TOLERANCE, MOST_GROWTH
 
-# How much rounding error may grow.
-MOST_GROWTH = SHORTCUT / 10 / np.finfo(float).eps
-# Stay this many times clear of the point where R would drop a column.
-_ALIASING_MARGIN = 3
 _SMALL_MATRIX = 48
 
 
@@ -45,7 +40,7 @@ class NormalEquations:
         if rows.intercept:
             total = total - moments[:, 0] ** 2 / products[:, 0, 0]
         if lengths is None:
-            lengths = scales + np.abs(rows.predictor_shifts) * scales[:, :1]
+            lengths = scales + np.abs(rows.displacements) * scales[:, :1]
         in_data_units = coefficients if rows.basis is None else coefficients @ rows.basis
         term_size = ((in_data_units * lengths) ** 2).sum(axis=1)
         if rows.basis is not None:
@@ -74,7 +69,7 @@ class NormalEquations:
         rsquared_growth = self.inverse_size * self.coefficient_size / total
         return (
             (np.maximum(prediction_growth, rsquared_growth) < MOST_GROWTH * remainder)
-            & (self.clearance * remainder > (_ALIASING_MARGIN * ALIASING_TOLERANCE) ** 2)
+            & (self.clearance * remainder > (ALIASING_MARGIN * ALIASING_TOLERANCE) ** 2)
             & (total > 0)
         )
 

@@ -14,15 +14,28 @@ import numpy as np
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear.blocks import LinearRows
-from pycaretfolds.models.linear.normal_equations import MOST_GROWTH, NormalEquations
+from pycaretfolds.models.linear.normal_equations import NormalEquations
+from pycaretfolds.models.linear.products import (
+    predict_sets,
+    set_products,
+    whole_products,
+    window_products,
+)
 from pycaretfolds.models.protocol import Shortcut
 from pycaretfolds.rbase.least_squares import (
+    MOST_GROWTH,
     independent_columns,
     stacked_triangle,
 )
 from pycaretfolds.resampling.folds import Folds
-from pycaretfolds.resampling.row_sets import Complements, PackedRowSets, RowSets, partition_bounds
-from pycaretfolds.stats.estimates import aliasing_message, warn_aliased
+from pycaretfolds.resampling.row_sets import (
+    Complements,
+    PackedRowSets,
+    Ranges,
+    RowSets,
+    partition_bounds,
+)
+from pycaretfolds.stats.estimates import aliasing_message
 from pycaretfolds.stats.observations import coefficient_names
 
 _EXACTLY_ALIASED = 1e-11
@@ -32,14 +45,14 @@ _GOOD_SHARE = 0.8
 
 @dataclass(frozen=True, eq=False)
 class LinearShortcut(Shortcut):
-    """Also each training set's R squared, and the columns that are zero throughout any of them."""
+    """Also each training set's R squared, and by resample any columns that are zero throughout."""
 
     train_rsquared: FloatArray
-    absent: set[str]
+    absent: dict[int, list[str]]
 
     @classmethod
     def blank(cls, resamples: int, rows: int) -> "LinearShortcut":
-        return cls(np.empty((1, rows)), np.empty(resamples, bool), {}, np.empty(resamples), set())
+        return cls(np.empty((1, rows)), np.empty(resamples, bool), {}, [], np.empty(resamples), {})
 
 
 def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> LinearShortcut | None:
@@ -56,7 +69,8 @@ def linear_shortcut(rows: LinearRows, names: Sequence[str], folds: Folds) -> Lin
         return _refitting_gaps(plain, rows, names, folds, [])
     terms = coefficient_names(names, rows.intercept)
     aliased = [term for term, is_kept in zip(terms, kept, strict=True) if not is_kept]
-    warn_aliased(aliased)
+    if aliased:
+        second.common_warnings.append(aliasing_message(aliased))
     return _refitting_gaps(second, rows, names, folds, aliased)
 
 
@@ -72,7 +86,7 @@ def _refitting_gaps(
         return found
     tests = folds.test_sets.packed()
     entries = np.flatnonzero(~rows.usable[tests.rows])
-    spare = found.absent.union(aliased)
+    spare = set(aliased).union(*found.absent.values())
     for name, column in zip(names, rows.columns, strict=True):
         if name not in spare:
             entries = entries[~np.isnan(column[tests.rows[entries]])]
@@ -84,10 +98,11 @@ def _orthogonalised(rows: LinearRows) -> tuple[FloatArray, FloatArray, BoolArray
     """Return an orthonormal basis, the columns' lengths, and which columns were kept."""
     blocks = (rows.weighted_block(part)[:-1].T for part in rows.slices(len(rows.y)))
     shifted = stacked_triangle(blocks)
-    whole = shifted + np.outer(shifted[:, 0], rows.predictor_shifts)
+    whole = shifted + np.outer(shifted[:, 0], rows.displacements)
+    shortest = whole if rows.origins is None else shifted
     kept = independent_columns(whole)
     # A column that is only nearly aliased may be kept in some training sets.
-    if not len(kept) or not np.array_equal(kept, independent_columns(whole, _EXACTLY_ALIASED)):
+    if not len(kept) or not np.array_equal(kept, independent_columns(shortest, _EXACTLY_ALIASED)):
         return None
     triangle = np.linalg.qr(shifted[:, kept], mode="r")
     lengths = np.linalg.norm(whole, axis=0)
@@ -107,33 +122,37 @@ def _solve(
     if trains_on_rest and len(tests) == len(tests.rows) and (tests.sizes() == 1).all():
         return _leave_one_out(rows, tests, lengths)
     result = LinearShortcut.blank(len(tests), len(tests.rows))
-    whole = functools.cache(lambda: _whole_products(rows))
+    whole = functools.cache(lambda: whole_products(rows))
     for part in _batches(tests if trains_on_rest else folds.train_sets, rows):
         held_out = tests.between(part.start, part.stop)
         if trains_on_rest:
-            removed = _products(rows, held_out)
+            removed = set_products(rows, held_out)
             bounds = partition_bounds(held_out, len(rows.y))
             summed = whole() if bounds is None else removed[: bounds[1]].sum(axis=0)
             products, summed = np.subtract(summed, removed, out=removed), summed[np.newaxis]
+        elif isinstance(folds.train_sets, Ranges):
+            starts, stops = folds.train_sets.starts[part], folds.train_sets.stops[part]
+            products = summed = window_products(rows, starts, stops)
         else:
-            products = summed = _products(rows, folds.train_sets.between(part.start, part.stop))
+            products = summed = set_products(rows, folds.train_sets.between(part.start, part.stop))
         if rows.basis is None:
             absent = _drop_absent(rows, products, summed, folds.train_sets, part.start)
             for position, columns in absent.items():
                 dropped = [names[column] for column in columns]
-                result.absent.update(dropped)
+                result.absent[position] = dropped
                 result.warnings[position] = [aliasing_message(dropped)]
         solution = NormalEquations.of(rows, products, summed, lengths)
         result.refit[part] = ~solution.is_sound(solution.residual, solution.total)
         result.train_rsquared[part] = 1 - solution.residual / solution.total
         out = result.pred[0, tests.offsets[part.start] : tests.offsets[part.stop]]
-        _predict(rows, held_out, solution.coefficients, out)
+        predict_sets(rows, held_out, solution.coefficients, out)
     return result
 
 
 def _batches(sets: RowSets, rows: LinearRows) -> Iterator[slice]:
     """Group resamples so that their cross-products and row lists stay small."""
-    ends = np.cumsum(sets.sizes() + rows.width**2)
+    listed = np.zeros(len(sets), np.intp) if isinstance(sets, Ranges) else sets.sizes()
+    ends = np.cumsum(listed + rows.width**2)
     numbers = ends // max(_BATCH_CELLS, 2 * len(rows.y))
     starts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist()]
     return map(slice, starts, [*starts[1:], len(sets)])
@@ -165,38 +184,10 @@ def _drop_absent(
     return absent
 
 
-def _whole_products(rows: LinearRows) -> FloatArray:
-    products = np.zeros((rows.width, rows.width))
-    for part in rows.slices(len(rows.y)):
-        block = rows.weighted_block(part)
-        products += block @ block.T
-    return products
-
-
-def _products(rows: LinearRows, sets: PackedRowSets) -> FloatArray:
-    products = np.zeros((len(sets), rows.width, rows.width))
-    for entries, stretches in rows.stretches(sets):
-        block = rows.weighted_block(sets.rows[entries])
-        for resample, span in stretches:
-            part = block[:, span]
-            products[resample] += part @ part.T
-    return products
-
-
-def _predict(
-    rows: LinearRows, sets: PackedRowSets, coefficients: FloatArray, out: FloatArray
-) -> None:
-    for entries, stretches in rows.stretches(sets):
-        block, values = rows.block(sets.rows[entries]), np.empty(len(entries))
-        for resample, span in stretches:
-            np.matmul(coefficients[resample], block[:-1, span], out=values[span])
-        out[entries] = values + rows.shifts[-1]
-
-
 def _leave_one_out(
     rows: LinearRows, tests: PackedRowSets, lengths: FloatArray | None
 ) -> LinearShortcut:
-    products = _whole_products(rows)[np.newaxis]
+    products = whole_products(rows)[np.newaxis]
     whole = NormalEquations.of(rows, products, products, lengths)
     count = len(tests)
     result = LinearShortcut.blank(count, count)
