@@ -97,12 +97,13 @@ class Shortcut:
 
     `pred` is (candidates, rows). `refit` flags the resamples that must be fitted after all.
     `warnings` holds, by resample, those that a fit would give. A resample whose training rows lack
-    a level must be in one or the other.
+    a level must be in one or the other. `common_warnings` are those that every fit would give.
     """
 
     pred: FloatArray
     refit: BoolArray
     warnings: dict[int, list[str]]
+    common_warnings: list[str]
 
 
 class CandidateError(InputError):
@@ -260,6 +261,16 @@ class Model(ABC):
         self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
     ) -> Shortcut | None:
         """Predict for all resamples at once, where algebra allows it."""
+        return None
+
+    def rescaled_shortcut(
+        self, sample: Sample, candidates: Sequence[Candidate], folds: Folds, overshoot: float
+    ) -> Shortcut | None:
+        """Like `shortcut`, where each resample first shifts and scales the columns for itself.
+
+        A column's new zero is at most `overshoot` times its range outside that range. A resample
+        with a gap or a constant column must be left to a refit.
+        """
         return None
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:

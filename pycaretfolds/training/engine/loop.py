@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
@@ -109,13 +109,13 @@ def resample(
     Unless `keep`, predictions are dropped once scored. A job that suits `threads` gets them if it
     turns out long, and the user has not chosen how to run it.
     """
-    warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
+    warned: dict[int, list[str]] = collections.defaultdict(list)
     refit = np.ones(len(folds), bool)
     if shortcut is not None:
         refit = shortcut.refit
-        for position, messages in shortcut.warnings.items():
-            for message in () if refit[position] else messages:
-                warned[message][folds.names[position]] = None
+        for position in range(len(folds)) if shortcut.common_warnings else shortcut.warnings:
+            if not refit[position]:
+                warned[position] = shortcut.common_warnings + shortcut.warnings.get(position, [])
     fits = _fits(job, folds, np.flatnonzero(refit).tolist(), n_jobs, threads)
     if announce:
         for position in np.flatnonzero(~refit).tolist():
@@ -133,22 +133,25 @@ def resample(
             if held.prob is not None:
                 held.prob[found.candidates, span] = found.prob
             failures.update({(position, one): why for one, why in found.failures.items()})
-            for message in found.warnings:
-                warned[message][folds.names[position]] = None
+            warned[position] += found.warnings
             on_fold(position, found)
             if announce and parts.stop == job.part_count:
                 print(f"{folds.names[position]}: {target.candidates} candidates done")
             upcoming = next(fits, None)
         batches.append(scorer(held))
-    _issue(warned, len(folds))
+    _issue(warned, folds)
     scores = {name: np.concatenate([batch[name] for batch in batches], 1) for name in batches[0]}
     return Resampled(scores, held if keep else None, failures)
 
 
-def _issue(warned: Mapping[str, Collection[str]], resamples: int) -> None:
+def _issue(by_resample: Mapping[int, Sequence[str]], folds: Folds) -> None:
     """Give each distinct warning once, with the resamples that it came from."""
+    warned: dict[str, dict[str, None]] = collections.defaultdict(dict)
+    for position in sorted(by_resample):
+        for message in by_resample[position]:
+            warned[message][folds.names[position]] = None
     for message, names in itertools.islice(warned.items(), _MOST_WARNINGS):
-        warn(f"In {'every resample' if len(names) == resamples else quote_list(names)}: {message}")
+        warn(f"In {'every resample' if len(names) == len(folds) else quote_list(names)}: {message}")
     if len(warned) > _MOST_WARNINGS:
         warn(f"There were {len(warned) - _MOST_WARNINGS} more warnings like these.")
 

@@ -36,8 +36,11 @@ def correlates_negatively(held: HeldOut) -> BoolArray:
     return flags
 
 
-def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return each row's mean and sd (divisor n - 1), leaving out NaN."""
+def mean_and_sd(values: FloatArray, are_rivals: bool = True) -> tuple[FloatArray, FloatArray]:
+    """Return each row's mean and sd (divisor n - 1), leaving out NaN.
+
+    Unless the rows `are_rivals`, a tie between them decides nothing.
+    """
     if values.shape[1] == 1:
         return values[:, 0].astype(np.float64), np.full(len(values), np.nan)
     missing = np.isnan(values)
@@ -49,7 +52,7 @@ def mean_and_sd(values: FloatArray) -> tuple[FloatArray, FloatArray]:
         mean = np.where(np.isinf(rough), rough, rough + correction)
         variance = ((gaps * gaps).sum(axis=1) - count * correction**2) / (count - 1)
         # R's own rounding is slower, and matters only where it decides between candidates.
-        if len(mean) > 1 and len(close := _nearly_tied(mean)):
+        if are_rivals and len(mean) > 1 and len(close := _nearly_tied(mean)):
             mean[close] = extended.column_mean(values[close].T)
     return mean, np.where(count > 1, np.sqrt(np.abs(variance)), np.nan)
 

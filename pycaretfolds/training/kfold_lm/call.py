@@ -1,6 +1,7 @@
 """k-fold cross-validation of one linear model."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +10,19 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, one_of, public
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, warn
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.missing import no_complete_row, reject_missing
 from pycaretfolds.core.snapshots import EditWatch, snapshot, watching_for_edits
 from pycaretfolds.core.tables import as_floats, as_frame, column_or_vector, kind_of
 from pycaretfolds.formula.design import Design, build_design, design_of_columns
+from pycaretfolds.formula.invariance import rebased_names
 from pycaretfolds.metrics.regression import regression_scores
 from pycaretfolds.metrics.scoring import HeldOut
 from pycaretfolds.models.data.per_row import case_weights
-from pycaretfolds.models.linear.blocks import LinearRows
+from pycaretfolds.models.linear.blocks import Dummies, LinearRows
 from pycaretfolds.models.linear.coefficients import linear_predictor
 from pycaretfolds.models.linear.shortcut import LinearShortcut, linear_shortcut
+from pycaretfolds.rbase.least_squares import MOST_GROWTH
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed, drawing_from
 from pycaretfolds.resampling.folds import Folds, numbered, repeat_count
@@ -35,6 +39,7 @@ from pycaretfolds.training.engine.predictions import prediction_table
 from pycaretfolds.training.kfold_lm.result import FoldModels, KFoldLM
 
 _NOTABLE_RSQUARED = 0.1
+_FEW_DUMMIES = 10
 
 
 @public
@@ -143,6 +148,21 @@ def _response(design: Design, table: pd.DataFrame) -> pd.Series:
     return design.response
 
 
+def _widest_dummies(design: Design) -> Dummies | None:
+    """Find the factor with the most dummy columns of its own, if they are worth setting apart."""
+    widest, first = None, 0
+    for (part, *others), width in zip(design.encoder.layout, design.widths, strict=True):
+        if not others and width > (_FEW_DUMMIES if widest is None else widest.count):
+            factor = design.factors.get(design.encoder.terms.variables[part.position].label)
+            if factor is not None and not (factor.ordered and part.contrasted):
+                places = factor.codes.astype(np.intp) + (not part.contrasted)
+                if design.complete is not None:
+                    places[~design.complete] = 0
+                widest = Dummies(first, width, places)
+        first += width
+    return widest
+
+
 def _scores(held: HeldOut) -> scores.Scores:
     return regression_scores(held.pred, held.obs, held.offsets)
 
@@ -164,16 +184,26 @@ class _LinearJob:
 
     def shortcut(self, folds: Folds) -> LinearShortcut | None:
         design = self.design
-        if self.engine != "auto" or design.learns_from_rows:
+        if self.engine != "auto" or (rebased := rebased_names(design, self.table)) is None:
             return None
         y = self.y if design.offset is None else self.y - design.offset
-        rows = LinearRows(design.columns, y, design.intercept, self.weights, design.complete)
+        rows = LinearRows(
+            design.columns,
+            y,
+            design.intercept,
+            self.weights,
+            design.complete,
+            dummies=_widest_dummies(design),
+        )
         if (found := linear_shortcut(rows, design.names, folds)) is None:
             return None
         if design.offset is not None:
             found.pred[:] += design.offset[folds.test_sets.packed().rows]
         if design.complete is not None:
             found.pred[:, ~design.complete[folds.test_sets.packed().rows]] = np.nan
+        for position, absent in found.absent.items():
+            if not rebased.isdisjoint(absent):  # it need not be zero in the fold's own basis
+                found.refit[position] = True
         for position, messages in found.warnings.items():
             messages += self._level_warnings(folds.train_sets[position], folds.test_sets[position])
         return found
@@ -196,7 +226,7 @@ class _LinearJob:
         for message in self._level_warnings(train, test):
             warn(message)
         coefficients = estimate.solution.coefficients
-        if estimate.rank:
+        if estimate.rank and not (self.engine == "auto" and _is_well_conditioned(estimate)):
             from pycaretfolds.stats.statsmodels_fits import statsmodels_coefficients
 
             coefficients = statsmodels_coefficients(estimate)
@@ -250,6 +280,15 @@ def _cross_validate(
     return run, train_rsquared
 
 
+@np.errstate(all="ignore")
+def _is_well_conditioned(estimate: LinearEstimate) -> bool:
+    """Say whether any stable solver gives these predictions, to the shortcut's tolerance."""
+    lengths = np.hypot.reduce(estimate.solution.triangle, axis=0)
+    condition = np.linalg.norm(estimate.unscaled_errors * lengths)
+    fit_to_noise = np.linalg.norm(estimate.solution.effects) / np.sqrt(estimate.deviance)
+    return bool(condition * (condition + fit_to_noise) < MOST_GROWTH)
+
+
 def _usable(design: Design, rows: IntArray) -> IntArray:
     return rows if design.complete is None else rows[design.complete[rows]]
 
@@ -257,6 +296,10 @@ def _usable(design: Design, rows: IntArray) -> IntArray:
 def _model(job: _LinearJob, watch: EditWatch, folds: Folds, position: int | None) -> LinearModel:
     watch.reject_edits()
     return job.model(None if position is None else folds.train_sets[position])
+
+
+def _one_row(values: FloatArray, names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(values[np.newaxis], columns=index_of(names), copy=False)
 
 
 def _result(
@@ -272,14 +315,16 @@ def _result(
         and scores.correlates_negatively(held)[0]
     ):
         warn(f"{scores.NEGATIVE_CORRELATION} Read RsquaredTraditional.")
-    means, sds = scores.mean_and_sd(np.array(list(by_fold.values())))
+    means, sds = scores.mean_and_sd(np.array(list(by_fold.values())), are_rivals=False)
     columns = [*by_fold, *(f"{name}SD" for name in by_fold)]
     return KFoldLM(
         formula=job.design.formula,
         folds=folds,
         resample=pd.DataFrame({"Resample": folds.names, **by_fold}, copy=False),
-        results=pd.DataFrame([np.concatenate([means, sds])], columns=columns),
-        pooled=pd.DataFrame({name: pooled[name] for name in KFoldLM.HELD_OUT}),
+        results=_one_row(np.concatenate([means, sds]), columns),
+        pooled=_one_row(
+            np.concatenate([pooled[name] for name in KFoldLM.HELD_OUT]), KFoldLM.HELD_OUT
+        ),
         n_incomplete=0 if complete is None else int(np.count_nonzero(~complete)),
         models=FoldModels(folds, functools.partial(_model, job, watch, folds)),
         provenance=Provenance(folds.provenance.sample_kind),

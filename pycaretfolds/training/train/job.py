@@ -28,6 +28,8 @@ from pycaretfolds.training.engine.loop import FoldPredictions
 from pycaretfolds.training.train.pipeline import FitPipeline, predict_finite
 
 _UNDEFINED = "undefined after preprocessing (as zero or less is after Box-Cox)"
+# Steps that at most shift and scale columns which vary and have no gaps.
+_RESCALING = frozenset({"center", "scale", "range", "zv", "medianImpute"})
 
 
 def _review_held_out(fit: Fit, x: FloatArray, pred: Array, probabilities: bool) -> None:
@@ -84,11 +86,18 @@ class TuningJob:
         return len(self.groups)
 
     def shortcut(self, folds: Folds) -> Shortcut | None:
-        """Return the model's shortcut, if it has one and sees the rows as they are."""
-        pipeline = self.pipeline
-        if pipeline.steps is not None or pipeline.sampling is not None or pipeline.has_gaps:
+        """Return the model's shortcut, if it has one and the rows are at most rescaled."""
+        pipeline, model, steps = self.pipeline, self.pipeline.model, self.pipeline.steps
+        if pipeline.sampling is not None or pipeline.has_gaps:
             return None
-        if (found := pipeline.model.shortcut(self.sample, self.candidates, folds)) is None:
+        found = None
+        if steps is None:
+            found = model.shortcut(self.sample, self.candidates, folds)
+        elif _RESCALING.issuperset(steps.methods):
+            low, high = steps.rangeBounds
+            overshoot = abs(low) / (high - low)
+            found = model.rescaled_shortcut(self.sample, self.candidates, folds, overshoot)
+        if found is None:
             return None
         for position, messages in found.warnings.items():
             train, test = folds.train_sets[position], folds.test_sets[position]
