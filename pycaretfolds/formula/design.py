@@ -132,8 +132,10 @@ class Encoder:
 
     @functools.cached_property
     def is_plain(self) -> bool:
-        """Whether every column that it has learnt from holds plain numbers."""
-        kinds = self.memory.kinds.values()
+        """Whether each predictor is just a column that held plain numbers."""
+        if self.terms.plain_names is None:
+            return False
+        kinds = map(self.memory.kinds.get, self.terms.plain_names[1:])
         return all(isinstance(kind, Numbers) and kind.meaning == "numbers" for kind in kinds)
 
     def _plain_design(

@@ -1,5 +1,6 @@
 """R's factors: integer codes into ordered, named levels."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +13,8 @@ from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.tables import as_categorical, kind_of
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.formatting import as_character
+
+_MOST_REMEMBERED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,26 @@ class Factor:
     def to_pandas(self, codes: IntArray | None = None) -> pd.Categorical:
         """Return these rows, or other codes into the same levels, as a Categorical."""
         chosen: Any = self.codes if codes is None else codes
-        return pd.Categorical.from_codes(chosen, pd.Index(self.values), ordered=self.ordered)
+        if not _are_few_strings(self.values):
+            return pd.Categorical.from_codes(chosen, pd.Index(self.values), ordered=self.ordered)
+        return pd.Categorical.from_codes(chosen, dtype=_text_dtype(self.values, self.ordered))
+
+
+def label_index(labels: Sequence[object]) -> pd.Index:
+    """Return `pd.Index(labels)`, quickly if they were seen before."""
+    if _are_few_strings(labels) and len(set(labels)) == len(labels):
+        return _text_dtype(tuple(labels), False).categories.copy()
+    return pd.Index(list(labels))
+
+
+def _are_few_strings(labels: Sequence[object]) -> bool:
+    return 0 < len(labels) <= _MOST_REMEMBERED and all(type(label) is str for label in labels)
+
+
+@functools.lru_cache(maxsize=32)
+def _text_dtype(labels: tuple[object, ...], ordered: bool) -> pd.CategoricalDtype:
+    """pandas can take longer to check a few labels than a small model takes to predict."""
+    return pd.CategoricalDtype(pd.Index(labels), ordered)
 
 
 def as_factor(column: pd.Series, name: str) -> Factor:

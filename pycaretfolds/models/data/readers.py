@@ -10,7 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
 from pycaretfolds.core.missing import reject_infinite
-from pycaretfolds.core.tables import as_floats, kind_of
+from pycaretfolds.core.tables import as_floats, column_names, kind_of
 from pycaretfolds.formula.design import Encoder, design_of_columns
 from pycaretfolds.formula.numeric_columns import NumberArrays
 from pycaretfolds.models.protocol import Reader, Sample, Source
@@ -51,12 +51,13 @@ class ColumnReader:
             for name in labelled_columns(table)
             if name not in factors
         }
-        return cls(tuple(table.columns), factors, times)
+        return cls(tuple(column_names(table)), factors, times)
 
     def read(
         self, table: pd.DataFrame, keep_incomplete: bool = False
     ) -> tuple[Any, BoolArray | None]:
-        if absent := [name for name in self.names if name not in table.columns]:
+        present = set(column_names(table))
+        if absent := [name for name in self.names if name not in present]:
             hint = suggestion(absent[0], table.columns.difference(list(self.names)))
             raise InputError(f"`newdata` lacks the predictor {quote_list(absent)}.{hint}")
         if self.raw:
@@ -93,10 +94,11 @@ class ColumnReader:
 
 def labelled_columns(table: pd.DataFrame) -> list[str]:
     """Name the columns that hold neither numbers nor booleans."""
+    arrays = NumberArrays(table)
     return [
         str(name)
-        for at, (name, dtype) in enumerate(zip(table.columns.tolist(), table.dtypes, strict=True))
-        if not (isinstance(dtype, np.dtype) and dtype.kind in "fiub")
+        for at, name in enumerate(column_names(table))
+        if arrays.find(name) is None
         and kind_of(table.iloc[:, at], str(name)) not in ("number", "logical")
     ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -95,7 +95,10 @@ def read_data(
     rows = _kept_rows(_both(columns.complete, usable), len(table), chosen, rule)
     if not len(rows):
         raise no_complete_row(table, (source.response, *source.variables))
-    response, classes = columns.response.iloc[rows], None
+    # Taking rows costs pandas more than a small fit, and a large table its size again.
+    taken: Any = slice(None) if chosen.rows is None and len(rows) == len(table) else rows
+    response = columns.response if isinstance(taken, slice) else columns.response.iloc[rows]
+    classes = None
     if (kind := kind_of(response, source.response)) in classes_from:
         classes = class_outcome(response, source.response, empty_classes)
     elif kind not in ("number", "logical"):
@@ -105,7 +108,7 @@ def read_data(
         )
     levels = {columns.names.index(name): one.levels for name, one in columns.factors.items()}
     sample = Sample(
-        np.ascontiguousarray(columns.x[rows]),
+        np.ascontiguousarray(columns.x[taken]),
         numeric_outcome(response, source.response)
         if classes is None
         else classes.codes.astype(np.intp),
@@ -113,7 +116,7 @@ def read_data(
         () if classes is None else classes.levels,
         case_weights(weight, table, rows),
         levels,
-        labels=table.index[rows],
+        labels=table.index[taken],
         source=replace(
             source,
             classes=classes and without_rows(classes),
@@ -185,14 +188,15 @@ def _dummies(terms: Terms, table: pd.DataFrame, usable: BoolArray | None) -> _Co
 def _of_table(
     function: str, table: pd.DataFrame, response: pd.Series, coding: FactorCoding
 ) -> tuple[_Columns, Source]:
-    if coding != "codes" and (labelled := labelled_columns(table)):
+    reader = ColumnReader.learn(table)
+    if coding != "codes" and (reader.factors or reader.times):
+        labelled = labelled_columns(table)
         raise InputError(
             f"{function} needs numbers in `x`, but {quote_list(labelled)} does not hold them. "
             "Make dummy columns first, with a formula or with model_matrix."
         )
-    reader = ColumnReader.learn(table)
     x = reader.read(table)[0]
-    complete = complete_rows(x) & response.notna().to_numpy()
+    complete = complete_rows(x) & ~np.asarray(response.array.isna())
     name = "y" if response.name is None else str(response.name)
     source = Source(f"{spelt_name(name)} ~ .", name, reader.names, reader, {}, by_formula=False)
     return _Columns(x, reader.names, response, reader, complete, reader.factors), source

@@ -11,13 +11,14 @@ from pycaretfolds.core.arguments import na_action_of, r_name
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.missing import reject_missing
+from pycaretfolds.core.tables import column_names
 from pycaretfolds.core.unnamed import as_new_frame
 from pycaretfolds.formula.syntax import quoted
 from pycaretfolds.formula.wrapping import wrapped_call
 from pycaretfolds.models.data.readers import ColumnReader, reader_of
 from pycaretfolds.models.protocol import Reader, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
-from pycaretfolds.rbase.factor import Factor
+from pycaretfolds.rbase.factor import Factor, label_index
 from pycaretfolds.rbase.formatting import as_character
 
 
@@ -44,7 +45,7 @@ class RowsToPredict:
         if columns is None:
             assert self.outcome is not None
             columns = self.outcome.values
-        return pd.DataFrame(self._padded(values, np.nan), self.index, pd.Index(list(columns)))
+        return pd.DataFrame(self._padded(values, np.nan), self.index, label_index(columns))
 
     def _padded(self, values: Array, missing: float) -> Array:
         if self.answered is None:
@@ -105,7 +106,7 @@ class Schema:
 
     def _reader(self, table: pd.DataFrame) -> Reader:
         """A table may hold the model's own columns, as it must for a finalModel in R."""
-        reader, present = reader_of(self.source), set(table.columns)
+        reader, present = reader_of(self.source), set(column_names(table))
         has_codes = bool(self.factors or self.ordered)
         if present.issuperset(self.source.variables) or has_codes:
             return reader

@@ -145,7 +145,10 @@ class LDA(DiscriminantResult[LdaFit]):
     @property
     def svd(self) -> "pd.Series[float]":
         """Each discriminant's ratio of the standard deviations between and within classes."""
-        return pd.Series(self.fit.ratios, [f"LD{i + 1}" for i in range(len(self.fit.ratios))])
+        return pd.Series(self.fit.ratios, self._names())
+
+    def _names(self) -> list[str]:
+        return [f"LD{i + 1}" for i in range(len(self.fit.ratios))]
 
     def coef(self) -> pd.DataFrame:
         """Return ``scaling``."""
@@ -169,7 +172,7 @@ class LDA(DiscriminantResult[LdaFit]):
         fit = replace(self._with_prior(prior, method), scaling=self.fit.scaling[:, kept])
         rows = self._rows(newdata)
         found = ClassPrediction.of(fit, fit.probabilities(rows.x)[0], rows, seed)
-        return replace(found, x=rows.table(fit.discriminants(rows.x), list(self.svd.index[kept])))
+        return replace(found, x=rows.table(fit.discriminants(rows.x), self._names()[kept]))
 
     def verified_parts(self) -> Mapping[str, object]:
         return {**super().verified_parts(), "scaling": self.scaling, "svd": self.fit.ratios}

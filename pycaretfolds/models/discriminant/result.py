@@ -36,7 +36,8 @@ class ClassPrediction(DirectResult):
         """Choose the classes. As in R, one with no training rows has no column."""
         with drawing_from(seed) as stream:
             classes = rows.classes(fit.winners(posterior, stream))
-        return cls(classes, rows.table(posterior).loc[:, fit.counts > 0])
+        table, seen = rows.table(posterior), fit.counts > 0
+        return cls(classes, table if seen.all() else table.loc[:, seen])
 
     def verified_parts(self) -> Mapping[str, object]:
         scores = {} if self.x.empty else {"x": self.x}
