@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # About a fifth of a second in the interpreter, per kernel and process.
 INTERPRETED_STEPS = 100_000
+# A compiled call of fewer steps ends within a second. Until it ends, Ctrl-C goes unnoticed.
+_BRIEF_STEPS = 50_000_000
 
 # Division by zero gives what it does in numpy, and nothing is called from C.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -72,7 +74,15 @@ class Kernel(Generic[P, T]):
     def sized(self, steps: float) -> Callable[P, T]:
         """Return the form of the loop that suits this much more work."""
         self._steps += steps
-        return self.interpreted if self._steps < INTERPRETED_STEPS else self.compiled
+        return self.interpreted if self._steps < INTERPRETED_STEPS else self.compiled_for(steps)
+
+    def compiled_for(self, steps: float) -> Callable[P, T]:
+        """Return the compiled loop, such that Ctrl-C need not wait for this much work."""
+        if steps < _BRIEF_STEPS:
+            return self.compiled
+        from pycaretfolds.core.threads import interruptible
+
+        return interruptible(self.compiled)
 
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> T:
         with np.errstate(all="ignore"):  # compiled arithmetic is silent too

@@ -11,12 +11,14 @@ import os
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 A = TypeVar("A")
+P = ParamSpec("P")
 T = TypeVar("T")
 
 # A few milliseconds of a compiled kernel. Starting and stopping threads takes a tenth of that.
@@ -129,6 +131,25 @@ def in_blocks(function: Callable[[range], T], count: int, steps: float) -> Itera
     size = max(math.ceil(count / wanted), 1)
     blocks = [range(start, min(start + size, count)) for start in range(0, count, size)]
     return in_threads(function, blocks, steps)
+
+
+def interruptible(kernel: Callable[P, T]) -> Callable[P, T]:
+    """Let Ctrl-C end the wait for a long call, which is left to finish on a thread of its own.
+
+    Once a call has proved brief, the later ones are made directly.
+    """
+    is_brief = False
+
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        nonlocal is_brief
+        if is_brief or threading.current_thread() is not threading.main_thread():
+            return kernel(*args, **kwargs)
+        started = time.perf_counter()
+        (result,) = _on_new_threads(lambda _: kernel(*args, **kwargs), [None], 1)
+        is_brief = time.perf_counter() - started < _SECONDS_PER_WAIT
+        return result
+
+    return call
 
 
 def _on_new_threads(function: Callable[[A], T], items: Sequence[A], threads: int) -> Iterator[T]:

@@ -1,5 +1,6 @@
 """Work on threads gives a plain loop's results, within the limits that the user has set."""
 
+import _thread
 import os
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import time
 import joblib
 import pytest
 
+from pycaretfolds.core.compiled import Kernel
 from pycaretfolds.core.errors import gathering_warnings, warn
 from pycaretfolds.core.threads import in_blocks, in_threads, thread_count, using_threads
 
@@ -145,3 +147,31 @@ with using_threads(2):
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert ended.returncode == -signal.SIGINT
+
+
+def test_ctrl_c_does_not_wait_for_a_long_kernel():
+    released = threading.Event()
+
+    def stuck():
+        try:
+            _thread.interrupt_main()
+            released.wait(30)
+        finally:
+            ended.append(True)
+
+    kernel, ended = Kernel(stuck), []
+    kernel.compiled = stuck
+    with pytest.raises(KeyboardInterrupt):
+        kernel.sized(1e9)()
+    assert not ended
+    released.set()
+
+
+def test_brief_calls_of_a_kernel_stay_on_the_callers_thread():
+    kernel = Kernel(threading.current_thread)
+    kernel.compiled = threading.current_thread
+    assert kernel.sized(1e6)() is threading.main_thread()
+    in_a_long_job = kernel.sized(1e9)
+    threads = [in_a_long_job() for _ in range(20)]
+    assert threads[0] is not threading.main_thread()
+    assert threads[-1] is threading.main_thread()

@@ -7,7 +7,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.threads import stop_if_abandoned
+from pycaretfolds.core.threads import STEPS_WORTH_THREADS, interruptible, stop_if_abandoned
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.trees import Nodes, row_weights
 from pycaretfolds.models.xgb.booster import Booster, package
@@ -61,13 +61,15 @@ class Trainer:
         # R passes its numbers on as text, of 15 digits.
         parameters = {name: as_character(value) for name, value in settings.items()}
         booster = Booster(self._matrix, column_count(self._shape[1], column_share), parameters)
+        is_large = self._shape[0] * self._shape[1] >= STEPS_WORTH_THREADS
+        add_tree = interruptible(booster.add_tree) if is_large else booster.add_tree
         margins = np.full(self._targets.shape, starting_margin(self._classes))
         for _ in range(rounds):
             stop_if_abandoned()
             slopes, curvatures = derivatives(margins, self._targets, self._weights, self._classes)
             for margin, slope, curvature in zip(margins, slopes, curvatures, strict=True):
                 rows, columns = draw_for_tree(stream, self._shape, row_share, column_share)
-                margin += booster.add_tree(rows, columns, slope, curvature)
+                margin += add_tree(rows, columns, slope, curvature)
             if not np.isfinite(margins).all():
                 raise InputError("xgbTree diverged. Lower eta, or rescale the outcome.")
         return _as_arrays(booster.trees())
