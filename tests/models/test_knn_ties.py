@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 
 from pycaretfolds import CaretWarning, InputError, Stream
 from pycaretfolds.core import compiled
+from pycaretfolds.core.threads import using_threads
 from pycaretfolds.models.knn.model import NearestNeighbours
 from pycaretfolds.models.protocol import Sample
 from pycaretfolds.preprocess.neighbours.kd_tree import nearest_in_tree
@@ -79,6 +80,17 @@ def test_interpreted_and_compiled_loops_give_the_same_bits(monkeypatch, blur):
     for steps in (np.inf, 0):
         monkeypatch.setattr(compiled, "INTERPRETED_STEPS", steps)
         answers.append(fit.predict(new, []))
+
+    np.testing.assert_array_equal(*answers)
+
+
+def test_a_search_on_threads_finds_the_same_rows():
+    random = np.random.RandomState(1)
+    x, new = random.randint(60, size=(2, 4000, 2)).astype(float)
+    fit, answers = fitted(x, random.rand(len(x)), KS), []
+    for threads in (1, 3):
+        with using_threads(threads):
+            answers.append(fit.predict(new, []))
 
     np.testing.assert_array_equal(*answers)
 

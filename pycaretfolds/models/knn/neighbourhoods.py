@@ -8,6 +8,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.threads import in_threads, thread_count
 from pycaretfolds.preprocess.neighbours.kd_tree import (
     insert_sorted,
     nearest_in_tree,
@@ -25,6 +26,7 @@ _SPARE = 3
 _LEAF_SIZE = 24
 _FIRST_BATCH = 256
 _BATCH_CELLS = 2**20
+_QUERIES_WORTH_THREADS = 2000
 
 
 def fill_means(
@@ -53,7 +55,7 @@ def fill_means(
         starts = [0, *range(_FIRST_BATCH, len(rows), _BATCH_CELLS // count)]
         for part in map(slice, starts, [*starts[1:], len(rows)]):
             if screen is None:
-                found = nearest_in_tree(training, queries[rows[part]], count, _LEAF_SIZE)
+                found = _nearest_in_trees(training, queries[rows[part]], count)
             else:
                 found = screen.nearest(rows[part], count)[0]
             found.sort(axis=1)
@@ -69,6 +71,16 @@ def fill_means(
         rows, count = tied[first], 3 * count
         source[tied] = rows[copy_of]
     means[:] = means.take(source, axis=1)
+
+
+def _nearest_in_trees(training: FloatArray, queries: FloatArray, count: int) -> IntArray:
+    """Share many queries among threads, each with its own copy of the one tree.
+
+    The `Screen` gets no threads from us, as its matrix products have BLAS's.
+    """
+    parts = np.array_split(queries, thread_count() if len(queries) >= _QUERIES_WORTH_THREADS else 1)
+    found = in_threads(lambda part: nearest_in_tree(training, part, count, _LEAF_SIZE), parts)
+    return np.vstack(list(found))
 
 
 @subroutine

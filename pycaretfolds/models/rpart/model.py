@@ -60,6 +60,7 @@ class Tree(CartModel):
     label = "CART"
     parameters = ("cp",)
     uses_weights = True
+    fits_on_threads = True
     shared_axis = "cp"
     ignored_options = ("model",)
 
