@@ -10,10 +10,11 @@ import time
 from pathlib import Path
 
 import tables
+from growth import regresses
 from linear import R_LOOP
 from measure import Case
 
-from pycaretfolds.models.registry import METHODS, model_class
+from pycaretfolds.models.registry import METHODS
 
 COMMANDS = {
     "folds": (
@@ -73,7 +74,7 @@ def first_calls():
     boston, pima = csv_file(506), tables.EXAMPLES / "PimaIndiansDiabetes.csv"
     jobs = {"folds": ["folds", boston, "--y", "y"], "kfold-lm": ["kfold-lm", boston]}
     for method in METHODS:
-        file, y = (boston, "y") if "regression" in model_class(method).tasks else (pima, "diabetes")
+        file, y = (boston, "y") if regresses(method) else (pima, "diabetes")
         options = ["--method", method, "--resampling", "cv", "--number", "5"]
         jobs[f"train {method}"] = ["train", file, "--formula", f"{y} ~ .", *options]
     for name, arguments in jobs.items():
