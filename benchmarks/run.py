@@ -15,6 +15,7 @@ import commands
 import curves
 import ensembles
 import fitted
+import growth
 import linear
 import models
 import nets
@@ -86,6 +87,18 @@ def row(case: Case) -> tuple[str, bool]:
     )
 
 
+def print_growth() -> None:
+    print(f"\n### Growth\n\n| Method | Rows | With {growth.COLUMNS} columns", end="")
+    print(" | Ten times the rows | Ten times the columns |\n|---|---|---|---|---|")
+    for method, rows, timings in growth.growths():
+        cells = [
+            f"{duration(timing.seconds)}, {timing.extra_bytes / 1e6:,.0f} MB"
+            + ("" if timing is timings[0] else f" (**{timing.seconds / timings[0].seconds:.3g}x**)")
+            for timing in timings
+        ]
+        print(f"| `{method}` | {rows:,} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="a pattern that a row's name must contain")
@@ -112,6 +125,8 @@ def main() -> None:
         print("\n### First call\n\n| Command | After installing | Later |\n|---|---|---|")
         for name, cold, cached in commands.first_calls():
             print(f"| `{name}` | {duration(cold)} | {duration(cached)} |", flush=True)
+    if re.search(arguments.only, "growth"):
+        print_growth()
     sys.exit(0 if all_agree else 1)
 
 
