@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -73,9 +74,36 @@ def test_each_difference_names_a_test_that_exists():
         assert named <= known
 
 
-def test_the_api_page_lists_every_public_name():
-    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "api.md").read_text()))
-    assert set(pycaretfolds.__all__) - listed == {"__version__"}
+def test_the_table_of_methods_has_each_with_its_outcomes_and_parameters():
+    page = (ROOT / "docs" / "models.md").read_text()
+    listed = {
+        method: (outcome, set(re.findall(r"`(\w+)`", parameters)))
+        for methods, outcome, parameters in re.findall(
+            r"^\| (.*?) \| (Numbers|Classes|Both) \|(.*?)\|", page, re.MULTILINE
+        )
+        for method in re.findall(r"`(\w+)`", methods)
+    }
+    outcomes = {(True, False): "Numbers", (False, True): "Classes", (True, True): "Both"}
+    assert listed == {
+        method: (outcomes[rows.forReg.all(), rows.forClass.all()], set(rows.parameter.dropna()))
+        for method, rows in pycaretfolds.modelLookup().groupby("model")
+    }
+
+
+def test_the_readme_lists_each_page_once():
+    listed = re.findall(
+        r"^\| \[.*?\]\(docs/(.*?)\)", (ROOT / "README.md").read_text(), re.MULTILINE
+    )
+    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+
+
+def anchors(page):
+    """GitHub drops a heading's punctuation, and numbers its repeats."""
+    seen = Counter()
+    for title in re.findall("^#+ (.*)", page.read_text(), re.MULTILINE):
+        anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        yield f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
+        seen[anchor] += 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -84,5 +112,4 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists()
         if heading:
-            titles = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+            assert heading in anchors(target)
