@@ -14,6 +14,7 @@ from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.formatting import format_numbers, format_p_values, format_table
+from pycaretfolds.rbase.printing import matrix_blocks
 from pycaretfolds.rbase.vector_summary import STATISTICS, vector_summary
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.training.kfold_lm.result import KFoldLM
@@ -76,10 +77,15 @@ class Differences(Printable):
         above = np.triu_indices(len(self.models), 1)
         for metric, table in self.table.items():
             cells, values = np.full(table.shape, "", object), table.to_numpy()
-            cells[above] = format_numbers(values[above], 4)
+            estimates = format_numbers(values[above], 4)
+            cells[above] = [text.rjust(max(map(len, estimates))) for text in estimates]
             cells.T[above] = format_p_values(values.T[above].tolist())
-            columns = dict(zip(self.models, cells.T.tolist(), strict=True))
-            parts.append(f"{metric}\n{format_table(columns, self.models)}")
+            columns = []
+            for name, texts in zip(self.models, cells.T.tolist(), strict=True):
+                width = max(map(len, [name, *texts]))  # R aligns text on the left
+                columns.append((name.ljust(width), [text.ljust(width) for text in texts]))
+            lines = "\n".join([metric, *matrix_blocks(self.models, columns)]).split("\n")
+            parts.append("\n".join(map(str.rstrip, lines)))
         return "\n\n".join(parts)
 
 
@@ -253,6 +259,7 @@ def resamples(
         for metric in metrics
     }
     values = pd.DataFrame({"Resample": folds[0].names, **columns})
+    values = values.iloc[text_order(folds[0].names)].reset_index(drop=True)  # as caret lists them
     return Resamples(values, names, metrics, unpaired=unpaired)
 
 

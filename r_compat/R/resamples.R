@@ -1,16 +1,16 @@
 # caret's resamples, for models fitted in either language. caret finds its columns by matching
-# parts of their names, so models, metrics and resamples go in under numbers of one width.
+# parts of their names, so models and metrics go in under numbers of one width.
 
 stand_ins <- function(count) sprintf("x%09d", seq_len(count))
 
-collected <- function(tables) {
+collected <- function(tables, labels) {
   metrics <- sort(Reduce(intersect, lapply(tables, names)))
   if (!length(metrics)) refuse("The models have no metric in common. Use one summaryFunction.")
   models <- lapply(tables, function(table) {
     scores <- setNames(table[metrics], stand_ins(length(metrics)))
     structure(class = "train", list(
       method = "", bestTune = data.frame(parameter = "none"), perfNames = names(scores),
-      resample = cbind(scores, Resample = stand_ins(nrow(table))),
+      resample = cbind(scores, Resample = labels),
       control = list(method = "cv", returnResamp = "final", index = as.list(seq_len(nrow(table)))),
       times = list(everything = numeric(3), final = numeric(3), prediction = numeric(3))
     ))
@@ -18,7 +18,7 @@ collected <- function(tables) {
   found <- resamples(setNames(models, stand_ins(length(models))))
   columns <- outer(found$metrics, found$models, function(metric, model) paste0(model, "~", metric))
   values <- unname(as.matrix(found$values[c(columns)]))
-  list(object = kept(found), metrics = metrics, values = values)
+  list(object = kept(found), metrics = metrics, values = values, resamples = found$values$Resample)
 }
 
 score_summaries <- function(found, metrics) {

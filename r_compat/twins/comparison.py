@@ -85,10 +85,10 @@ def resamples(
     tables = [_chosen_scores(name, fit) for name, fit in zip(names, named.values(), strict=True)]
     if len(set(map(len, tables))) > 1:
         raise InputError("The models must have the same number of resamples, but they do not.")
-    found = run("collected", tables=tables)
+    found = run("collected", tables=tables, labels=list(tables[0].index))
     metrics = tuple(found["metrics"])
     values = pd.DataFrame(found["values"], columns=[f"{a}~{b}" for a in names for b in metrics])
-    values.insert(0, "Resample", list(tables[0].index))
+    values.insert(0, "Resample", list(found["resamples"]))
     return RResamples(values, names, metrics, found["object"])
 
 

@@ -153,6 +153,8 @@ class GrownTree:
         """List the columns of the splits, and then of their surrogates, each once."""
         inner = self.inner_nodes()
         standing_in = self.surrogates.column[inner][self.surrogates.score[inner] > 0]
+        if len(standing_in) == 1:  # caret loses the name of a tree's only surrogate
+            standing_in = standing_in[:0]
         return list(dict.fromkeys([*self.nodes.column[inner].tolist(), *standing_in.tolist()]))
 
 
