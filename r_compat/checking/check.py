@@ -11,6 +11,8 @@ from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.tolerances import EXACT
 from pycaretfolds.rbase.formatting import as_character
 
+_FLOAT_HOLDERS = (float, np.ndarray, pd.Series, pd.DataFrame)
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -136,8 +138,7 @@ def _column_differences(
         wrong[present] = _unlike_labels(left, right)
         return wrong, np.zeros(0)
     a, b = left.to_numpy(np.float64), right.to_numpy(np.float64)
-    with np.errstate(all="ignore"):
-        gaps = np.abs(a - b) / np.maximum(1, np.abs(b))
+    gaps = _gaps(a, b)
     wrong[present] = ~((a == b) | (gaps <= tolerance))
     return wrong, gaps[np.isfinite(gaps)]
 
@@ -156,10 +157,36 @@ def compare_values(quantity: str, ours: Any, theirs: Any, tolerance: float = EXA
     if ours is None or theirs is None:
         left, right = ("nothing" if side is None else "values" for side in (ours, theirs))
         return Check(quantity, 0) if left == right else mismatch(quantity, "", left, right)
+    if (check := _matching_floats(quantity, ours, theirs, tolerance)) is not None:
+        return check
     labelled = all(isinstance(side, pd.Series | pd.DataFrame) for side in (ours, theirs))
     place = "" if pd.api.types.is_scalar(ours) else "position {}"
     tables = _as_table(ours), _as_table(theirs)
     return compare_tables(quantity, *tables, tolerance, None if labelled else place.format)
+
+
+def _matching_floats(quantity: str, ours: Any, theirs: Any, tolerance: float) -> Check | None:
+    """Pass the usual case without building tables, which costs more than many a call does."""
+    if not all(isinstance(side, _FLOAT_HOLDERS) for side in (ours, theirs)):
+        return None
+    axes = (getattr(side, "axes", ()) for side in (ours, theirs))
+    left, right = np.asarray(ours), np.asarray(theirs)
+    if (
+        not left.dtype == right.dtype == np.float64
+        or left.shape != right.shape
+        or not left.size
+        or (left.ndim > 1 and isinstance(ours, pd.DataFrame) != isinstance(theirs, pd.DataFrame))
+        or not all(a.tolist() == b.tolist() for a, b in zip(*axes, strict=False))
+    ):
+        return None
+    largest = float(_gaps(left, right).max())  # NaN if any value is missing or infinite
+    return Check(quantity, left.size, 0, largest, tolerance) if largest <= tolerance else None
+
+
+def _gaps(ours: FloatArray, theirs: FloatArray) -> FloatArray:
+    with np.errstate(all="ignore"):
+        gaps: FloatArray = np.abs(ours - theirs) / np.maximum(1, np.abs(theirs))
+    return gaps
 
 
 def _as_table(values: Any) -> pd.DataFrame:
