@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pycaretfolds.cli import commands, messages
+from pycaretfolds.cli import audit, commands, messages
 from pycaretfolds.core.errors import InputError, MissingExtraError
 from pycaretfolds.core.version import __version__
 from r_compat.errors import RError, RUnavailableError
@@ -47,7 +47,7 @@ class _Program(click.Group):
 @click.group(
     "pycaretfolds",
     cls=_Program,
-    commands=[commands.folds, commands.kfold_lm, commands.train, commands.doctor],
+    commands=[commands.folds, commands.kfold_lm, commands.train, audit.audit, commands.doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -33,21 +33,26 @@ def read_r_table(data: bytes, options: Options) -> pd.DataFrame:
         if "" in objects and not _is_table(objects[""]):
             objects = objects[""].items()
         tables = [name for name, value in objects.items() if _is_table(value)]
-        table = objects[chosen_table(tables, options.table, "data frames or matrices")]
-        found = list(_columns(table, "", options))
-        names = distinct_names([name for name, _ in found], options)
-        columns = dict(zip(names, (column for _, column in found), strict=True))
-        index = _row_names(table)
-        if any(len(column.content) != len(index) for column in columns.values()):
-            raise damaged("a column does not have one value for each row")
-        frame = pd.DataFrame({name: as_vector(column) for name, column in columns.items()})
-        units = {
-            name: column.attribute("units")[0]
-            for name, column in columns.items()
-            if "difftime" in column.attribute("class")
-        }
-        frame.attrs.update({UNITS_KEY: units} if units else {})
-        return frame.set_axis(index) if columns else frame
+        name = chosen_table(tables, options.table, "data frames or matrices")
+        return as_table(objects[name], options)
+
+
+def as_table(table: RValue, options: Options) -> pd.DataFrame:
+    """Convert a data frame or a matrix."""
+    found = list(_columns(table, "", options))
+    names = distinct_names([name for name, _ in found], options)
+    columns = dict(zip(names, (column for _, column in found), strict=True))
+    index = _row_names(table)
+    if any(len(column.content) != len(index) for column in columns.values()):
+        raise damaged("a column does not have one value for each row")
+    frame = pd.DataFrame({name: as_vector(column) for name, column in columns.items()})
+    units = {
+        name: column.attribute("units")[0]
+        for name, column in columns.items()
+        if "difftime" in column.attribute("class")
+    }
+    frame.attrs.update({UNITS_KEY: units} if units else {})
+    return frame.set_axis(index) if columns else frame
 
 
 def _is_table(value: RValue) -> bool:

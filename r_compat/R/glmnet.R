@@ -30,10 +30,12 @@ glmnet_parts <- function(fit) {
 }
 
 cv_glmnet_parts <- function(fit) {
+  is_kept <- !is.null(fit$foldid)
   c(glmnet_parts(fit$glmnet.fit), list(
     cvm = unname(fit$cvm), cvsd = unname(fit$cvsd), nzero = as.integer(fit$nzero),
     name = unname(fit$name), lambda_min = fit$lambda.min, lambda_1se = fit$lambda.1se,
-    foldid = as.integer(fit$foldid), fit_preval = matrix(fit$fit.preval, length(fit$foldid))
+    foldid = if (is_kept) as.integer(fit$foldid),
+    fit_preval = if (is_kept) matrix(fit$fit.preval, length(fit$foldid))
   ))
 }
 

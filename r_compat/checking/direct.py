@@ -91,6 +91,10 @@ def compare_observed(
             yield compare_labels(name, left, right)
 
 
+def compare_printouts(ours: str, theirs: str, tolerance: float) -> Findings:
+    return compare_observed({_PRINTOUT: _lines(ours)}, {_PRINTOUT: _lines(theirs)}, tolerance)
+
+
 def _comparable(value: Any) -> Any:
     is_array = isinstance(value, np.ndarray) and value.ndim not in (1, 2)
     return value.ravel() if is_array else value

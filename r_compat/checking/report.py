@@ -2,8 +2,9 @@
 
 import json
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, astuple, dataclass
+from inspect import getattr_static
 from typing import Any
 
 from pycaretfolds.core.arguments import argument_error
@@ -34,7 +35,8 @@ class Producer:
     @classmethod
     def of(cls, result: object) -> "Producer":
         """Read what a result records of its making."""
-        made = getattr(getattr(result, "train", result), "provenance", None)
+        # Asked for an attribute that it lacks, a linear model would be fitted by statsmodels too.
+        made = getattr_static(getattr_static(result, "train", result), "provenance", None)
         return cls() if made is None else cls(made.software, None, made.sample_kind, made.collation)
 
     @property
@@ -110,15 +112,11 @@ class Report(Printable):
 
     def save(self, path: FilePath) -> None:
         """Write a .json file, or one self-contained .html page that also shows both results."""
-        extension = as_path(path).suffix.lower()
-        if extension not in (".json", ".html"):
-            raise argument_error("path", "a name that ends in .json or .html", str(path))
-        if extension == ".json":
-            text = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-        else:
-            text = page(self.verdict, self.subject, bool(self), _sections(self))
-        with replacing(path) as draft:
-            draft.write_text(text, "utf-8", "backslashreplace")
+        save_report(
+            path,
+            self.to_dict,
+            lambda: page(self.verdict, self.subject, bool(self), _sections(self)),
+        )
 
     @property
     def names(self) -> tuple[str, str]:
@@ -162,6 +160,19 @@ class Report(Printable):
         sides = zip(labels, map(_described, self.sides), strict=True)
         blocks.append("\n".join(f"{label} {text}" for label, text in sides if text))
         return "\n\n".join(filter(None, blocks))
+
+
+def save_report(path: FilePath, as_dict: Callable[[], object], as_page: Callable[[], str]) -> None:
+    """Write JSON or HTML, whichever the file's name asks for."""
+    extension = as_path(path).suffix.lower()
+    if extension not in (".json", ".html"):
+        raise argument_error("path", "a name that ends in .json or .html", str(path))
+    if extension == ".json":
+        text = json.dumps(as_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    else:
+        text = as_page()
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8", "backslashreplace")
 
 
 def _outcome(check: Check) -> str:

@@ -13,6 +13,7 @@ from r_compat.twins.settings import drawing_from, run
 from r_compat.twins.signatures import overloaded, signed_like
 
 _LDA = RFunction("MASS", "lda", "discriminant_parts", "discriminant_arguments", x_as_matrix=True)
+_QDA = replace(_LDA, name="qda")
 _KNN3 = RFunction("caret", "knn3", "neighbour_parts", "neighbour_arguments", x_as_matrix=True)
 
 
@@ -25,7 +26,7 @@ def lda(**arguments: Any) -> RFit | RResult:
 @signed_like(overloaded(pycaretfolds.qda))
 def qda(**arguments: Any) -> RFit | RResult:
     """Run MASS's ``qda``."""
-    return _discriminant(replace(_LDA, name="qda"), **arguments)
+    return _discriminant(_QDA, **arguments)
 
 
 def _discriminant(function: RFunction, grouping: object, **arguments: Any) -> RFit | RResult:

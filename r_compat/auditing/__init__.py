@@ -1,0 +1,1 @@
+"""Running a whole R script, and replaying its calls in Python."""
