@@ -10,6 +10,7 @@ import re
 import sys
 import warnings
 
+import audits
 import classifiers
 import commands
 import curves
@@ -50,6 +51,7 @@ SECTIONS = {
     "ROC curves": curves,
     "Reading files": tables,
     "Command line, whole process": commands,
+    "Auditing a script": audits,
 }
 
 

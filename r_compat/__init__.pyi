@@ -1,3 +1,5 @@
+from .auditing.call import audit as audit
+from .auditing.report import Audit as Audit
 from .checking.report import Report as Report
 from .checking.results import compare as compare
 from .checking.verification import verify as verify

@@ -29,7 +29,9 @@ def snippets(page):
 def runs():
     """A page runs without its R blocks, unless it needs R throughout, and with them."""
     for page in filter(snippets, PAGES):
-        needs_r = any(re.search("r_compat|--verify|doctor", text) for _, text in snippets(page))
+        needs_r = any(
+            re.search("r_compat|--verify|doctor|audit", text) for _, text in snippets(page)
+        )
         if not needs_r:
             yield pytest.param(page, False, id=page.name)
         if needs_r or "r" in dict(snippets(page)):
@@ -38,7 +40,7 @@ def runs():
 
 @pytest.mark.parametrize(("page", "with_r"), list(runs()))
 def test_snippets(page, with_r, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples" / "data", tmp_path / "examples" / "data")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     names, r_names = {"__name__": "__main__"}, live.evaluate("new.env()") if with_r else None
