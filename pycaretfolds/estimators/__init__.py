@@ -1,0 +1,1 @@
+"""`train` and `preProcess` as scikit-learn estimators."""
