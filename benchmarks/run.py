@@ -15,6 +15,7 @@ import classifiers
 import commands
 import curves
 import ensembles
+import estimators
 import fitted
 import growth
 import linear
@@ -45,6 +46,7 @@ SECTIONS = {
     "Penalised and stepwise regression": penalised,
     "ranger and xgbTree": ensembles,
     "Networks and naive Bayes": nets,
+    "scikit-learn estimators": estimators,
     "Support vector machines": support_vectors,
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,

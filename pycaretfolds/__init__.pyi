@@ -2,6 +2,9 @@ from . import plots as plots
 from .core.errors import CaretWarning as CaretWarning
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
+from .estimators.predictors import CaretClassifier as CaretClassifier
+from .estimators.predictors import CaretRegressor as CaretRegressor
+from .estimators.transformer import CaretPreProcess as CaretPreProcess
 from .files.csv_tables import read_csv as read_csv
 from .files.tables import read_table as read_table
 from .formula.dummies import DummyVars as DummyVars

@@ -197,6 +197,8 @@ class Model(ABC):
     ignored_options: ClassVar[tuple[str, ...]] = ()
     #: Whether caret, after `sampling`, silently hands it the weights of other rows.
     misaligns_weights: ClassVar[bool] = False
+    #: Whether its fits have probabilities only under `trainControl(classProbs=True)`.
+    needs_class_probs: ClassVar[bool] = False
     #: Whether `fit` takes rows with missing predictors.
     fits_gaps: ClassVar[bool] = False
     #: Whether a fit may leave a factor out, and so judges for itself a level that it has not seen.

@@ -47,6 +47,7 @@ class Ranger(Options, Model):
     uses_weights = True
     input_kind = "codes"
     fits_gaps = True
+    needs_class_probs = True
     breaks_ties = True
     has_out_of_bag = True
     keeps_grid_order = True

@@ -27,6 +27,7 @@ _HIGHEST_DEGREE = 3
 @dataclass(frozen=True)
 class _SupportVectors(Model):
     parity = Parity.EXACT
+    needs_class_probs = True
     breaks_ties = True
     fits_on_threads = True
 
