@@ -33,6 +33,7 @@ def plot_resamples(
     metric : str, optional
         By default RMSE, ROC, Accuracy or logLoss, or else the first there is.
     conf_level : float, default 0.95
+        The coverage of the interval for each mean.
     ax : matplotlib Axes, optional
         By default, those of a new pyplot figure.
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from pycaretfolds.core.arguments import argument_error, reject_unknown
+from pycaretfolds.core.arguments import reject_unknown
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.files.opening import FilePath, as_path
 from pycaretfolds.files.writing import replacing
@@ -65,8 +65,10 @@ def plot(result: object, y: object = None, *, ax: Axes | None = None, **options:
 
     Parameters
     ----------
-    result : result of a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``rfe``, ``resamples``,
-        ``diff``, ``roc``, ``varImp`` or ``confusionMatrix``
+    result
+        From a splitter, ``lm``, ``glm``, ``kfoldLM``, ``train``, ``rfe``, ``resamples``, ``diff``,
+        ``rpart``, ``randomForest``, ``gbm``, ``glmnet``, ``cv_glmnet``, ``roc``, ``varImp`` or
+        ``confusionMatrix``.
     y : array-like, optional
         The outcome, which folds need. For an ``lm`` or a ``glm`` it is ``which``, as in R.
     ax : matplotlib Axes, optional
@@ -117,8 +119,11 @@ def _picture(result: object, has_metric: bool) -> Callable[..., Axes]:
     for kinds, draw in _PICTURES:
         if isinstance(result, kinds):
             return draw
-    rule = "from a splitter, lm, glm, kfoldLM, train, resamples, diff, varImp or confusionMatrix"
-    raise argument_error("result", rule, result)
+    raise InputError(
+        "`result` must be from a splitter, lm, glm, kfoldLM, train, rfe, resamples, diff, rpart, "
+        "randomForest, gbm, glmnet, cv_glmnet, roc, varImp or confusionMatrix, but its type is "
+        f"{type(result).__name__}."
+    )
 
 
 def picture_format(path: FilePath) -> str:

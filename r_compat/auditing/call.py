@@ -35,6 +35,8 @@ def audit(
 
     Parameters
     ----------
+    path : str or Path
+        The R script.
     args : list of str
         The script's own arguments, for ``commandArgs``.
     tests : path, optional

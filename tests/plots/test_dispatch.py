@@ -94,7 +94,7 @@ def test_options_reach_the_picture(ax, results):
 
 
 def test_bad_input_is_refused(results, fit):
-    with pytest.raises(InputError, match="`result` must be from a splitter"):
+    with pytest.raises(InputError, match="`result` must be from a splitter.* rpart.* type is list"):
         plot([1, 2, 3])
     with pytest.raises(InputError, match=r"plot\(folds, y\)"):
         plot(fit.folds)

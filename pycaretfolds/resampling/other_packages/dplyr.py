@@ -36,8 +36,11 @@ def sample_n(
     Parameters
     ----------
     tbl : table
+        The rows to draw from.
     size : int
+        How many to draw.
     replace : bool, default False
+        Whether a row can be drawn again.
     weight : str or array-like, optional
         A column, or one weight per row.
     group_by : str or list of str, optional

@@ -90,6 +90,7 @@ def roc(
     direction : {"auto", "<", ">"}
         "<" means that controls score lower than cases.
     quiet : bool, default False
+        Do not report the levels and direction that were picked.
     ci : bool, default False
         Keep the area's 95% interval as ``.ci``.
     auc, plot : bool

@@ -115,6 +115,7 @@ def coords(
     ret : str or list of str
         The columns, such as "accuracy", "ppv" or "tp". "all" gives all 26.
     best_method : {"youden", "closest.topleft"}
+        "best" has the largest sum of sensitivity and specificity, or is nearest to both being 1.
     best_weights : pair, default (1, 0.5)
         The cost of a false negative against a false positive, and the prevalence.
     transpose : False
