@@ -8,7 +8,7 @@ dependencies:
   - pip
   - r-base 4.3.*
   - r-caret 6.0_94.*
-  - r-xgboost 1.7.6 cpu*
+  - r-xgboost 1.7.6.* cpu*
   - r-e1071
   - r-rann
   # conda-forge has no rpy2 3.6 for this R, and later releases of its interface need R 4.5.
