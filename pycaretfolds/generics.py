@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.protocol import Fit
 from pycaretfolds.stats.dispatch import r_method
 
@@ -132,10 +133,12 @@ def predict(object: object, newdata: object = None, *args: Any, **options: Any) 
        fit  lwr   upr
     0  5.5 -2.4  13.4
     """
-    if isinstance(object, Fit):
+    if isinstance(object, Fit) or (
+        isinstance(object, Printable) and not hasattr(object, "predict")
+    ):
         raise InputError(
-            "This method's finalModel does not predict from a table. "
-            "Use predict(fit, newdata) on the result of train."
+            f"A {type(object).__name__} does not predict from a table. In place of a finalModel, "
+            "pass the result of train: predict(fit, newdata)."
         )
     return r_method("predict", object)(newdata, *args, **options)
 

@@ -221,8 +221,8 @@ def test_the_generics_take_carets_results():
         steps,
         dummies,
     ]
-    with pytest.raises(p.InputError, match=r"Use predict\(fit, newdata\)"):
-        p.predict(p.train("tip ~ size", TIPS, "knn").finalModel, TIPS)
+    with pytest.raises(p.InputError, match="pass the result of train"):
+        p.predict(p.train("tip ~ size + total_bill", TIPS, "pls").finalModel, TIPS)
     with pytest.raises(p.InputError, match="Pass its .finalModel"):
         p.coef(fits["glm"])
 
