@@ -40,6 +40,13 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
     )
 
 
+def positive_number(name: str, value: object, high: float = math.inf) -> float:
+    """Check for a finite number above 0, and up to `high`."""
+    if number(name, value) <= 0:
+        raise argument_error(name, "above 0", value)
+    return number(name, value, 0, high)
+
+
 def whole_number(name: str, value: object, low: int = 1, high: int = LARGEST_INTEGER) -> int:
     """Check for a whole number from `low` to `high`; 5.0 counts, as it does in R."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, number, public
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.errors import InputError, gathering_warnings, warn
+from pycaretfolds.core.errors import InputError, each_warning_once, gathering_warnings, warn
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame
 from pycaretfolds.rbase.printing import padded_numbers
@@ -81,10 +81,8 @@ def cv_glm(
     count = _fold_count(len(table) if K is None else K, len(table))
     with drawing_from(seed) as stream:
         folds = _drawn_folds(len(table), count, stream)
-        with gathering_warnings() as messages:
+        with each_warning_once():
             delta = _delta(glmfit, table, folds, cost)
-        for message in dict.fromkeys(messages):
-            warn(message)
     return CvGlm(count, delta, folds)
 
 

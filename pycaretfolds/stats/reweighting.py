@@ -9,7 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycaretfolds.core.arguments import argument_error, number, reject_unknown, whole_number
+from pycaretfolds.core.arguments import (
+    argument_error,
+    positive_number,
+    reject_unknown,
+    whole_number,
+)
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE, LeastSquares
@@ -44,9 +49,7 @@ class StoppingRule:
                 raise argument_error("control", 'a dict such as {"maxit": 50}', control)
             reject_unknown("glm.control", control, settings)
             settings.update(control)
-        change = number("epsilon", settings["epsilon"])
-        if change <= 0:
-            raise argument_error("epsilon", "above 0", change)
+        change = positive_number("epsilon", settings["epsilon"])
         return cls(change, whole_number("maxit", settings["maxit"], high=MOST_ITERATIONS))
 
 

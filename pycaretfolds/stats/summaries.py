@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, number, public
+from pycaretfolds.core.arguments import positive_number, public
 from pycaretfolds.core.errors import warn
 from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
@@ -207,9 +207,7 @@ def dispersion_of(estimate: Estimate, given: object) -> tuple[float, float]:
             estimate.dispersion,
             estimate.df_residual if estimate.estimates_dispersion else math.inf,
         )
-    if number("dispersion", given) <= 0:
-        raise argument_error("dispersion", "above 0", given)
-    return number("dispersion", given), math.inf
+    return positive_number("dispersion", given), math.inf
 
 
 @np.errstate(all="ignore")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, number, one_of
+from pycaretfolds.core.arguments import argument_error, one_of, positive_number
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.models.boosting.result import GbmModel
 from pycaretfolds.models.boosting.trees import (
@@ -56,8 +56,7 @@ class GradientBoosting(Model):
     distribution: str | None = None
 
     def __post_init__(self) -> None:
-        if number("bag_fraction", self.bag_fraction, 0, 1) == 0:
-            raise argument_error("bag_fraction", "above 0", self.bag_fraction)
+        positive_number("bag_fraction", self.bag_fraction, high=1)
         if self.distribution is not None:
             one_of("distribution", self.distribution, DISTRIBUTIONS)
 

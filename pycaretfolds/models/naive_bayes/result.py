@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import abbreviated, argument_error, number, public
+from pycaretfolds.core.arguments import abbreviated, number, positive_number, public
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.models.direct.fit import DirectFit
 from pycaretfolds.models.direct.schema import Schema
@@ -63,8 +63,7 @@ class NaiveBayesModel(DirectFit):
         Missing values are passed over. A likelihood of ``eps`` or less counts as ``threshold``.
         """
         as_classes = abbreviated("type", type, ("class", "raw", "prob")) == "class"
-        if number("threshold", threshold, 0) == 0:
-            raise argument_error("threshold", "above 0", threshold)
+        positive_number("threshold", threshold)
         fit = replace(self.fit, threshold=float(threshold), eps=number("eps", eps, 0))
         rows = self.schema.read(newdata, gaps=True)
         if as_classes:

@@ -13,6 +13,7 @@ from pycaretfolds.core.arguments import (
     flag,
     number,
     one_of,
+    positive_number,
     public,
     whole_number,
 )
@@ -26,7 +27,6 @@ from pycaretfolds.models.svm.kernel_functions import KernelFunction
 from pycaretfolds.models.svm.ksvm_result import PARAMETERS, Ksvm
 from pycaretfolds.models.svm.scaling import ScaledSample
 from pycaretfolds.models.svm.solver import Solver, SolverOptions
-from pycaretfolds.models.svm.trainer import positive
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 
 _KERNELS = {
@@ -135,7 +135,7 @@ def ksvm(
     rows = ScaledSample.of(sample, columns_to_scale("scaled", scaled, sample), not is_boolean)
     if flag("prob_model", prob_model):
         kernlab.check_probabilities(sample.classes)
-    cost, folds = positive("C", C), whole_number("cross", cross, 0, len(sample.y))
+    cost, folds = positive_number("C", C), whole_number("cross", cross, 0, len(sample.y))
     if folds == 1:
         warn("`cross` is 1, so there is no cross-validation, as in R.")
     weights = kernlab.weights_by_class(class_weights, sample.classes, prob_model or folds > 1)
@@ -168,7 +168,7 @@ def _function(kind: str, kpar: object, x: FloatArray, stream: Stream) -> KernelF
     checks: Mapping[str, Callable[[str, object], Any]] = {
         "degree": whole_number,
         "offset": number,
-        "scale": positive,
+        "scale": positive_number,
     }
     for name, value in kpar.items():
         field = fields[one_of("a name in kpar", name, fields)]

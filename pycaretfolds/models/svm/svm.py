@@ -7,7 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from pycaretfolds.core.arguments import abbreviated, flag, number, public, whole_number
+from pycaretfolds.core.arguments import (
+    abbreviated,
+    flag,
+    number,
+    positive_number,
+    public,
+    whole_number,
+)
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.tables import Kind, as_frame
 from pycaretfolds.models.direct.data import ANY_KIND, read_data
@@ -28,7 +35,6 @@ from pycaretfolds.models.svm.svm_result import (
     FoldScores,
     Svm,
 )
-from pycaretfolds.models.svm.trainer import positive
 from pycaretfolds.rbase.stream import Seed, Stream, drawing_from
 
 _KERNELS = ("linear", "polynomial", "radial", "sigmoid")
@@ -134,17 +140,17 @@ def svm(
     rows = ScaledSample.of(sample, columns_to_scale("scale", scale, sample), task != ONE_CLASS)
     function = KernelFunction(
         abbreviated("kernel", kernel, _KERNELS),
-        1 / len(sample.names) if gamma is None else positive("gamma", gamma),
+        1 / len(sample.names) if gamma is None else positive_number("gamma", gamma),
         number("coef0", coef0),
         whole_number("degree", degree),
     )
     options = SolverOptions.checked(shrinking, tolerance=tolerance, cachesize=cachesize)
     solver = Solver.on(rows.x, function, options)
     if task in _NU_SOLVERS:
-        solver = _NU_SOLVERS[task](**vars(solver), nu=number("nu", positive("nu", nu), 0, 1))
+        solver = _NU_SOLVERS[task](**vars(solver), nu=number("nu", positive_number("nu", nu), 0, 1))
     weights = e1071.weights_by_class(class_weights, sample.classes, sample.y)
     trainer = e1071.LibsvmTrainer(rows, solver, number("epsilon", epsilon, 0), weights)
-    cost, count = positive("cost", cost), whole_number("cross", cross, 0, len(sample.y))
+    cost, count = positive_number("cost", cost), whole_number("cross", cross, 0, len(sample.y))
     if count == 1:
         raise InputError("`cross` must be 0 or at least 2: one fold leaves no rows to train on.")
     if flag("probability", probability) and task == ONE_CLASS:

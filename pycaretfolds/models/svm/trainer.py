@@ -9,7 +9,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, number
+from pycaretfolds.core.arguments import argument_error, positive_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.models.svm.fitted import SupportVectorFit
@@ -22,13 +22,6 @@ from pycaretfolds.rbase.stream import Stream
 F = TypeVar("F", bound=SupportVectorFit)
 
 
-def positive(name: str, value: object) -> float:
-    """Check for a number above 0."""
-    if (checked := number(name, value)) <= 0:
-        raise argument_error(name, "above 0", value)
-    return checked
-
-
 def named_weights(class_weights: object, classes: Sequence[str]) -> dict[str, float]:
     """Check `class_weights`, and return them by the names of the classes, in the order given."""
     if not isinstance(class_weights, Mapping | pd.Series):
@@ -39,7 +32,7 @@ def named_weights(class_weights: object, classes: Sequence[str]) -> dict[str, fl
             f"`class_weights` names {quote_list(unknown)}, but "
             + (f"the classes are {quote_list(classes)}." if classes else "the outcome is numeric.")
         )
-    return {name: positive(f"class_weights[{name!r}]", given[name]) for name in given}
+    return {name: positive_number(f"class_weights[{name!r}]", given[name]) for name in given}
 
 
 @dataclass(frozen=True, eq=False)
