@@ -1,6 +1,7 @@
 """e1071's `svm`, called directly."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -31,11 +32,17 @@ def test_a_random_call(r, seed, with_nu):
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("first", range(8, 208, 50))
-def test_many_random_calls(first):
+@pytest.mark.parametrize(
+    ("first", "with_nu"), [*((first, False) for first in range(8, 208, 50)), (8, True)]
+)
+def test_many_random_calls(first, with_nu):
     for seed in range(first, first + 50):
-        inputs, options = random_svm_call(seed)
-        assert_same_as_r(None, svm, *inputs, seed=seed, **options)
+        inputs, options = random_svm_call(seed, with_nu)
+        try:
+            assert_same_as_r(None, svm, *inputs, seed=seed, **options)
+        except InputError as error:
+            if not (with_nu and ("no usable margin" in str(error) or "over twice" in str(error))):
+                raise
 
 
 @pytest.mark.parametrize(
@@ -91,11 +98,26 @@ def test_a_linear_machines_components(r):
         coef(svm("mpg ~ wt + hp", CARS))
 
 
-def test_another_nu_can_stop_elsewhere_within_the_solvers_tolerance(r):
+def test_a_nu_that_is_no_binary_fraction_stops_where_r_does(r):
     code = "function(data) unname(fitted(e1071::svm(medv ~ ., data, type = 'nu-r', nu = 0.3)))"
     formula, data = case("BostonHousing")
     fit = svm(formula, data[:100], type="nu-regression", nu=0.3)
-    assert_close(fitted(fit), r(code, data[:100]), 1e-3)
+    assert_close(fitted(fit), r(code, data[:100]))
+
+
+def test_a_negative_margin_is_refused_where_r_turns_the_weights_round(r):
+    code = """function(data) vapply(c(0.1, 0.2, 0.3), function(nu) e1071::svm(
+        diabetes ~ ., data, type = 'nu-c', kernel = 'linear', nu = nu)$coefs[1], 0)"""
+    formula, data = case("PimaIndiansDiabetes")
+    first_weights = r(code, data[:100])
+    assert min(first_weights) < 0  # those of the first class must be positive
+    for nu, weight in zip((0.1, 0.2, 0.3), first_weights, strict=True):
+        call = partial(svm, formula, data[:100], type="nu-c", kernel="linear", nu=nu)
+        if weight > 0:
+            assert_close(np.ravel(call().coefs)[0], weight)
+        else:
+            with pytest.raises(InputError, match="no usable margin"):
+                call()
 
 
 def test_new_rows_with_gaps_after_a_reload():

@@ -99,9 +99,8 @@ def random_svm_call(seed, with_nu=False):
     if with_nu:
         options |= {
             "type": "nu-classification" if classes else "nu-regression",
-            "cost": 2,
-            "nu": 0.375,
+            "nu": (0.3, 0.375, 0.55)[seed % 3],
         }
         if seed % 5 == 4:
-            options |= {"type": "one", "nu": 0.25, "probability": False, "class_weights": None}
+            options |= {"type": "one", "nu": 0.3, "probability": False, "class_weights": None}
     return inputs, options | {"newdata": new}

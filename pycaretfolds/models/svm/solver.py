@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pycaretfolds.core.arguments import flag, number
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.threads import pieces_at_once, stop_if_abandoned
 from pycaretfolds.models.protocol import CandidateError
@@ -117,20 +117,21 @@ class Solver:
     def _solve(
         self, rows: IntArray, slopes: FloatArray, bounds: FloatArray, cost: float, copies: int = 1
     ) -> Machine:
-        search = _Search(self, rows, slopes, bounds)
-        if not search.run():
-            raise not_converged(cost, search.most_steps)
-        weights = search.variables.weights.reshape(copies, -1).sum(axis=0)
-        used = np.flatnonzero(weights)
-        return Machine(rows[used], weights[used], *search.summary(), search.progress.steps)
+        return Search(self, rows, slopes, bounds).machine(cost, copies)
 
 
-class _Search:
-    """One solve, from weights of 0. Each weight lies between 0 and its entry in `bounds`."""
+class Search:
+    """One solve. Each weight lies between 0 and its entry in `bounds`."""
 
     def __init__(
-        self, solver: Solver, rows: IntArray, slopes: FloatArray, bounds: FloatArray
+        self,
+        solver: Solver,
+        rows: IntArray,
+        slopes: FloatArray,
+        bounds: FloatArray,
+        by_sign: bool = False,
     ) -> None:
+        self.rows, self.by_sign = rows, by_sign
         self.options, self.first_slopes, self.size = solver.options, slopes, len(rows)
         self.whole = self.cache = solver.cache
         self.variables = steps.Variables(
@@ -151,9 +152,43 @@ class _Search:
         self.most_steps = most_steps(self.size)
         self.period = min(self.size, _LONGEST_PERIOD) if self.options.shrinking else -1
         self.progress = steps.Progress(self.size, 0, self.period)
-        self.limits = (np.inf, -np.inf)
+        self.limits: steps.Limits = (np.inf, -np.inf, np.inf, -np.inf)
 
-    def run(self) -> bool:
+    def start_at(self, weights: FloatArray) -> None:
+        """Begin at these weights, and not at 0."""
+        of, at, used = self.variables, self.positions, np.flatnonzero(weights)
+        of.weights[:] = weights
+        at.can_rise[:], at.can_fall[:] = weights < of.highs, weights > of.lows
+        self._subtract(used, of.rows, at.slopes)
+        bounded = used[weights[used] == (of.lows + of.highs)[used]]
+        self._subtract(bounded, np.arange(len(of.bounded_part)), of.bounded_part)
+
+    def machine(self, cost: float, copies: int = 1) -> Machine:
+        """Solve, and add up the weights of each row's `copies`."""
+        if not self._run():
+            raise not_converged(cost, self.most_steps)
+        weights = self.variables.weights.reshape(copies, -1).sum(axis=0)
+        used, at = np.flatnonzero(weights), self.positions
+        level = sum(self.levels()) / 2
+        terms = self.variables.weights[at.variables] * (at.slopes + self.first_slopes[at.variables])
+        objective = -float(np.cumsum(terms)[-1]) / 2
+        return Machine(self.rows[used], weights[used], -level, objective, self.progress.steps)
+
+    def levels(self) -> tuple[float, float]:
+        """Return the slope at which the positive weights have settled, and the negative."""
+        at = self.positions
+        is_free, is_positive = at.can_rise & at.can_fall, self.variables.highs[at.variables] > 0
+
+        def level(is_counted: BoolArray, limits: tuple[float, float]) -> float:
+            free = at.slopes[is_counted]
+            return float(np.cumsum(free)[-1] / len(free) if len(free) else sum(limits) / 2)
+
+        if not self.by_sign:
+            return (level(is_free, self.limits[:2]),) * 2
+        positive = level(is_free & is_positive, self.limits[:2])
+        return positive, level(is_free & ~is_positive, self.limits[2:])
+
+    def _run(self) -> bool:
         """Step to the end, and say whether that is convergence."""
         tolerance = self.options.tolerance
         column_work = self.whole.points.columns.size
@@ -163,7 +198,7 @@ class _Search:
         while self.progress.steps < self.most_steps:
             stop_if_abandoned()
             budget = min(2 * budget, _WORK_AT_ONCE)
-            reason, progress, top, bottom = steps.take_steps.sized(budget)(
+            reason, progress, limits = steps.take_steps.sized(budget)(
                 self.variables,
                 self.positions,
                 self.whole,
@@ -175,6 +210,7 @@ class _Search:
                 nearly,
                 self.most_steps,
                 budget,
+                self.by_sign,
             )
             self.progress = steps.Progress(*progress)
             if reason == steps.PAUSED:
@@ -182,23 +218,15 @@ class _Search:
             elif reason == steps.NEARLY_SETTLED:  # once, all variables get a second look
                 self._restore()
                 shrink = steps.shrink.sized(_WORK_TO_SHRINK * self.size)
-                active = shrink(self.positions, self.size, top, bottom)
+                active = shrink(self.variables.highs, self.positions, self.size, limits)
                 self.progress, nearly = self.progress._replace(active=active), -np.inf
             elif self.progress.active < self.size:
                 self._restore()
                 self.progress = self.progress._replace(countdown=1)
             else:
-                self.limits = top, bottom
+                self.limits = limits
                 return bool(np.isfinite(self.positions.slopes).all())
         return False
-
-    def summary(self) -> tuple[float, float]:
-        """Return the threshold and the objective."""
-        at = self.positions
-        free = at.slopes[at.can_rise & at.can_fall]
-        level = np.cumsum(free)[-1] / len(free) if len(free) else sum(self.limits) / 2
-        terms = self.variables.weights[at.variables] * (at.slopes + self.first_slopes[at.variables])
-        return -float(level), -float(np.cumsum(terms)[-1]) / 2
 
     def _narrow_cache(self) -> None:
         """Once the cache is full and most rows are inactive, cache only the active ones."""
@@ -218,11 +246,14 @@ class _Search:
         inactive, free = at.variables[active:], at.variables[at.can_rise & at.can_fall]
         targets, slopes = of.rows[inactive], at.slopes[active:]
         slopes[:] = of.bounded_part[targets] + self.first_slopes[inactive]
-        column_work = self.whole.points.columns.size
-        for batch in batches(len(free), column_work):
-            some = free[batch]
+        self._subtract(free, targets, slopes)
+        at.places[:], self.cache = of.rows[at.variables], self.whole
+        self.progress = self.progress._replace(active=self.size)
+
+    def _subtract(self, variables: IntArray, targets: IntArray, slopes: FloatArray) -> None:
+        of, column_work = self.variables, self.whole.points.columns.size
+        for batch in batches(len(variables), column_work):
+            some = variables[batch]
             steps.subtract_columns.sized(len(some) * column_work)(
                 self.whole, of.rows[some], of.weights[some], targets, slopes
             )
-        at.places[:], self.cache = of.rows[at.variables], self.whole
-        self.progress = self.progress._replace(active=self.size)

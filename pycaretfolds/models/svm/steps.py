@@ -4,6 +4,8 @@ It maximises a concave quadratic in weights that have bounds and sum to zero. A 
 the gain per unit that it rises. Each step moves weight from a low slope to a high one. The solver
 stops well short of the optimum, so R's answer needs R's very steps: every sum here keeps its order,
 and every tie goes to the last position.
+
+With `nu`, the positive weights keep their own sum, and so do the negative: steps go `by_sign`.
 """
 
 from typing import Any, NamedTuple
@@ -16,6 +18,9 @@ from pycaretfolds.models.svm.cache import Cache, slot_for
 
 #: Why `take_steps` returned.
 PAUSED, NEARLY_SETTLED, SETTLED = range(3)
+
+#: The `_limits` of the positive weights, then of the negative; the same unless `by_sign`.
+Limits = tuple[float, float, float, float]
 
 _LEAST_CURVATURE = 1e-12
 _ALL_BUT_SIGN = 2**63 - 1
@@ -81,13 +86,26 @@ def _limits(at: Positions, active: int) -> tuple[float, float]:
 
 
 @subroutine
-def _shrink(at: Positions, active: int, top: float, bottom: float) -> int:
+def _limits_by_sign(highs: FloatArray, at: Positions, active: int) -> Limits:
+    top, bottom, negative_top, negative_bottom = -np.inf, np.inf, -np.inf, np.inf
+    for k in range(active):
+        rising = at.slopes[k] if at.can_rise[k] else -np.inf
+        falling = at.slopes[k] if at.can_fall[k] else np.inf
+        if highs[at.variables[k]] > 0:
+            top, bottom = max(top, rising), min(bottom, falling)
+        else:
+            negative_top, negative_bottom = max(negative_top, rising), min(negative_bottom, falling)
+    return top, bottom, negative_top, negative_bottom
+
+
+@subroutine
+def _shrink(highs: FloatArray, at: Positions, active: int, limits: Limits) -> int:
     """Move to the back the variables that are pressed against a bound, and count the rest."""
     front = 0
     while front < active:
-        if _is_pressed(at, front, top, bottom):
+        if _is_pressed(highs, at, front, limits):
             active -= 1
-            if not _is_pressed(at, active, top, bottom):
+            if not _is_pressed(highs, at, active, limits):
                 _swap(at.variables, front, active)
                 _swap(at.slopes, front, active)
                 _swap(at.can_rise, front, active)
@@ -103,7 +121,8 @@ shrink = LeanKernel(_shrink)
 
 
 @inlined
-def _is_pressed(at: Positions, k: int, top: float, bottom: float) -> bool:
+def _is_pressed(highs: FloatArray, at: Positions, k: int, limits: Limits) -> bool:
+    top, bottom = limits[:2] if highs[at.variables[k]] > 0 else limits[2:]
     if not at.can_rise[k]:
         return bool(at.slopes[k] > top)
     return bool(not at.can_fall[k] and at.slopes[k] < bottom)
@@ -141,6 +160,30 @@ def _best_partner(at: Positions, active: int, i: int, values: Array, gains: IntA
     for k in range(active):
         j = max(j, k if gains[k] == best else 0)
     return j
+
+
+@subroutine
+def _pair_by_sign(
+    highs: FloatArray, at: Positions, cache: Cache, active: int, limits: Limits
+) -> tuple[int, int]:
+    """Find the two positions of one sign that gain most as the first rises and the second falls."""
+    best, pair = -1.0, (0, 0)
+    for is_positive in (True, False):
+        top, i = limits[0] if is_positive else limits[2], -1
+        for k in range(active):
+            if at.can_rise[k] and at.slopes[k] == top:
+                i = k if (highs[at.variables[k]] > 0) == is_positive else i
+        if i < 0:
+            continue
+        slot = slot_for(cache, np.int64(at.places[i]))  # type: ignore[arg-type]
+        for k in range(active):
+            gap = top - at.slopes[k]
+            if at.can_fall[k] and gap > 0 and (highs[at.variables[k]] > 0) == is_positive:
+                between = cache.slots[slot, at.places[k]]
+                gain = gap * gap / _curvature(at.diagonal[i], at.diagonal[k], between)
+                if gain > best or (gain == best and k > pair[1]):
+                    best, pair = gain, (i, k)
+    return pair
 
 
 @inlined
@@ -184,11 +227,12 @@ def take_steps(
     nearly: float,
     most_steps: int,
     budget: int,
-) -> tuple[int, tuple[int, int, int], float, float]:
+    by_sign: bool,
+) -> tuple[int, tuple[int, int, int], Limits]:
     """Step until the active slopes are within `tolerance`, or `budget` is spent.
 
     It shrinks every `period` steps, but returns instead if the gap is then at most `nearly`.
-    `cache` covers the active rows, and may be `whole`. The last two results are the `_limits`.
+    `cache` covers the active rows, and may be `whole`.
     The progress comes back as a plain tuple: numba crashes if it builds a named one after Ctrl-C.
     """
     active, steps, countdown = progress
@@ -196,23 +240,32 @@ def take_steps(
     with_i, with_j, gains = scratch
     deadline = whole.work[0] + cache.work[0] + budget
     while True:
-        top, bottom = _limits(at, active)
+        if by_sign:
+            limits = _limits_by_sign(of.highs, at, active)
+        else:
+            top, bottom = _limits(at, active)
+            limits = top, bottom, top, bottom
+        gap = max(limits[0] - limits[1], limits[2] - limits[3])
         if steps >= most_steps or whole.work[0] + cache.work[0] > deadline:
-            return PAUSED, (active, steps, countdown), top, bottom
+            return PAUSED, (active, steps, countdown), limits
         if countdown == 0:
-            if top - bottom <= nearly:
-                return NEARLY_SETTLED, (active, steps, period), top, bottom
-            active, countdown = _shrink(at, active, top, bottom), period
+            if gap <= nearly:
+                return NEARLY_SETTLED, (active, steps, period), limits
+            active, countdown = _shrink(of.highs, at, active, limits), period
             continue
-        if not top - bottom >= tolerance:
-            return SETTLED, (active, steps, countdown), top, bottom
-        i = 0
-        for k in range(active):
-            i = max(i, k if can_rise[k] & (slopes[k] == top) else 0)
+        if not gap >= tolerance:
+            return SETTLED, (active, steps, countdown), limits
+        top, i, j = limits[0], 0, 0
+        if by_sign:
+            i, j = _pair_by_sign(of.highs, at, cache, active, limits)
+        else:
+            for k in range(active):
+                i = max(i, k if can_rise[k] & (slopes[k] == top) else 0)
         _gather(cache, at.places, i, active, with_i)
-        j = _best_partner(at, active, i, with_i, gains)
+        if not by_sign:
+            j = _best_partner(at, active, i, with_i, gains)
         _gather(cache, at.places, j, active, with_j)
-        length = (top - slopes[j]) / _curvature(at.diagonal[i], at.diagonal[j], with_i[j])
+        length = (slopes[i] - slopes[j]) / _curvature(at.diagonal[i], at.diagonal[j], with_i[j])
         risen, fallen = _moved(of, at.variables[i], at.variables[j], length)
         rise = _set_weight(of, at, whole, i, risen)
         fall = _set_weight(of, at, whole, j, fallen)

@@ -22,7 +22,7 @@ from pycaretfolds.models.protocol import Sample
 from pycaretfolds.models.svm import e1071
 from pycaretfolds.models.svm.direct import columns_to_scale, reject_fractional_classes
 from pycaretfolds.models.svm.kernel_functions import KernelFunction
-from pycaretfolds.models.svm.library_solver import NuSolver, OneClassSolver
+from pycaretfolds.models.svm.nu_solver import NuSolver, OneClassSolver
 from pycaretfolds.models.svm.scaling import ScaledSample
 from pycaretfolds.models.svm.solver import Solver, SolverOptions
 from pycaretfolds.models.svm.svm_result import (
