@@ -43,6 +43,8 @@ class Evaluation:
     failures: pd.DataFrame
     #: Counts shaped (candidates, resamples, predicted class, observed class).
     confusion: FloatArray | None
+    #: Whether every candidate lacks reliable predictions on some resample.
+    all_withheld: bool = False
 
 
 def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation | None:
@@ -98,7 +100,10 @@ def evaluate(setup: Setup, plan: Plan, n_jobs: int | None = None) -> Evaluation 
             overall[name] = OUT_OF_BAG_SHARE * means[name] + (1 - OUT_OF_BAG_SHARE) * apparent
             overall[f"{name}Apparent"] = apparent
     confusion = np.concatenate(counts, axis=1) if counts else None
-    return Evaluation(tuple(means), overall, pools, run.scores, run.held_out, failures, confusion)
+    all_withheld = bool(withheld.any(axis=1).all())
+    return Evaluation(
+        tuple(means), overall, pools, run.scores, run.held_out, failures, confusion, all_withheld
+    )
 
 
 def _apparent_scores(

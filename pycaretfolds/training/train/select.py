@@ -107,11 +107,20 @@ def available_metric(metric: str, metrics: Sequence[str]) -> str:
     return metrics[0]
 
 
+def _why_withheld(failures: pd.DataFrame) -> str:
+    cause = " Each has no reliable predictions on some resample"
+    if failures.empty:
+        return f"{cause}, where R's would be left to rounding. Try other values in `tuneGrid`."
+    return f"{cause}. The first error: {failures['error'].iloc[0]}"
+
+
 def _check_scores(metric: str, evaluation: Evaluation) -> None:
     is_plain_mean = bool(evaluation.by_resample) and not evaluation.is_pooled
     is_plain_mean &= evaluation.failures.empty
     advice = " With few rows per fold, use trainControl(pooled=True)." if is_plain_mean else ""
     if np.isnan(evaluation.overall[metric]).all():
+        if evaluation.all_withheld:
+            advice = _why_withheld(evaluation.failures)
         raise InputError(
             f"{metric} is undefined for every candidate, so none can be chosen.{advice}"
         )
