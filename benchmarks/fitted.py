@@ -6,7 +6,9 @@ import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 import tables
+from glum import GeneralizedLinearRegressor
 from measure import Case, InR
+from sklearn.linear_model import LogisticRegression
 
 import pycaretfolds as pcf
 
@@ -70,6 +72,29 @@ def on_a_fit(make, is_glm, ours, in_r):
     return {"ours": lambda: ours(fit(table), table), "R": InR(f"m <- {call}; {in_r}", table)}
 
 
+def logistic_training(make):
+    """The peers are given their folds. Like `train`, they score each and then fit all rows."""
+    table = make()
+    ours = partial(pcf.train, "y ~ .", table, "glm", trControl=pcf.trainControl("cv", 5), seed=1)
+    splits = list(ours().control.index.splits())
+
+    def with_estimator(estimator):
+        x, y = tables.predictors(table).to_numpy(), table["y"].cat.codes.to_numpy()
+        for train, test in splits:
+            np.mean((estimator.fit(x[train], y[train]).predict(x[test]) > 0.5) == y[test])
+        estimator.fit(x, y)
+
+    peers = {
+        f"scikit-learn {solver}": LogisticRegression(C=np.inf, solver=solver)
+        for solver in ("lbfgs", "newton-cholesky")
+    }
+    peers["glum"] = GeneralizedLinearRegressor(family="binomial", alpha=0)
+    return {
+        "ours": lambda: ours().results["Accuracy"].item(),
+        **{name: partial(with_estimator, estimator) for name, estimator in peers.items()},
+    }
+
+
 USES = {
     "prediction intervals": (
         lambda m, table: pcf.predict(m, table, interval="prediction")["upr"],
@@ -105,3 +130,6 @@ def cases():
             if use != "confint" or is_glm:
                 build = partial(on_a_fit, make, is_glm, *USES[use])
                 yield Case(f"{function} and {use}, {name}", size, build, {"R": 3})
+    build = partial(logistic_training, partial(tables.classification, 200_000, 30))
+    targets = dict.fromkeys(["scikit-learn lbfgs", "scikit-learn newton-cholesky", "glum"], 2)
+    yield Case("Logistic train, 200,000 x 30, 5 cv", "large", build, targets)

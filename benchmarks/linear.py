@@ -79,7 +79,14 @@ def contenders(make, peers, k=10, repeats=1, formula="y ~ ."):
 def cases():
     everyone = ("R loop", "cvmatrix", "scikit-learn", "statsmodels")
     rows = [
-        ("Boston", "small", tables.boston, everyone, {}, {"R loop": 3, "scikit-learn": 3}),
+        (
+            "Boston",
+            "small",
+            tables.boston,
+            everyone,
+            {},
+            {"R loop": 3, "cvmatrix": 1, "scikit-learn": 3},
+        ),
         (
             "200,000 x 50",
             "large",
@@ -103,7 +110,7 @@ def cases():
             partial(tables.regression, 5000, 1000),
             ["cvmatrix"],
             {},
-            {},
+            {"cvmatrix": 2},
         ),
         (
             "50,000 with 300 levels",
@@ -111,7 +118,7 @@ def cases():
             partial(tables.with_factor, 50_000, 300),
             ["cvmatrix"],
             {},
-            {},
+            {"cvmatrix": 2},
         ),
         (
             "200,000 x 20, 5% missing",
@@ -136,3 +143,70 @@ def cases():
     rows.append(("50,000 with rare levels", "large", rare, ["scikit-learn"], {}, {}))
     for name, size, make, peers, options, targets in rows:
         yield Case(f"kfoldLM, {name}", size, partial(contenders, make, peers, **options), targets)
+    yield from pairs()
+
+
+def beside(make, call, changed, plain):
+    """Time a call with one thing changed. The plain call has another answer, and is not checked."""
+    table = make()
+
+    def timed(options):
+        call(table, **options)
+
+    return {"ours": partial(timed, changed), "plain call": partial(timed, plain)}
+
+
+def k_fold(table, formula="y ~ .", k=10, **options):
+    return pcf.kfoldLM(table, k, formula, seed=1, **options)
+
+
+def trained(table, method="lm", scheme=("cv", 10), **options):
+    return pcf.train("y ~ .", table, method, trControl=pcf.trainControl(*scheme), seed=1, **options)
+
+
+def windows(table, rows, is_fixed):
+    control = pcf.trainControl("timeslice", initialWindow=rows // 3, fixedWindow=is_fixed)
+    return pcf.train("y ~ .", table[:rows], "lm", trControl=control, seed=1)
+
+
+def pairs():
+    """A target of 0.25x allows the changed call four times as long as the plain one."""
+
+    def pair(name, make, call, changed, plain=None, target=0.5):
+        build = partial(beside, make, call, changed, plain or {})
+        return Case(name, "large", build, {"plain call": target} if target else {})
+
+    large = partial(tables.regression, 300_000, 20)
+    for term, target in (("poly(x0, 3)", 0.25), ("scale(x0)", 0.25), ("splines::ns(x0, 3)", None)):
+        changed = {"formula": f"y ~ . - x0 + {term}"}
+        yield pair(f"kfoldLM, 300,000 x 20, with {term}", large, k_fold, changed, target=target)
+    yield pair(
+        "kfoldLM, 300,000 x 20, with weights", large, k_fold, {"weights": np.arange(300_000)}
+    )
+    yield pair(
+        "kfoldLM, 6,000 rows, leave-one-out with poly(x0, 3)",
+        partial(tables.regression, 6000, 5),
+        partial(k_fold, k=6000),
+        {"formula": "y ~ poly(x0, 3) + x1"},
+        {"formula": "y ~ poly(x0, 3, raw = TRUE) + x1"},
+    )
+    for steps in (["center", "scale"], ["range"]):
+        name = f"train lm, 300,000 x 20, with {' and '.join(steps)}"
+        yield pair(name, large, trained, {"preProcess": steps})
+    yield pair("train lm, 300,000 x 20, as a gaussian glm", large, trained, {"method": "glm"})
+    yield pair(
+        "train lm, 6,000 rows, LOOCV with gaps kept",
+        partial(tables.with_gaps, 6000, 5),
+        partial(trained, scheme=["LOOCV"]),
+        {"na_action": "na.pass"},
+        {"na_action": "na.omit"},
+    )
+    for kind in ("growing", "fixed"):
+        yield pair(
+            f"train lm, {kind} windows, 30,000 rows beside 3,000",
+            partial(tables.regression, 30_000, 5),
+            partial(windows, is_fixed=kind == "fixed"),
+            {"rows": 30_000},
+            {"rows": 3000},
+            target=0.1,
+        )

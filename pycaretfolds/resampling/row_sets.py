@@ -81,6 +81,10 @@ class PackedRowSets(RowSets):
     def sizes(self) -> IntArray:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def owners(self) -> IntArray:
+        """Say which set each of `rows` is in."""
+        return np.repeat(np.arange(len(self)), self.sizes())
+
     def between(self, start: int, stop: int) -> "PackedRowSets":
         offsets = self.offsets[start : stop + 1]
         return PackedRowSets(

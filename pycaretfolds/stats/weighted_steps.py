@@ -20,7 +20,7 @@ from pycaretfolds.rbase.least_squares import (
 
 _FEWEST_CELLS = 2**15
 # BLAS multiplies a block this small on one thread, and without copying it first.
-_BLOCK_ROWS, _WIDEST_NARROW = 256, 60
+_BLOCK_ROWS, WIDEST_NARROW = 256, 60
 _CACHED_ROWS, _SECTION_ROWS = 2**12, 2**14
 # Squares nearer than this to the ends of a float's range may have lost digits.
 _LEAST_SQUARE = 1e-200
@@ -94,7 +94,7 @@ class WeightedSteps:
 def _weighted_products(x: FloatArray, weights: FloatArray, target: FloatArray) -> FloatArray:
     """Return the columns' weighted products with each other, then a row of those with `target`."""
     width = x.shape[1]
-    is_narrow = width <= _WIDEST_NARROW
+    is_narrow = width <= WIDEST_NARROW
 
     def of_section(start: int) -> FloatArray:
         products = np.zeros((width + 1, width))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pycaretfolds import InputError, binomial, coef, fitted, glm, summary
+from pycaretfolds import InputError, binomial, coef, fitted, glm, summary, train, trainControl
 from pycaretfolds.core.threads import using_threads
 from pycaretfolds.core.tolerances import EXACT, SEPARATED, SHORTCUT
 from pycaretfolds.stats import weighted_steps
@@ -90,3 +90,13 @@ def test_threads_change_no_bit():
         with using_threads(threads):
             found.append(coef(glm("y ~ .", "binomial", data)).tolist())
     assert found[0] == found[1]
+
+
+def test_resamples_on_threads_change_no_bit():
+    data, found = large_table(100_000, 4).astype({"y": "category"}), []
+    control = trainControl("cv", 6, savePredictions="all", classProbs=True)
+    data["y"] = data["y"].cat.rename_categories(["no", "yes"])
+    for threads in (1, 3):
+        with using_threads(threads):
+            found.append(train("y ~ .", data, "glm", trControl=control, seed=1).pred)
+    pd.testing.assert_frame_equal(*found, check_exact=True)

@@ -17,7 +17,7 @@ from pycaretfolds import (
 )
 from pycaretfolds.core.tolerances import SHORTCUT
 from pycaretfolds.models.linear.lm import LinearRegression
-from pycaretfolds.stats.estimates import LinearEstimate
+from pycaretfolds.stats.estimates import GeneralizedEstimate, LinearEstimate
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -281,3 +281,43 @@ def test_a_factor_with_many_levels(refits, formula, options):
 
     assert len(refits) <= 2  # a held-out row with a gap may cost one
     assert_as_refits(data, **options)
+
+
+@pytest.mark.parametrize("method", ["lm", "glm"])
+@pytest.mark.parametrize("seed", range(40))
+def test_train_with_gaps_and_rare_levels(seed, method, monkeypatch):
+    rng = np.random.RandomState(seed)
+    data = awkward_table(rng) if seed % 2 else mixed_table(rng, 40)
+    if seed % 4 == 0:
+        data.loc[rng.randint(8), "g"] = rng.choice(["A", "rare"])
+    data.loc[rng.randint(8, size=seed % 3), "g" if seed % 8 == 0 else data.columns.drop("y")[0]] = (
+        np.nan
+    )
+    if seed % 10 == 0:  # a level that no complete row has
+        data.loc[20, ["x", "h"]] = np.nan, "w"
+    given = ("y ~ .", data) if seed % 5 else (data.drop(columns="y"), data["y"])
+    options = {
+        "preProcess": "center" if seed % 9 == 0 else None,
+        "trControl": trainControl(rng.choice(["cv", "boot", "LOOCV"]), 3, savePredictions="all"),
+        "seed": seed,
+        **({"na_action": "na.pass"} if seed % 5 else {}),
+    }
+    quick, said = outcome_of(train, *given, method, **options)
+    monkeypatch.setattr("pycaretfolds.models.linear.lm.linear_shortcut", lambda *_: None)
+    refitted, expected = outcome_of(train, *given, method, **options)
+
+    assert len(quick) or seed % 10 == 0
+    assert said == expected
+    assert_close(quick / data["y"].std(), refitted / data["y"].std(), SHORTCUT)
+
+
+@pytest.mark.parametrize(
+    ("method", "estimate"), [("lm", LinearEstimate), ("glm", GeneralizedEstimate)]
+)
+def test_gaps_need_only_the_final_fit(method, estimate, monkeypatch):
+    calls, original = [], estimate.of
+    monkeypatch.setattr(estimate, "of", lambda *given: calls.append(1) or original(*given))
+    data = mixed_table(np.random.RandomState(0))
+    data.loc[::9, "x"] = np.nan
+    train("y ~ .", data, method, trControl=trainControl("LOOCV"), na_action="na.pass")
+    assert len(calls) == 1

@@ -1,7 +1,7 @@
 """caret's "glm", on the linear-model core."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,20 @@ from pycaretfolds.core.arrays import Array, BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list
 from pycaretfolds.models.linear.coefficients import has_needed_columns, linear_predictor
 from pycaretfolds.models.linear.final_model import origin_of, statistic_sizes
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
+from pycaretfolds.models.linear.lm import LinearRegression
+from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Shortcut
 from pycaretfolds.rbase.stream import Stream
+from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.stats.estimates import GeneralizedEstimate, warn_aliased
 from pycaretfolds.stats.families import Family, as_family
 from pycaretfolds.stats.fitted import GeneralizedLinearModel
 from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.outcomes import check_outcome
 from pycaretfolds.stats.reweighting import StoppingRule
+from pycaretfolds.stats.weighted_steps import WIDEST_NARROW
+
+_ROWS_FOR_THREADS = 100_000
+_WITH_INTERCEPT = ({"intercept": True},)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,11 @@ class GeneralizedLinear(Model):
     epsilon: float = StoppingRule.epsilon
     maxit: int = StoppingRule.maxit
     control: Mapping[str, float] | None = None
+    _suits_threads: bool = False
+
+    @property
+    def fits_on_threads(self) -> bool:  # type: ignore[override]
+        return self._suits_threads
 
     def prepared(self, sample: Sample, grid: pd.DataFrame, probabilities: bool) -> Model:
         self._stopping_rule()
@@ -55,7 +66,9 @@ class GeneralizedLinear(Model):
                 "family", '"binomial" for two classes', family.name, " Leave it out."
             )
         check_outcome(family, sample.y, sample.weights)
-        return self
+        # Short fits hold the GIL, and wide ones have BLAS's threads.
+        is_narrow = len(sample.names) < WIDEST_NARROW
+        return replace(self, _suits_threads=is_narrow and len(sample.y) >= _ROWS_FOR_THREADS)
 
     def fit(
         self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
@@ -66,6 +79,26 @@ class GeneralizedLinear(Model):
         return GeneralizedLinearFit(
             estimate.solution.coefficients, family, rule, bool(sample.classes)
         )
+
+    def shortcut(
+        self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
+    ) -> Shortcut | None:
+        if not self._is_least_squares(sample):
+            return None
+        return _unless_aliased(LinearRegression().shortcut(sample, _WITH_INTERCEPT, folds))
+
+    def rescaled_shortcut(
+        self, sample: Sample, candidates: Sequence[Candidate], folds: Folds, overshoot: float
+    ) -> Shortcut | None:
+        if not self._is_least_squares(sample):
+            return None
+        found = LinearRegression().rescaled_shortcut(sample, _WITH_INTERCEPT, folds, overshoot)
+        return _unless_aliased(found)
+
+    def _is_least_squares(self, sample: Sample) -> bool:
+        """Then the first step is lm's fit, and the second confirms it."""
+        is_normal = self._family(sample) == as_family("gaussian")
+        return is_normal and self._stopping_rule() == StoppingRule()
 
     def family_to_fit(self, sample: Sample) -> Family:
         """Return the family, unless these rows would mislead caret."""
@@ -122,6 +155,11 @@ class GeneralizedLinearFit(Fit):
     def _whole_estimate(self, sample: Sample) -> GeneralizedEstimate:
         with gathering_warnings():  # the fit has given them
             return _estimate(sample, self.family, self.rule)
+
+
+def _unless_aliased(found: Shortcut | None) -> Shortcut | None:
+    """glm keeps some columns that lm would drop."""
+    return None if found is None or found.common_warnings else found
 
 
 def _estimate(sample: Sample, family: Family, rule: StoppingRule) -> GeneralizedEstimate:

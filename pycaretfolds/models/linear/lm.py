@@ -13,7 +13,15 @@ from pycaretfolds.models.linear.blocks import LinearRows
 from pycaretfolds.models.linear.coefficients import has_needed_columns, linear_predictor
 from pycaretfolds.models.linear.final_model import origin_of, statistic_sizes
 from pycaretfolds.models.linear.shortcut import linear_shortcut
-from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample, Shortcut
+from pycaretfolds.models.protocol import (
+    Candidate,
+    Fit,
+    Model,
+    Parity,
+    Sample,
+    Shortcut,
+    finite_rows,
+)
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.stats.estimates import LinearEstimate, warn_aliased
@@ -60,7 +68,9 @@ class LinearRegression(Model):
     ) -> Shortcut | None:
         if len(candidates) > 1:
             return None
-        rows = LinearRows(list(sample.x.T), sample.y, candidates[0]["intercept"], sample.weights)
+        x, intercept = sample.x, candidates[0]["intercept"]
+        usable = finite_rows(x) if np.isnan(np.einsum("ij->", x)) else None
+        rows = LinearRows(list(x.T), sample.y, intercept, sample.weights, usable)
         return linear_shortcut(rows, sample.names, folds)
 
     def rescaled_shortcut(

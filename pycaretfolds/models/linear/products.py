@@ -54,7 +54,7 @@ def predict_sets(
         rest, others, own = rows.without(rows.dummies)
         predict_sets(rest, sets, coefficients[:, others[:-1]], out)
         effects = np.insert(coefficients[:, own], 0, 0.0, axis=1)
-        out += effects[_owners(sets), rows.dummies.places[sets.rows]]
+        out += effects[sets.owners(), rows.dummies.places[sets.rows]]
         return
     for entries, stretches in rows.stretches(sets):
         block, values = rows.block(sets.rows[entries]), np.empty(len(entries))
@@ -63,15 +63,11 @@ def predict_sets(
         out[entries] = values + rows.shifts[-1]
 
 
-def _owners(sets: PackedRowSets) -> IntArray:
-    return np.repeat(np.arange(len(sets)), sets.sizes())
-
-
 def _products_by_level(rows: LinearRows, dummies: Dummies, sets: PackedRowSets) -> FloatArray:
     """A dummy's product with another variable is that variable's sum over one level."""
     rest, others, own = rows.without(dummies)
     shape = (len(sets), dummies.count + 1)
-    cells = _owners(sets) * shape[1] + dummies.places[sets.rows]
+    cells = sets.owners() * shape[1] + dummies.places[sets.rows]
     sums = np.zeros((rest.width + 1, shape[0] * shape[1]))
     for part in rest.slices(len(cells)):
         chosen = sets.rows[part]

@@ -81,11 +81,12 @@ def _refitting_gaps(
     folds: Folds,
     aliased: Sequence[str],
 ) -> LinearShortcut:
-    """Leave to a refit each resample whose model may predict a held-out row that is not usable."""
+    """Blank the held-out rows that are not usable, but refit where a model may predict one."""
     if rows.usable is None:
         return found
     tests = folds.test_sets.packed()
     entries = np.flatnonzero(~rows.usable[tests.rows])
+    found.pred[:, entries] = np.nan
     spare = set(aliased).union(*found.absent.values())
     for name, column in zip(names, rows.columns, strict=True):
         if name not in spare:
