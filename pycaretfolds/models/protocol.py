@@ -262,7 +262,10 @@ class Model(ABC):
     def shortcut(
         self, sample: Sample, candidates: Sequence[Candidate], folds: Folds
     ) -> Shortcut | None:
-        """Predict for all resamples at once, where algebra allows it."""
+        """Predict for all resamples at once, where algebra allows it.
+
+        `sample.x` may have gaps. Such a row is not fitted, and its prediction is NaN.
+        """
         return None
 
     def rescaled_shortcut(

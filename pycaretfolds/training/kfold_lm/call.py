@@ -199,8 +199,6 @@ class _LinearJob:
             return None
         if design.offset is not None:
             found.pred[:] += design.offset[folds.test_sets.packed().rows]
-        if design.complete is not None:
-            found.pred[:, ~design.complete[folds.test_sets.packed().rows]] = np.nan
         for position, absent in found.absent.items():
             if not rebased.isdisjoint(absent):  # it need not be zero in the fold's own basis
                 found.refit[position] = True

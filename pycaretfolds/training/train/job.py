@@ -28,6 +28,10 @@ from pycaretfolds.training.engine.loop import FoldPredictions
 from pycaretfolds.training.train.pipeline import FitPipeline, predict_finite
 
 _UNDEFINED = "undefined after preprocessing (as zero or less is after Box-Cox)"
+_UNPREDICTED = (
+    "Some held-out rows get no prediction, and the scores leave them out, as in caret. "
+    f"They have a predictor that is missing, or {_UNDEFINED}."
+)
 # Steps that at most shift and scale columns which vary and have no gaps.
 _RESCALING = frozenset({"center", "scale", "range", "zv", "medianImpute"})
 
@@ -46,10 +50,7 @@ def _review_held_out(fit: Fit, x: FloatArray, pred: Array, probabilities: bool) 
         return
     doubtful = pred[:, ~finite_rows(x)]
     if (np.isnan(doubtful) if pred.dtype.kind == "f" else doubtful < 0).any():
-        warn(
-            "Some held-out rows get no prediction, and the scores leave them out, as in caret. "
-            f"They have a predictor that is missing, or {_UNDEFINED}."
-        )
+        warn(_UNPREDICTED)
     if np.isinf(doubtful).any():
         warn(f"Some scores are infinite, as in caret: a held-out predictor is {_UNDEFINED}.")
 
@@ -88,7 +89,7 @@ class TuningJob:
     def shortcut(self, folds: Folds) -> Shortcut | None:
         """Return the model's shortcut, if it has one and the rows are at most rescaled."""
         pipeline, model, steps = self.pipeline, self.pipeline.model, self.pipeline.steps
-        if pipeline.sampling is not None or pipeline.has_gaps:
+        if pipeline.sampling is not None:
             return None
         found = None
         if steps is None:
@@ -97,15 +98,25 @@ class TuningJob:
             low, high = steps.rangeBounds
             overshoot = abs(low) / (high - low)
             found = model.rescaled_shortcut(self.sample, self.candidates, folds, overshoot)
-        if found is None:
-            return None
-        for position, messages in found.warnings.items():
+        if found is not None:
+            self._add_warnings(found, folds)
+        return found
+
+    def _add_warnings(self, found: Shortcut, folds: Folds) -> None:
+        """Say what `run` would of unseen levels, and of held-out rows with gaps."""
+        complete = None
+        if self.pipeline.has_gaps:
+            complete, tests = complete_rows(self.sample.x), folds.test_sets.packed()
+            for position in np.unique(tests.owners()[~complete[tests.rows]]).tolist():
+                found.warnings.setdefault(position, []).append(_UNPREDICTED)
+        # A level that only incomplete rows have has no column, so those resamples are checked too.
+        for position, messages in found.warnings.items() if self.factors else ():
             train, test = folds.train_sets[position], folds.test_sets[position]
+            train = train if complete is None else train[complete[train]]
             try:
-                messages += self._level_warnings(train, test)
+                messages[:0] = self._level_warnings(train, test)
             except InputError:  # the fit will report it
                 found.refit[position] = True
-        return found
 
     def run(
         self, resample: int, parts: range, train: IntArray, test: IntArray
