@@ -1,13 +1,15 @@
 """randomForest, lda, qda, knn and knn3 called directly, beside R's, and train's rf."""
 
 from functools import partial
+from pathlib import Path
 
 import models
 import tables
 import trees
-from measure import Case
+from measure import Case, r_function
 
 import pycaretfolds as pcf
+from r_compat import session
 
 
 def discriminant(name):
@@ -46,11 +48,31 @@ def forest(ntree, importance):
     return ours, f"unname(randomForest::randomForest(y ~ ., x, {options})$importance[, 1])"
 
 
+def pima_as_numbers():
+    table = tables.pima()
+    return table.assign(y=table["y"].cat.codes.astype(float))
+
+
+def servo():
+    """mlbench's 167 rows of four factors."""
+    path = str(Path(tables.SCRATCH.name, "servo.csv"))
+    write = 'function(to) write.csv(get(data(Servo, package = "mlbench")), to, row.names = FALSE)'
+    session.call(r_function(write), path)
+    return (
+        pcf.read_csv(path)
+        .astype("category")
+        .astype({"Class": float})
+        .rename(columns={"Class": "y"})
+    )
+
+
 def cases():
     classes = partial(tables.classification, 20_000, 10)
     for name, size, make, call in (
         ("Boston", "small", tables.boston, forest(500, False)),
         ("Pima", "small", tables.pima, forest(500, False)),
+        ("Pima, regression on 0 and 1", "small", pima_as_numbers, forest(500, False)),
+        ("Servo", "small", servo, forest(500, False)),
         ("Pima, with importance", "small", tables.pima, forest(500, True)),
         (
             "20,000 x 10, 20 trees",
