@@ -139,6 +139,17 @@ def test_the_float32_screen_misses_no_row(table, units, offset, has_gaps):
     np.testing.assert_array_equal(ours, np.sort(distances)[:, :4])
 
 
+@pytest.mark.parametrize("rows", [255, 256, 300, 700])
+@pytest.mark.parametrize("count", [1, 8, 32, 33])
+def test_the_screen_offers_no_tied_row_twice(rows, count):
+    x, new = np.split(np.random.RandomState(1).randint(4, size=(rows + 9, 3)) * 1.0, [rows])
+    found, distances = Screen(x, new).nearest(np.arange(9), count)
+
+    assert (np.diff(np.sort(found)) > 0).all()
+    everything = np.sort(((new[:, None] - x) ** 2).sum(axis=2))
+    np.testing.assert_array_equal(np.sort(distances), everything[:, :count])
+
+
 def by_screen(x, new, count):
     return Screen(x, new).nearest(np.arange(len(new)), count)[0]
 

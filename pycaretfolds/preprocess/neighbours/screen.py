@@ -1,13 +1,16 @@
 """Brute force, in memory that grows with the rows and not with their square."""
 
+import math
+
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.compiled import LeanKernel, inlined, subroutine
 
 # A block of float32 bounds this size stays in a core's own cache.
 _QUERY_BLOCK, _TRAINING_BLOCK = 256, 512
 _STRETCH = 64
+_GROUPS, _ROWS_WORTH_GROUPS = 32, 256
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -46,6 +49,7 @@ class Screen:
         left = np.hstack([scaled, counted, self._discount * _squared_lengths(scaled) - 1e-33])
         distances = np.full((len(queries), count), np.inf)
         positions = np.zeros((len(queries), count), np.intp)
+        least = np.empty(_GROUPS, np.float32)
         admit = _admit.sized(len(queries) * (len(self._order) + 4 * count * queries.shape[1]))
         for first in range(0, len(queries), _QUERY_BLOCK):
             part = slice(first, first + _QUERY_BLOCK)
@@ -59,6 +63,7 @@ class Screen:
                     queries[part],
                     distances[part],
                     positions[part],
+                    least,
                 )
         return positions, distances
 
@@ -85,7 +90,57 @@ def _replace_farthest(
     distances[slot], positions[slot] = distance, position
 
 
-@Kernel
+@inlined
+def _first_ceiling(bounds: Array, count: int, least: Array) -> float:
+    """Return a bound that `count` rows and few others are within, from the `least` of groups."""
+    for group in range(_GROUPS):
+        least[group] = bounds[group]
+    for start in range(_GROUPS, len(bounds) - _GROUPS + 1, _GROUPS):
+        for group in range(_GROUPS):
+            least[group] = min(least[group], bounds[np.uint64(start + group)])
+    ceiling = math.inf
+    for group in range(_GROUPS):
+        within = 0
+        for other in range(_GROUPS):
+            within += int(least[other] <= least[group])
+        ceiling = min(ceiling, least[group] if within >= count else math.inf)
+    return ceiling
+
+
+@inlined
+def _offer(
+    bounds: Array,
+    ceiling: float,
+    shrink: float,
+    rows: IntArray,
+    training: FloatArray,
+    query: FloatArray,
+    distances: FloatArray,
+    positions: IntArray,
+) -> None:
+    """Offer a query's heap the `rows` whose bounds are within its reach and the `ceiling`."""
+    limit = np.float32(min(distances[0] * shrink, ceiling))
+    for start in range(0, len(rows), _STRETCH):
+        stop = min(start + _STRETCH, len(rows))
+        # Free of branches, this loop compiles to a few vector instructions.
+        any_near = False
+        for i in range(start, stop):
+            any_near |= bounds[np.uint64(i)] <= limit
+        if not any_near:
+            continue
+        for i in range(start, stop):
+            if bounds[np.uint64(i)] <= limit:
+                bounds[np.uint64(i)] = math.nan  # no row is offered twice
+                row, distance = rows[i], 0.0
+                for column in range(len(query)):
+                    gap = query[column] - training[row, column]
+                    distance += 0.0 if np.isnan(gap) else gap * gap
+                if distance < distances[0]:
+                    _replace_farthest(distances, positions, distance, row)
+                    limit = np.float32(min(distances[0] * shrink, ceiling))
+
+
+@LeanKernel
 def _admit(
     bounds: Array,
     shrink: float,
@@ -94,24 +149,16 @@ def _admit(
     queries: FloatArray,
     distances: FloatArray,
     positions: IntArray,
+    least: Array,
 ) -> None:
-    """Offer each query's heap those of `rows` that its `bounds` cannot rule out."""
-    for query in range(len(queries)):
-        limit = np.float32(distances[query, 0] * shrink)
-        for start in range(0, len(rows), _STRETCH):
-            stop = min(start + _STRETCH, len(rows))
-            # Free of branches, this loop compiles to a few vector instructions.
-            any_near = False
-            for i in range(start, stop):
-                any_near |= bounds[query, np.uint64(i)] <= limit
-            if not any_near:
-                continue
-            for i in range(start, stop):
-                if bounds[query, np.uint64(i)] <= limit:
-                    row, distance = rows[i], 0.0
-                    for column in range(queries.shape[1]):
-                        gap = queries[query, column] - training[row, column]
-                        distance += 0.0 if np.isnan(gap) else gap * gap
-                    if distance < distances[query, 0]:
-                        _replace_farthest(distances[query], positions[query], distance, row)
-                        limit = np.float32(distances[query, 0] * shrink)
+    """Offer each query's heap those of `rows` that its `bounds` cannot rule out.
+
+    An empty heap gets the likeliest first, which then rule out nearly all the others.
+    """
+    count = distances.shape[1]
+    for at in range(len(queries)):
+        query, heap, found = queries[at], distances[at], positions[at]
+        if heap[0] == math.inf and count <= _GROUPS and len(rows) >= _ROWS_WORTH_GROUPS:
+            ceiling = _first_ceiling(bounds[at], count, least)
+            _offer(bounds[at], ceiling, shrink, rows, training, query, heap, found)
+        _offer(bounds[at], math.inf, shrink, rows, training, query, heap, found)
