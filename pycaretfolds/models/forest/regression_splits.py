@@ -51,6 +51,8 @@ class Numbers(NamedTuple):
     level_means: FloatArray
     level_counts: IntArray
     level_items: IntArray
+    #: The column whose levels were last averaged for the node being split, or -1.
+    averaged: IntArray
     idle_state: Array
 
     @classmethod
@@ -70,6 +72,7 @@ class Numbers(NamedTuple):
             level_means=np.zeros(levels),
             level_counts=np.zeros(levels, np.uint32),
             level_items=np.zeros(levels, np.int64),
+            averaged=np.zeros(1, np.int64),
             idle_state=grower.state.copy(),
         )
 
@@ -148,7 +151,8 @@ def key_of(grower: Grower, numbers: Numbers, column: int, row: int) -> float:
 @inlined
 def prepare_keys(grower: Grower, numbers: Numbers, column: int, entries: IntArray) -> None:
     levels = grower.predictors.levels[column]
-    if levels:
+    if levels and numbers.averaged[0] != column:
+        numbers.averaged[0] = column
         _average_levels(numbers, grower.predictors.columns[column], levels, entries)
 
 
@@ -215,7 +219,7 @@ def best_split(
     for item in lists.items[span.half, OWN, span.start : span.stop]:
         rough_total += numbers.row_sums[item & ROW]
     leader, leading_cut, record, record_is_rough, rivals = -1, 0.0, 0.0, False, 1
-    column, cut = 0, 0.0
+    column, cut, numbers.averaged[0] = 0, 0.0, -1
     refill_pool(grower)
     for picked in range(grower.mtry):
         column = pick(state, grower.pool, len(grower.pool) - picked)
