@@ -8,6 +8,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.core.threads import in_blocks
 from pycaretfolds.models.boosting.kernel import (
     BERNOULLI,
     GAUSSIAN,
@@ -155,7 +156,7 @@ def _inputs(sample: Sample, settings: Settings, modelled: IntArray) -> BoostingI
     columns, splits = kernel_array(sample.x.T), settings.interaction_depth
     return BoostingInput(
         columns=columns,
-        order=np.argsort(columns, kind="stable").astype(np.uint32),
+        order=_sorted_rows(columns),
         levels=level_counts(sample),
         targets=_targets(sample, modelled),
         weights=row_weights(sample),
@@ -166,6 +167,13 @@ def _inputs(sample: Sample, settings: Settings, modelled: IntArray) -> BoostingI
         leaf_size=settings.n_minobsinnode,
         shrinkage=settings.shrinkage,
     )
+
+
+def _sorted_rows(columns: FloatArray) -> IntArray:
+    def sort(block: range) -> IntArray:
+        return np.argsort(columns[block.start : block.stop], kind="stable").astype(np.uint32)
+
+    return np.vstack(list(in_blocks(sort, len(columns), 20 * columns.size)))
 
 
 def _starting_score(inputs: BoostingInput) -> float:
