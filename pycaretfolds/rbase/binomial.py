@@ -9,13 +9,16 @@ import math
 import numpy as np
 
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
-from pycaretfolds.core.compiled import Kernel, inlined, subroutine
+from pycaretfolds.core.compiled import LeanKernel, inlined, subroutine
 from pycaretfolds.rbase.stream import Stream
-from pycaretfolds.rbase.twister import draw_uniform
+from pycaretfolds.rbase.twister import draw_uniform, draw_uniforms
 
 _LEAST_MEAN_FOR_BTPE = 30
 # Inversion starts again past this count, which only rounding can reach.
 _LONGEST_SEARCH = 110
+# This close to the mode, BTPE works out the probability itself.
+_NEAR = 20
+_BLOCK = 512
 
 
 def binomials(stream: Stream, trials: FloatArray, chances: FloatArray, count: int) -> IntArray:
@@ -23,7 +26,8 @@ def binomials(stream: Stream, trials: FloatArray, chances: FloatArray, count: in
     out = np.empty(count, np.int64)
     if count:
         trials, chances = trials.copy(), chances.copy()  # one layout, so that it compiles once
-        _fill_binomials.sized(5 * count)(stream.state, trials, chances, out)
+        room = np.empty(_BLOCK + 2 * _NEAR + 1)
+        _fill_binomials.sized(5 * count)(stream.state, trials, chances, room, out)
     return out
 
 
@@ -61,16 +65,22 @@ def _stirling(x: float) -> float:
 
 
 @subroutine
+def _mass_ratio(value: int, mode: int, n: int, p: float) -> float:
+    """Return the probability of `value` over that of the mode."""
+    odds, ratio = p / (1 - p), 1.0
+    for step in range(min(value, mode) + 1, max(value, mode) + 1):
+        factor = odds * (n + 1) / step - odds
+        ratio = ratio * factor if value > mode else ratio / factor
+    return ratio
+
+
+@subroutine
 def _is_under_mass(height: float, value: int, mode: int, n: int, p: float) -> bool:
-    """Say whether `height` is at most the probability of `value` over that of the mode."""
+    """Say whether `height` is at most `_mass_ratio`, which is slow far from the mode."""
     q, distance = 1 - p, abs(value - mode)
     variance = n * p * q
-    if distance <= 20 or distance >= variance / 2 - 1:
-        odds, ratio = p / q, 1.0
-        for step in range(min(value, mode) + 1, max(value, mode) + 1):
-            factor = odds * (n + 1) / step - odds
-            ratio = ratio * factor if value > mode else ratio / factor
-        return height <= ratio
+    if distance <= _NEAR or distance >= variance / 2 - 1:
+        return height <= _mass_ratio(value, mode, n, p)
     log_height = math.log(height) if height > 0 else -math.inf
     normal = -distance * distance / (2 * variance)
     squeeze = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
@@ -90,8 +100,11 @@ def _is_under_mass(height: float, value: int, mode: int, n: int, p: float) -> bo
 
 
 @subroutine
-def _fill_by_btpe(state: Array, n: int, p: float, out: IntArray) -> None:
-    """Draw under a triangle, two parallelograms and two exponential tails, and reject."""
+def _fill_by_btpe(state: Array, n: int, p: float, room: FloatArray, out: IntArray) -> None:
+    """Draw under a triangle, two parallelograms and two exponential tails, and reject.
+
+    `room` takes a block of uniforms, and the `_mass_ratio` of each value near the mode.
+    """
     q, peak = 1 - p, n * p + p
     mode = int(peak)
     half_width = int(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
@@ -105,10 +118,16 @@ def _fill_by_btpe(state: Array, n: int, p: float, out: IntArray) -> None:
     body = half_width * (1 + shoulder + shoulder)
     with_left_tail = body + shoulder / left_rate
     whole = with_left_tail + shoulder / right_rate
-    done = 0
+    uniforms, near = room[:_BLOCK], room[_BLOCK:]
+    done, used, drawn, is_tabled = 0, 0, 0, len(out) > len(near)
+    for place in range(len(near) if is_tabled else 0):
+        near[place] = _mass_ratio(mode - _NEAR + place, mode, n, p)
     while done < len(out):
-        area = draw_uniform(state) * whole
-        height = draw_uniform(state)
+        if used == drawn:  # no more are drawn than are sure to be used
+            used, drawn = 0, min(len(uniforms), 2 * (len(out) - done))
+            draw_uniforms(state, uniforms[:drawn])
+        area, height = uniforms[np.uint64(used)] * whole, uniforms[np.uint64(used + 1)]
+        used += 2
         if area <= half_width:
             out[done] = int(centre - half_width * height + area)
             done += 1
@@ -124,11 +143,16 @@ def _fill_by_btpe(state: Array, n: int, p: float, out: IntArray) -> None:
             value = int(right - math.log(height) / right_rate)
             height = height * (area - with_left_tail) * right_rate
         out[done] = value
-        done += int(0 <= value <= n and _is_under_mass(height, value, mode, n, p))
+        if is_tabled and abs(value - mode) <= _NEAR:
+            done += int(height <= near[np.uint64(value - mode + _NEAR)])
+        else:
+            done += int(0 <= value <= n and _is_under_mass(height, value, mode, n, p))
 
 
-@Kernel
-def _fill_binomials(state: Array, trials: FloatArray, chances: FloatArray, out: IntArray) -> None:
+@LeanKernel
+def _fill_binomials(
+    state: Array, trials: FloatArray, chances: FloatArray, room: FloatArray, out: IntArray
+) -> None:
     """Count the rarer result, for a run of draws that share their parameters at a time."""
     run = len(out) if len(trials) == len(chances) == 1 else 1
     for start in range(0, len(out), run):
@@ -137,7 +161,7 @@ def _fill_binomials(state: Array, trials: FloatArray, chances: FloatArray, out: 
         p = min(chance, 1 - chance)
         is_inverted = n * p < _LEAST_MEAN_FOR_BTPE
         if not is_inverted:
-            _fill_by_btpe(state, n, p, out[start : start + run])
+            _fill_by_btpe(state, n, p, room, out[start : start + run])
         for draw in range(start, start + run):
             rarer = out[np.uint64(draw)]
             if is_inverted:

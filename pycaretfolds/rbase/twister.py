@@ -77,13 +77,15 @@ def draw_uniform(state: Array) -> float:
 @subroutine
 def draw_uniforms(state: Array, out: FloatArray) -> None:
     """Fill `out` as R's `runif(len(out))` does."""
-    position = int(state[WORDS])
-    for i in range(len(out)):
+    position, done = int(state[WORDS]), 0
+    while done < len(out):
         if position == WORDS:
             _refill(state)
             position = 0
-        out[i] = _uniform(int(state[np.uint64(position)]))
-        position += 1
+        count = min(WORDS - position, len(out) - done)
+        for i in range(count):
+            out[np.uint64(done + i)] = _uniform(int(state[np.uint64(position + i)]))
+        position, done = position + count, done + count
     state[WORDS] = position
 
 

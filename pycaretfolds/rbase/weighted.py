@@ -10,6 +10,8 @@ from pycaretfolds.rbase.twister import draw_uniform, draw_uniforms
 
 # R builds an alias table when more items than this have over a tenth of the mean weight.
 _MOST_ITEMS_SEARCHED = 200
+# The uniforms for this many draws stay in the processor's cache.
+_BLOCK = 512
 
 
 def weighted_indices(
@@ -69,18 +71,22 @@ def _sort_downwards(shares: FloatArray) -> IntArray:
 
 
 @subroutine
-def _take_with_replacement(shares: FloatArray, uniforms: FloatArray, out: IntArray) -> None:
+def _take_with_replacement(state: Array, shares: FloatArray, out: IntArray) -> None:
     """Find the first place whose running total reaches each uniform, or else the last."""
-    totals = shares.copy()
+    totals, uniforms = shares.copy(), np.empty(_BLOCK)
     for place in range(1, len(totals)):
         totals[place] += totals[place - 1]
-    for draw in range(len(out)):
-        place, width = 0, len(totals)
-        while width > 1:
+    for start in range(0, len(out), _BLOCK):
+        places, width = out[start : start + _BLOCK], len(totals)
+        draw_uniforms(state, uniforms[: len(places)])
+        for draw in range(len(places)):
+            places[draw] = 0
+        while width > 1:  # the searches go in step, so that none waits for its last look-up
             half = width // 2
-            place += half * int(totals[np.uint64(place + half - 1)] < uniforms[draw])
+            for draw in range(len(places)):
+                total = totals[np.uint64(places[draw] + half - 1)]
+                places[draw] += half * int(total < uniforms[draw])
             width -= half
-        out[draw] = place
 
 
 @subroutine
@@ -96,7 +102,7 @@ def _scan(shares: FloatArray, taken: Array, target: float) -> int:
 
 
 @subroutine
-def _take_without_replacement(shares: FloatArray, uniforms: FloatArray, out: IntArray) -> None:
+def _take_without_replacement(state: Array, shares: FloatArray, out: IntArray) -> None:
     """Give `_scan`'s answers in logarithmic time, from a binary tree of sums.
 
     The tree rounds differently, so a target within rounding of a boundary is left to the scan.
@@ -111,7 +117,7 @@ def _take_without_replacement(shares: FloatArray, uniforms: FloatArray, out: Int
         sums[node] = sums[2 * node] + sums[2 * node + 1]
     remaining, relative_error = 1.0, (count + 64) * 2.0**-52
     for draw in range(len(out)):
-        target = remaining * uniforms[draw]
+        target = remaining * draw_uniform(state)
         node, before = 1, 0.0
         while node < leaves:
             node *= 2
@@ -132,13 +138,12 @@ def _take_without_replacement(shares: FloatArray, uniforms: FloatArray, out: Int
 
 @Kernel
 def _fill_by_search(state: Array, replace: bool, shares: FloatArray, out: IntArray) -> None:
-    ordered, uniforms = shares.copy(), np.empty(len(out))
+    ordered = shares.copy()
     items = _sort_downwards(ordered)
-    draw_uniforms(state, uniforms)
     if replace:
-        _take_with_replacement(ordered, uniforms, out)
+        _take_with_replacement(state, ordered, out)
     else:
-        _take_without_replacement(ordered, uniforms, out)
+        _take_without_replacement(state, ordered, out)
     for draw in range(len(out)):
         out[draw] = items[np.uint64(out[draw])]
 
@@ -148,12 +153,14 @@ def _top_up(heights: FloatArray) -> IntArray:
     """Build Walker's (1977) table: each column below 1 is filled from a donor, its alias.
 
     The short columns queue at the front of `queue`. Donors stand behind them, highest-numbered
-    first, so one that falls short itself is already next in line.
+    first, so one that falls short itself is already next in line. Return each column's alias
+    beside its own number: looking one up spares a mispredicted branch.
     """
     count = len(heights)
-    queue, aliases = np.empty(count, np.intp), np.arange(count)
+    queue, choices = np.empty(count, np.intp), np.empty((count, 2), np.intp)
     front, back = 0, count
     for item in range(count):
+        choices[item, 0] = choices[item, 1] = item
         if heights[item] < 1:
             queue[front] = item
             front += 1
@@ -164,31 +171,38 @@ def _top_up(heights: FloatArray) -> IntArray:
         if back == count:
             break
         short, donor = queue[turn], queue[back]
-        aliases[short] = donor
+        choices[short, 0] = donor
         heights[donor] += heights[short] - 1
         back += int(heights[donor] < 1)
-    return aliases
+    return choices
 
 
 @Kernel
 def _fill_by_alias(state: Array, rounding: bool, heights: FloatArray, out: IntArray) -> None:
-    """Draw a column and a height in it for every point first, so that the look-ups can overlap."""
-    count, aliases = len(heights), _top_up(heights)
-    bits, drawn_heights = 0, np.empty(len(out))
+    """Draw a column, by rejection as `draw_indices` does, and then a height in it."""
+    count, choices, uniforms = len(heights), _top_up(heights), np.empty(_BLOCK)
+    bits = done = used = drawn = 0
     while (1 << bits) < count:
         bits += 1
-    for draw in range(len(out)):
-        if rounding:  # one uniform gives both
-            point = draw_uniform(state) * count
-            out[draw], drawn_heights[draw] = int(point), point - int(point)
+    words = 0 if rounding else bits // 16 + 1
+    while done < len(out):
+        if drawn - used <= words:
+            left = drawn - used
+            for at in range(left):
+                uniforms[at] = uniforms[used + at]
+            # No more are drawn than are sure to be used.
+            used, drawn = 0, min(_BLOCK, (words + 1) * (len(out) - done))
+            draw_uniforms(state, uniforms[left:drawn])
+        column = int(uniforms[np.uint64(used)] * 65536)
+        if words == 2:
+            column = (column << 16) | int(uniforms[np.uint64(used + 1)] * 65536)
+        column, used = column & ((1 << bits) - 1), used + words
+        if words and column >= count:
             continue
-        column = count
-        while column >= count:  # as `draw_indices`, which takes far longer for one index
-            for _ in range(bits // 16 + 1):
-                column = ((column << 16) | int(draw_uniform(state) * 65536)) & ((1 << bits) - 1)
-        out[draw], drawn_heights[draw] = column, draw_uniform(state)
-    for draw in range(len(out)):
-        column, alias = out[draw], aliases[np.uint64(out[draw])]
+        height, used = uniforms[np.uint64(used)], used + 1
+        if rounding:  # one uniform gives both
+            column = int(height * count)
+            height = height * count - column
         # R stores each height with its column's number added, which rounds it.
-        height = (heights[np.uint64(column)] + column) - column
-        out[draw] = alias + (column - alias) * int(drawn_heights[draw] < height)
+        is_own = height < (heights[np.uint64(column)] + column) - column
+        out[np.uint64(done)], done = choices[np.uint64(column), np.uint64(is_own)], done + 1
