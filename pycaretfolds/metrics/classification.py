@@ -24,10 +24,10 @@ class Margins(NamedTuple):
     observed: Array
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def ratio(top: Any, bottom: Any) -> Any:
     """Divide as R does: 0 / 0 is NaN, with no warning."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.true_divide(top, bottom)
+    return np.true_divide(top, bottom)
 
 
 def class_margins(pred: IntArray, obs: IntArray, offsets: IntArray, n_classes: int) -> Margins:

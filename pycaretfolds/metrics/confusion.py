@@ -10,6 +10,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, number, one_of, public
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list, warn
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.metrics import confusion_text
 from pycaretfolds.metrics.confusion_statistics import (
@@ -161,7 +162,8 @@ def _titles(dnn: Any) -> tuple[str, str]:
 
 
 def _labelled(counts: Array, classes: Sequence[Any], titles: tuple[str, str]) -> pd.DataFrame:
-    labels = pd.Index(classes)
+    # True and 1 would share an entry of `index_of`, so it is given text alone.
+    labels = index_of(classes) if set(map(type, classes)) == {str} else pd.Index(classes)
     return pd.DataFrame(counts, labels.rename(titles[0]), labels.rename(titles[1]), copy=False)
 
 

@@ -1,5 +1,7 @@
 """The statistics that caret reports for a table of counts with predictions in rows."""
 
+from typing import Any
+
 import numpy as np
 
 from pycaretfolds.core import special
@@ -29,12 +31,10 @@ def class_statistics(
     sensitivity, precision = ratio(correct, observed), ratio(correct, predicted)
     negatives = total - observed
     specificity = ratio(negatives - (predicted - correct), negatives)
-    hits, rejections = sensitivity * share, specificity * (1 - share)
     return {
         "Sensitivity": sensitivity,
         "Specificity": specificity,
-        "Pos Pred Value": ratio(hits, hits + (1 - specificity) * (1 - share)),
-        "Neg Pred Value": ratio(rejections, (1 - sensitivity) * share + rejections),
+        **predictive_values(sensitivity, specificity, share),
         "Precision": precision,
         "Recall": sensitivity,
         "F1": f_measure(precision, sensitivity),
@@ -42,6 +42,15 @@ def class_statistics(
         "Detection Rate": ratio(correct, total),
         "Detection Prevalence": ratio(predicted, total),
         "Balanced Accuracy": (sensitivity + specificity) / 2,
+    }
+
+
+def predictive_values(sensitivity: Any, specificity: Any, share: Any) -> dict[str, FloatArray]:
+    """Return the chances that each prediction is right, where events have this `share`."""
+    hits, rejections = sensitivity * share, specificity * (1 - share)
+    return {
+        "Pos Pred Value": ratio(hits, hits + (1 - specificity) * (1 - share)),
+        "Neg Pred Value": ratio(rejections, (1 - sensitivity) * share + rejections),
     }
 
 

@@ -10,13 +10,15 @@ from pycaretfolds.core.arguments import flag, number, public
 from pycaretfolds.core.arrays import Array, FloatArray
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.metrics.classification import ratio
-from pycaretfolds.metrics.confusion_statistics import class_statistics, f_measure, margins_of
+from pycaretfolds.metrics.confusion_statistics import f_measure, margins_of, predictive_values
 from pycaretfolds.metrics.confusion_table import (
     counts_from_table,
     counts_with_missing,
     reject_lone_class,
 )
 from pycaretfolds.metrics.labels import position_of
+
+_SIDES = np.eye(3, dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +49,13 @@ class _Counts:
             labels = list(chosen) if pd.api.types.is_list_like(chosen) else [chosen]
             is_event[:] = name == "negative"
             is_event[[position_of(label, classes, name) for label in labels]] = name != "negative"
-        merging = np.eye(3, dtype=int)[np.r_[0, 2 - is_event]]
+        merging = _SIDES.take([0, *(2 - is_event).tolist()], axis=0)
         return cls(merging.T @ counts @ merging)
 
-    def statistic(self, name: str, prevalence: float | None = None) -> FloatArray:
-        """Return one of `confusionMatrix`'s statistics, from the complete pairs."""
-        shares = None if prevalence is None else np.full(2, prevalence)
-        found: FloatArray = class_statistics(margins_of(self.cells[1:, 1:]), shares)[name][0]
+    def precision_and_recall(self) -> FloatArray:
+        """Return both, from the complete pairs."""
+        correct, predicted, observed = margins_of(self.cells[1:, 1:])
+        found: FloatArray = ratio(correct[0], [predicted[0], observed[0]])
         return found
 
     def share_found(self, side: int, na_rm: bool) -> float:
@@ -63,10 +65,13 @@ class _Counts:
 
     def predictive_value(self, name: str, prevalence: float | None) -> float:
         """As in caret, the usual prevalence counts every observation, and a gap spoils it."""
-        if prevalence is not None:
-            return float(self.statistic(name, number("prevalence", prevalence, 0, 1)))
-        missing, events, others = self.cells.sum(axis=0)
-        return np.nan if missing else float(self.statistic(name, ratio(events, events + others)))
+        if prevalence is None:
+            missing, events, others = self.cells.sum(axis=0)
+            prevalence = np.nan if missing else ratio(events, events + others)
+        else:
+            prevalence = number("prevalence", prevalence, 0, 1)
+        found = self.share_found(1, True), self.share_found(2, True)
+        return float(predictive_values(*found, prevalence)[name])
 
 
 def _is_table(data: Any, reference: Any) -> bool:
@@ -193,7 +198,7 @@ def precision(data: Any, reference: Any = None, relevant: Any = None, na_rm: boo
     0.5
     """
     flag("na_rm", na_rm)
-    return float(_Counts.of(data, reference, relevant, "relevant").statistic("Precision"))
+    return float(_Counts.of(data, reference, relevant, "relevant").precision_and_recall()[0])
 
 
 @public
@@ -215,7 +220,7 @@ def recall(data: Any, reference: Any = None, relevant: Any = None, na_rm: bool =
     1.0
     """
     flag("na_rm", na_rm)
-    return float(_Counts.of(data, reference, relevant, "relevant").statistic("Recall"))
+    return float(_Counts.of(data, reference, relevant, "relevant").precision_and_recall()[1])
 
 
 @public
@@ -239,6 +244,5 @@ def F_meas(
     0.8
     """
     flag("na_rm", na_rm)
-    counts = _Counts.of(data, reference, relevant, "relevant")
-    both = counts.statistic("Precision"), counts.statistic("Recall")
-    return float(f_measure(*both, number("beta", beta, 0)))
+    precise, recalled = _Counts.of(data, reference, relevant, "relevant").precision_and_recall()
+    return float(f_measure(precise, recalled, number("beta", beta, 0)))
