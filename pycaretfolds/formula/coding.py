@@ -144,6 +144,17 @@ def columns_of(term: Term, values: Mapping[int, VariableValue]) -> list[FloatArr
     return products
 
 
+def write_columns(term: Term, values: Mapping[int, VariableValue], out: FloatArray) -> int:
+    """Put a term's columns in the first rows of `out`, and count them. Indicators need no copy."""
+    value, contrasted = values[term[0].position], term[0].contrasted
+    if len(term) == 1 and isinstance(value, Factor) and not value.ordered:
+        return len(_indicators(value, contrasted, out[: len(value.levels) - contrasted]))
+    columns = columns_of(term, values)
+    for row, column in enumerate(columns):
+        out[row] = column
+    return len(columns)
+
+
 def label_of(term: Term, terms: Terms) -> str:
     """Write a term as R does."""
     return ":".join(terms.variables[at].label for at, _ in term)
@@ -185,8 +196,11 @@ def _coded(value: VariableValue, contrasted: bool) -> list[FloatArray]:
     if contrasted and value.ordered:
         contrasts = polynomial_contrasts(count)
         return [np.append(contrast, math.nan)[value.codes] for contrast in contrasts]
-    levels = np.arange(contrasted, count, dtype=value.codes.dtype)
-    indicators = np.empty((len(levels), len(value.codes)))
-    np.equal(levels[:, None], value.codes, out=indicators)
-    indicators[:, np.flatnonzero(value.codes < 0)] = math.nan
-    return list(indicators)
+    return list(_indicators(value, contrasted, np.empty((count - contrasted, len(value.codes)))))
+
+
+def _indicators(factor: Factor, contrasted: bool, out: FloatArray) -> FloatArray:
+    levels = np.arange(contrasted, len(factor.levels), dtype=factor.codes.dtype)
+    np.equal(levels[:, None], factor.codes, out=out)
+    out[:, np.flatnonzero(factor.codes < 0)] = math.nan
+    return out

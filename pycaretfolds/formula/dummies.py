@@ -9,6 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import argument_error, flag, public
 from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.formula import coding
@@ -48,9 +49,10 @@ class DummyVars(Printable):
         frame = model_frame(encoder.terms, scope, with_response=False, quiet=False)
         values = encoder.predictors(frame, None)
         coding.check_layout(encoder.layout, values, encoder.terms, len(data))
-        columns = (column for term in encoder.layout for column in coding.columns_of(term, values))
-        block = np.fromiter(columns, (np.float64, len(data)), len(self.names))
-        return pd.DataFrame(block.T, data.index, list(self.names), copy=False)
+        block, filled = np.empty((len(self.names), len(data))), 0
+        for term in encoder.layout:
+            filled += coding.write_columns(term, values, block[filled:])
+        return pd.DataFrame(block.T, data.index, index_of(self.names), copy=False)
 
     def __str__(self) -> str:
         lines = [

@@ -14,6 +14,8 @@ from pycaretfolds.rbase import extended
 _TALL, _TALL_PER_COLUMN = 2000, 4
 # A cross-product squares the condition number, so it is trusted only this far.
 _SMALLEST_EIGENVALUE_RATIO = 1e-5
+# A spread under this share of its mean may feel the rounding of that mean.
+_SMALLEST_SPREAD = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,35 +98,46 @@ class Rotate:
                 f'"pca" needs at least 2 numeric predictors and 2 complete rows, but it has '
                 f"{complete.shape[1]} and {len(complete)}. Leave the step out."
             )
-        mean, std = columns.moments(complete)
-        if not std.all():
-            raise InputError(
-                f'"pca" cannot scale predictors that are constant on the complete rows: '
-                f'{quote_list(flagged(names, std == 0))}. Add the step "zv", or drop them.'
-            )
-        _, singular, axes = np.linalg.svd(_condensed(complete, mean, std), full_matrices=False)
+        standard = _condensed(complete)
+        if standard is None:
+            mean, std = columns.moments(complete)
+            if not std.all():
+                raise InputError(
+                    f'"pca" cannot scale predictors that are constant on the complete rows: '
+                    f'{quote_list(flagged(names, std == 0))}. Add the step "zv", or drop them.'
+                )
+            standard = Standardise(mean, std).apply(complete)
+        _, singular, axes = np.linalg.svd(standard, full_matrices=False)
         explained = np.cumsum(singular**2) / (singular @ singular)
         enough = len(axes) if thresh == 1 else max(2, int(explained.searchsorted(thresh)) + 1)
         return cls(axes[: wanted or enough].T.copy())
 
     def apply(self, x: FloatArray) -> FloatArray:
         """Return the scores of the rows of `x`."""
+        if len(x) >= _TALL and x.flags.f_contiguous:  # over twice as fast in a table's own layout
+            return (self.rotation.T @ x.T).T
         return x @ self.rotation
 
 
-def _condensed(x: FloatArray, mean: FloatArray, std: FloatArray) -> FloatArray:
-    """Standardise `x`, or return a short matrix with the same singular values and right vectors.
+def _condensed(x: FloatArray) -> FloatArray | None:
+    """Return a short matrix with the singular values and right vectors of `x` standardised.
 
     LAPACK starts a tall SVD with Householder's QR, whose signs depend on the first p rows and on
-    the cross-product of the rest. Keeping both keeps R's signs.
+    the cross-product of the rest. Keeping both keeps R's signs. None means that it would not pay,
+    or would lose digits.
     """
     n_rows, width = x.shape
-    if n_rows >= max(_TALL, _TALL_PER_COLUMN * width):
-        product = np.zeros((width, width))
-        for block in columns.row_blocks(x[width:], at_least=512):
-            gaps = block - mean
-            product += gaps.T @ gaps
-        values, vectors = np.linalg.eigh(product / np.outer(std, std))
-        if values[0] > values[-1] * _SMALLEST_EIGENVALUE_RATIO:
-            return np.vstack([(x[:width] - mean) / std, (vectors * np.sqrt(values)).T])
-    return Standardise(mean, std).apply(x)
+    if n_rows < max(_TALL, _TALL_PER_COLUMN * width):
+        return None
+    mean, product = np.ones(n_rows) @ x / n_rows, np.zeros((width, width))
+    for block in columns.row_blocks(x[width:], at_least=512):
+        gaps = block - mean
+        product += gaps.T @ gaps
+    first = x[:width] - mean
+    std = np.sqrt((product.diagonal() + np.square(first).sum(axis=0)) / (n_rows - 1))
+    if not (std > np.abs(mean) * _SMALLEST_SPREAD).all():
+        return None
+    values, vectors = np.linalg.eigh(product / np.outer(std, std))
+    if values[0] <= values[-1] * _SMALLEST_EIGENVALUE_RATIO:
+        return None
+    return np.vstack([first / std, (vectors * np.sqrt(values)).T])
