@@ -30,6 +30,7 @@ import splitters
 import support_vectors
 import tables
 import trees
+import variations
 from measure import Case, Timing, describe_machine, measure
 
 import pycaretfolds
@@ -48,6 +49,7 @@ SECTIONS = {
     "Networks and naive Bayes": nets,
     "scikit-learn estimators": estimators,
     "Support vector machines": support_vectors,
+    "One change to a call of train": variations,
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,
     "ROC curves": curves,

@@ -24,7 +24,7 @@ _BRIEF_STEPS = 50_000_000
 # Division by zero gives what it does in numpy, and nothing is called from C.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
-_unregistered: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 # No thread may compile while another is still registering a subroutine.
 _registering = threading.Lock()
 
@@ -38,6 +38,15 @@ def subroutine(function: Callable[P, T]) -> Callable[P, T]:
 def inlined(function: Callable[P, T]) -> Callable[P, T]:
     """Like `subroutine`, but compiled into each caller, whose loop can then be vectorised."""
     _unregistered.append((function, {"forceinline": True}))
+    return function
+
+
+def summed_in_any_order(function: Callable[P, T]) -> Callable[P, T]:
+    """Like `inlined`, for a sum that may be vectorised, in place of a short call of BLAS.
+
+    As with BLAS, its last bits depend on the processor. Its kernel must never be interpreted.
+    """
+    _unregistered.append((function, {"forceinline": True, "fastmath": {"reassoc"}}))
     return function
 
 

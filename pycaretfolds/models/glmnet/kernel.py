@@ -8,7 +8,7 @@ the updates and on every stopping rule: a more precise solver would match it wor
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.compiled import Kernel, subroutine
+from pycaretfolds.core.compiled import LeanKernel, subroutine, summed_in_any_order
 from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathRules, State, Trace
 
 # The defaults of glmnet.control().
@@ -24,10 +24,10 @@ LARGEST_ODDS = (1 - LEAST_PROBABILITY) / LEAST_PROBABILITY
 LEAST_ALPHA = 1e-3
 
 
-@Kernel
+@LeanKernel
 def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace: Trace) -> int:
     """Trace the path for an outcome of unit variance. Return its length."""
-    beta = trace.coefficients[0, 0].copy()
+    beta = state.beta[0]
     explained, has_iterated = 0.0, False
     _measure_pull(inputs, rules, state, state.residuals, False)
     for step in range(len(trace.lambdas)):
@@ -51,6 +51,30 @@ def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace:
         if _ends(rules, trace, step, explained - before < rules.least_gain * explained):
             return step + 1
     return len(trace.lambdas)
+
+
+@summed_in_any_order
+def _dot(first: FloatArray, second: FloatArray) -> float:
+    total = 0.0
+    for row in range(len(first)):
+        total += first[row] * second[row]
+    return total
+
+
+@summed_in_any_order
+def _weighted_squares(values: FloatArray, weights: FloatArray) -> float:
+    total = 0.0
+    for row in range(len(values)):
+        total += values[row] * values[row] * weights[row]
+    return total
+
+
+@summed_in_any_order
+def _total(values: FloatArray) -> float:
+    total = 0.0
+    for row in range(len(values)):
+        total += values[row]
+    return total
 
 
 @subroutine
@@ -91,7 +115,7 @@ def _measure_pull(
     for column in range(len(inputs.penalty)):
         if not (rules.uses_strong_rule and state.screened_in[column]):
             is_gram = inputs.is_gram
-            pull = abs(residuals[column] if is_gram else np.dot(inputs.columns[column], residuals))
+            pull = abs(residuals[column] if is_gram else _dot(inputs.columns[column], residuals))
             state.pull[column] = max(state.pull[column], pull) if keep_larger else pull
 
 
@@ -119,7 +143,7 @@ def _descend(
     Return the fall in the weighted sum of squares.
     """
     columns, is_gram, penalty, lower, upper = inputs
-    weights, residuals, curvature, _, screened_in, has_entered, entry_order, counts = state
+    weights, residuals, curvature, _, screened_in, has_entered, entry_order, counts = state[:8]
     lasso, ridge = strength * rules.alpha, strength * (1 - rules.alpha)
     predictors, fall = len(penalty), 0.0
     while counts[1] <= rules.most_passes:
@@ -130,7 +154,7 @@ def _descend(
             column = predictors if visit == visits else entry_order[visit] if active_only else visit
             if column < predictors and not screened_in[column]:
                 continue
-            gradient = residuals[column] if is_gram else np.dot(columns[column], residuals)
+            gradient = residuals[column] if is_gram else _dot(columns[column], residuals)
             if column == predictors:
                 value = beta[column] + gradient / curvature[column]
             else:
@@ -158,20 +182,19 @@ def _descend(
     return fall
 
 
-@Kernel
+@LeanKernel
 def logistic_path(
     inputs: PathInput, rules: PathRules, state: State, trace: Trace, y: Classes
 ) -> int:
     """Trace the path for classes, by Newton steps on one class at a time. Return its length."""
-    beta = trace.coefficients[0].copy()
-    scratch, before = np.empty(len(y.case_weights)), 0.0
+    beta, scratch, before = state.beta, y.per_row, 0.0
     _measure_class_pull(inputs, rules, state, y, scratch)
     for step in range(len(trace.lambdas)):
         strength = _advance(inputs, rules, state, trace.lambdas, step)
         while True:
             moved, saturated = False, True
             for level in range(len(beta)):
-                if _reweight(inputs, state, y, level, scratch):
+                if _reweight(inputs, state, y, level):
                     saturated = False
                     moved |= _newton_step(inputs, rules, state, y, beta, level, strength, scratch)
             if state.counts[1] > rules.most_passes:
@@ -204,7 +227,7 @@ def _measure_class_pull(
 
 
 @subroutine
-def _reweight(inputs: PathInput, state: State, y: Classes, level: int, scratch: FloatArray) -> bool:
+def _reweight(inputs: PathInput, state: State, y: Classes, level: int) -> bool:
     """Set up one class's quadratic approximation, and say whether it has any curvature."""
     weights, residuals = state.weights, state.residuals
     indicators, odds = y.indicators[level], y.odds[level]
@@ -219,11 +242,8 @@ def _reweight(inputs: PathInput, state: State, y: Classes, level: int, scratch: 
         residuals[row] = y.case_weights[row] * (indicators[row] - probability)
     for column in range(len(inputs.columns)):
         if column == len(inputs.penalty) or state.screened_in[column]:
-            values = inputs.columns[column]
-            for row in range(len(weights)):
-                scratch[row] = values[row] * values[row]
-            state.curvature[column] = np.dot(scratch, weights)
-    return bool(weights.sum() > LEAST_PROBABILITY)
+            state.curvature[column] = _weighted_squares(inputs.columns[column], weights)
+    return _total(weights) > LEAST_PROBABILITY
 
 
 @subroutine
@@ -238,21 +258,25 @@ def _newton_step(
     scratch: FloatArray,
 ) -> bool:
     """Solve one class's approximation, update its odds, and say whether it moved far."""
-    start = beta[level].copy()
+    start = y.per_column
+    for column in range(len(start)):
+        start[column] = beta[level, column]
     _descend(inputs, rules, state, beta[level], strength, False)
     _combine(inputs.columns, beta[level], scratch)
     odds, total = y.odds[level], y.total_odds
     for row in range(len(scratch)):
+        scratch[row] = np.exp(max(-LARGEST_EXPONENT, min(LARGEST_EXPONENT, scratch[row])))
+    for row in range(len(scratch)):
         others = 1.0 if len(beta) == 1 else total[row] - odds[row]
-        odds[row] = np.exp(max(-LARGEST_EXPONENT, min(LARGEST_EXPONENT, scratch[row])))
+        odds[row] = scratch[row]
         if len(beta) > 1:
             odds[row] = max(others / LARGEST_ODDS, min(others * LARGEST_ODDS, odds[row]))
         total[row] = others + odds[row]
     if len(beta) == 1 and len(start) > len(inputs.penalty):
         # For two classes the intercept's move is judged by the curvature where it landed.
-        state.curvature[-1] = 0.0
         for row in range(len(scratch)):
-            state.curvature[-1] += y.case_weights[row] * odds[row] / total[row] ** 2
+            scratch[row] = odds[row] / total[row] ** 2
+        state.curvature[-1] = _dot(scratch, y.case_weights)
     for column in range(len(start)):
         if state.curvature[column] * (beta[level, column] - start[column]) ** 2 >= rules.threshold:
             return True
@@ -280,14 +304,17 @@ def _recentre(
     scratch: FloatArray,
 ) -> None:
     """Shift each predictor's coefficients together to their least penalty. No probability moves."""
-    shifts = np.zeros(len(inputs.columns))
+    shifts = y.per_column
     for column in range(len(shifts)):
-        values = beta[:, column]
+        values, shifts[column] = beta[:, column], 0.0
         if column == len(inputs.penalty) or inputs.penalty[column] == 0:
             shifts[column] = _cheapest_centre(values, 0.0)
         elif state.has_entered[column]:
-            centre = min(_cheapest_centre(values, rules.alpha), values.min() - inputs.lower[column])
-            shifts[column] = max(centre, values.max() - inputs.upper[column])
+            shifts[column] = _cheapest_centre(values, rules.alpha)
+            for value in values:
+                shifts[column] = min(shifts[column], value - inputs.lower[column])
+            for value in values:
+                shifts[column] = max(shifts[column], value - inputs.upper[column])
         for level in range(len(values)):
             values[level] -= shifts[column]
     _combine(inputs.columns, shifts, scratch)
@@ -302,7 +329,7 @@ def _recentre(
 def _cheapest_centre(values: FloatArray, alpha: float) -> float:
     """Return the point that `values` are least penalised around: mean, median or in between."""
     count = len(values)
-    mean = values.sum() / count
+    mean = _total(values) / count
     # The optimum is a median of the values and of the stationary points of the gaps between them.
     low, high = -np.inf, np.inf
     for value in values:

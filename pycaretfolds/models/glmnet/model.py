@@ -1,7 +1,7 @@
 """The "glmnet" method: caret's grid, and one path per alpha to serve every lambda."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,13 @@ class ElasticNet(PathOptions, Model):
     shared_axis = "lambda"
     ignored_options = ("trace_it",)
 
+    _classifies: bool = field(default=False, repr=False)
+
+    @property
+    def fits_on_threads(self) -> bool:  # type: ignore[override]
+        """For numbers the time goes on BLAS, which has threads of its own."""
+        return self._classifies
+
     def grid(self, sample: Sample, length: int, random: bool, stream: Stream) -> pd.DataFrame:
         if random:
             alphas, shares = stream.uniforms(length), stream.uniforms(length)
@@ -65,7 +72,7 @@ class ElasticNet(PathOptions, Model):
         for strength in grid["lambda"].tolist():
             number("lambda", strength, 0)
         check_sample(sample)
-        return self
+        return replace(self, _classifies=bool(sample.classes))
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.lexsort((grid["alpha"].to_numpy(float), -grid["lambda"].to_numpy(float)))

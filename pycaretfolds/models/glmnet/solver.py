@@ -162,11 +162,12 @@ class PathSolver:
             has_entered=np.zeros(kept, bool),
             entry_order=np.zeros(kept, np.int64),
             counts=np.zeros(2, np.int64),
+            beta=np.zeros((levels, width)),
         )
         trace = Trace(lambdas, np.zeros(steps), np.zeros((steps, levels, width)))
-        # Always compiled: no path is short enough to interpret, and numba's BLAS is not numpy's.
+        # Always compiled: no path is short enough to interpret, and the order of sums would differ.
         if self._classifies:
-            trace.coefficients[0, :, kept:] = self._null_intercepts[:, None]
+            state.beta[:, kept:] = self._null_intercepts[:, None]
             length = kernel.logistic_path.compiled(inputs, rules, state, trace, self._classes())
         else:
             length = kernel.least_squares_path.compiled(inputs, rules, state, trace)
@@ -184,7 +185,8 @@ class PathSolver:
     def _classes(self) -> Classes:
         odds = np.repeat(np.exp(self._null_intercepts)[:, None], len(self._weights), axis=1)
         total = odds.sum(axis=0) + (len(odds) == 1)
-        return Classes(self._indicators, self._weights, odds, total, self._null_loss)
+        room = np.empty(len(total)), np.empty(len(self._inputs.columns))
+        return Classes(self._indicators, self._weights, odds, total, self._null_loss, *room)
 
     def _unstandardised(self, fitted: FloatArray) -> FloatArray:
         kept = len(self._kept)
@@ -193,7 +195,8 @@ class PathSolver:
         if intercepts.shape[1] > 1:
             intercepts -= intercepts.mean(axis=1, keepdims=True)
         coefficients = np.zeros((*intercepts.shape, 1 + self._count))
-        coefficients[..., 0], coefficients[..., 1 + self._kept] = intercepts, slopes
+        coefficients[..., 0] = intercepts
+        coefficients[..., slice(1, None) if kept == self._count else 1 + self._kept] = slopes
         return coefficients
 
 

@@ -47,10 +47,12 @@ class State(NamedTuple):
     entry_order: IntArray
     #: Predictors entered and passes made so far.
     counts: IntArray
+    #: The coefficients, shaped (linear predictors, columns).
+    beta: FloatArray
 
 
 class Trace(NamedTuple):
-    """The path, to be filled in. `coefficients[0]` holds the null model to start from."""
+    """The path, to be filled in."""
 
     lambdas: FloatArray
     explained: FloatArray
@@ -67,3 +69,6 @@ class Classes(NamedTuple):
     odds: FloatArray
     total_odds: FloatArray
     null_loss: float
+    #: Room to work in.
+    per_row: FloatArray
+    per_column: FloatArray
