@@ -58,7 +58,7 @@ def compare_answer(ours: Any, found: Any, tolerance: float) -> Findings:
 
 
 def _folds(ours: Folds, found: Any) -> Folds:
-    rows = found["train"] if set(found) == {"train", "test"} else found
+    rows = found["train"] if list(found) == ["train"] else found
     theirs = Folds.from_rows(rows, ours.n_rows, side=ours.side, base=1)
     return theirs if isinstance(rows, dict) else theirs.showing(ours.side, ours.names)
 

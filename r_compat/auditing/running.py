@@ -23,7 +23,7 @@ from r_compat.auditing.watched import what_to_watch
 from r_compat.errors import RUnavailableError
 
 _CODE = Path(__file__).with_name("R")
-_WATCHER = ("sites.R", "arguments.R", "results.R", "watch.R")
+_PROFILE = _CODE / "profile.R"
 _LENGTH = struct.Struct(">d")
 _SECONDS_BETWEEN_LOOKS = 0.02
 _SECONDS_TO_STOP = 1
@@ -81,7 +81,7 @@ class ScriptRun:
                 f"{session.why_no_home()}, and the audit runs the script in R. "
                 f"Install it: {session.INSTALL_ALL}"
             )
-        code = [*sorted(session.SCRIPTS.glob("*.R")), *(_CODE / name for name in _WATCHER)]
+        code = [*sorted(session.SCRIPTS.glob("*.R")), *sorted({*_CODE.glob("*.R")} - {_PROFILE})]
         own_profile = os.environ.get("R_PROFILE_USER")
         settings = {
             "script": self.script,
@@ -92,7 +92,7 @@ class ScriptRun:
         write_rds(r_value(settings | what_to_watch()), settings_file := log.with_name("settings"))
         variables = {
             "PATH": session.search_path(),
-            "R_PROFILE_USER": str(_CODE / "profile.R"),
+            "R_PROFILE_USER": str(_PROFILE),
             "PYCARETFOLDS_AUDIT": str(settings_file),
         }
         return subprocess.Popen(

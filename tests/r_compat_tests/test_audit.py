@@ -201,6 +201,15 @@ def test_a_script_as_windows_saves_it():
 
 
 @live
+def test_text_outside_ascii_in_the_c_locale(monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    result = audited('sample(c("é", "b"))\nlm(y ~ g, data.frame(y = 1:6, g = c("é", "B", "a")))')
+    assert result, str(result)
+    assert result.calls[0].python == 'sample(["é", "b"])'
+    assert 'set_collation("C")' in result.notes[0]
+
+
+@live
 def test_text_from_the_script_stays_data():
     result = audited(
         """`x); open('ran', 'w'); (` <- data.frame(y = c(1, 3, 2, 5), z = 1:4)

@@ -2,15 +2,32 @@
 
 # By address: the call that made each model. To hold a model also keeps its address from reuse.
 origins <- utils::hashtab("address")
-state_of_calls <- list2env(list(count = 0L))
+# The number of calls so far, and the latest models, newest first.
+history <- list2env(list(count = 0L, models = list()))
+MOST_MODELS_SEARCHED <- 50
 
-is_model <- function(value) is.object(value) && !is.data.frame(value) && !inherits(value, c("factor", "table", "formula"))
+is_model <- function(value) {
+  is.object(value) && !inherits(value, c("data.frame", "factor", "table", "formula"))
+}
 
-origin_of <- function(value) if (is_model(value)) gethash(origins, value)
+origin_of <- function(value) {
+  if (!is_model(value)) return(NULL)
+  found <- gethash(origins, value)
+  if (!is.null(found)) return(found)
+  # A model that the script has saved and read back has another address, and other environments.
+  contents <- function(model) if (isS4(model)) lapply(attributes(model), plain) else plain(model)
+  is_copy <- function(model) {
+    identical(class(model), class(value)) && identical(contents(model), contents(value))
+  }
+  original <- Find(is_copy, history$models)
+  if (!is.null(original)) sethash(origins, value, gethash(origins, original))
+  gethash(origins, value)
+}
 
 remember <- function(value, number) {
   if (!is_model(value)) return()
   if (is.null(gethash(origins, value))) sethash(origins, value, list(call = number))
+  history$models <- c(list(value), head(history$models, MOST_MODELS_SEARCHED - 1))
   if (inherits(value, c("train", "rfe", "cv.glmnet"))) {
     for (part in names(Filter(is_model, unclass(value)))) {
       sethash(origins, value[[part]], list(call = number, part = part))
@@ -28,7 +45,7 @@ record <- function(watched, outcome) {
     found <- list(unsupported = paste0(start, conditionMessage(found)))
   }
   number <- 0L # a forked worker cannot share the count
-  if (Sys.getpid() == state$process) number <- state_of_calls$count <- state_of_calls$count + 1L
+  if (Sys.getpid() == state$process) number <- history$count <- history$count + 1L
   remember(outcome[[1]], number)
   send(c(list(call = number, name = watched$name), watched$place[c("file", "line")], found))
 }
@@ -41,7 +58,8 @@ details_of <- function(watched, outcome) {
   values <- evaluated_arguments(watched, given)
   if (watched$name %in% settings$for_models && !is_modelled(values[[1]])) return(NULL)
   if (Sys.getpid() != state$process) refuse("It ran in a forked worker. Run the loop in sequence.")
-  streams <- mget(c("before", "after", "arguments_began", "arguments_ended"), watched, ifnotfound = list(NULL))
+  moments <- c("before", "after", "arguments_began", "arguments_ended")
+  streams <- mget(moments, watched, ifnotfound = list(NULL))
   c(
     described_arguments(watched, given, values),
     list(
@@ -54,7 +72,7 @@ details_of <- function(watched, outcome) {
 
 is_modelled <- function(value) is_model(value) && !is.atomic(value) && !inherits(value, "POSIXlt")
 
-# Run a twin's R code, which would call the function again, with the script's own result in its place.
+# Run a twin's R code, which would call the function again, with the script's result in its place.
 answering <- function(name, result, code) {
   state$answer <- list(name = name, result = result)
   on.exit(state$answer <- NULL)
@@ -82,7 +100,9 @@ described_result <- function(watched, result, values) {
   state$printing <- !is.null(stand_in)
   if (!is.null(stand_in)) {
     names(values)[names(values) %in% c(names(values)[1], "newdata", "data")] <- ""
-    return(answering(name, result, applied(stand_in, values)))
+    found <- answering(name, result, applied(stand_in, values))
+    only_prints <- is.list(found) && identical(found[["printout"]], "") # as rpart's summary does
+    return(if (only_prints) applied(stand_in, values) else found)
   }
   spec <- if (name %in% names(settings$direct)) settings$direct[[name]] else spec_of(result)
   if (!is.null(spec)) return(list(parts = applied(spec$parts, list(result))))
@@ -113,7 +133,7 @@ DESCRIBERS <- list(
   summary.lm = function(found, ...) described_summary(list()),
   summary.glm = function(found, ...) described_summary(list()),
   preProcess = function(steps, ...) described_steps(steps),
-  confusionMatrix = function(found, ...) unclass(found)[c("table", "overall", "byClass", "positive")],
+  confusionMatrix = function(found, ...) found[c("table", "overall", "byClass", "positive")],
   diff.resamples = function(found, ...) {
     tests <- unlist(found$statistics, FALSE, FALSE)
     parts <- list(estimate = "estimate", p.value = "p.value")
@@ -122,24 +142,6 @@ DESCRIBERS <- list(
   },
   summary.diff.resamples = function(found, ...) list(printout = printed_in_full(found)),
   roc = function(curve, ...) curve[setdiff(names(curve), c("response", "predictor"))],
-  rsplit = function(split, ...) list(train = list(split$in_id), test = list(rsample::complement(split))),
-  rset = function(splits, ...) setNames(rsample::rsample2caret(splits), c("train", "test"))
+  rsplit = function(split, ...) list(train = list(split$in_id)),
+  rset = function(splits, ...) list(train = rsample::rsample2caret(splits)$index)
 )
-
-KEPT_ATTRIBUTES <- c("names", "dim", "dimnames", "levels", "class", "tzone", "units", "row.names")
-
-# Just the vectors and lists in a value: no function, environment or call leaves R.
-plain <- function(value) {
-  if (is.complex(value)) refuse("pycaretfolds takes no complex numbers.")
-  if (is.atomic(value) && !is.character(value) && is.null(attributes(value))) return(value)
-  if (inherits(value, "Matrix")) value <- as.matrix(value)
-  if (inherits(value, "POSIXlt")) value <- as.POSIXct(value)
-  if (is.null(value) || !(is.atomic(value) || is.list(value))) return(NULL)
-  if (is.character(value)) value[] <- enc2utf8(value)
-  kept <- attributes(value)
-  kept <- kept[names(kept) %in% KEPT_ATTRIBUTES]
-  if (is.data.frame(value)) kept$row.names <- .row_names_info(value, 0L)
-  if (is.list(value)) value <- lapply(unclass(value), plain)
-  attributes(value) <- kept
-  value
-}

@@ -10,7 +10,9 @@ state <- list2env(list(
 ))
 
 # Their functions call what they are handed, on the script's behalf.
-RELAYS <- c("base", "compiler", "dplyr", "foreach", "magrittr", "parallel", "plyr", "purrr", "rlang")
+RELAYS <- c(
+  "base", "compiler", "dplyr", "foreach", "magrittr", "parallel", "plyr", "purrr", "rlang"
+)
 
 start_watching <- function() {
   for (package in c("methods", "utils", "stats")) share_exports(package)
@@ -166,8 +168,8 @@ relayed_place <- function(number, floor) {
   for (below in rev(seq_len(number - 1))) {
     if (below <= floor) return(NULL)
     scope <- environment(sys.function(below))
-    is_own <- !is.null(scope) && is_users(scope)
-    if (!is.null(scope) && !is_own && !environmentName(topenv(scope, NULL)) %in% RELAYS) return(NULL)
+    home <- if (is.null(scope)) "base" else environmentName(topenv(scope, NULL))
+    if (!home %in% c("R_GlobalEnv", RELAYS)) return(NULL)
     place <- place_of(sys.call(below), must_be_running = TRUE)
     if (!is.null(place)) return(place)
   }
@@ -230,11 +232,13 @@ framing <- function() {
   frame <- parent.frame()
   promised <- new.env()
   if (!eval(quote(missing(data)), frame)) share("data", frame, promised)
-  given <- as.list(match.call(sys.function(sys.parent()), sys.call(sys.parent()), envir = parent.frame(2)))
+  number <- sys.parent()
+  given <- as.list(match.call(sys.function(number), sys.call(number), envir = parent.frame(2)))
   await_exit(frame, list(function() {
     found <- returnValue()
     if (!is.data.frame(found)) return()
-    values <- c(list(data = promised$data, subset = frame$subset), setNames(frame$extras, frame$extranames))
+    extras <- setNames(frame$extras, frame$extranames)
+    values <- c(list(data = promised$data, subset = frame$subset), extras)
     watched$framed <- list(expressions = given, values = values, rows = rownames(found))
   }))
   FALSE
@@ -244,12 +248,4 @@ note_error <- function(condition) {
   if (Sys.getpid() == state$process) {
     send(list(error = conditionMessage(condition), place = place_of_top()[c("file", "line")]))
   }
-}
-
-# The file is opened each time, as a script may close every connection.
-send <- function(message) {
-  bytes <- serialize(message, NULL)
-  file <- file(settings$log, "ab")
-  on.exit(close(file))
-  writeBin(c(writeBin(as.double(length(bytes)), raw(), endian = "big"), bytes), file)
 }

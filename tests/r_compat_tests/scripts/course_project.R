@@ -16,10 +16,14 @@ set.seed(12345)
 inTrain <- createDataPartition(y = Vehicle$Class, p = 0.7, list = F)
 training <- Vehicle[inTrain, ]; testing <- Vehicle[-inTrain, ]
 
+pdf(NULL)
+featurePlot(x = training[, 1:2], y = training$Class, plot = "box")
+
 # Decision tree
 modFitDT <- rpart(Class ~ ., data = training, method = "class", control = rpart.control(cp = 0.02))
 printcp(modFitDT)
 pruned <- prune(modFitDT, cp = 0.05)
+summary(pruned)
 predictionsDT <- predict(pruned, testing, type = "class")
 confusionMatrix(predictionsDT, testing$Class)
 
@@ -41,6 +45,8 @@ varImp(modelFit)
 modGBM <- train(Class ~ ., data = training, method = "gbm", trControl = fitControl, verbose = FALSE,
                 tuneGrid = expand.grid(n.trees = c(10, 20), interaction.depth = 2, shrinkage = .1,
                                        n.minobsinnode = 10))
+saveRDS(modGBM, saved <- tempfile(fileext = ".rds"))
+modGBM <- readRDS(saved)
 print(modGBM)
 confusionMatrix(modGBM)
 head(predict(modGBM, testing, type = "prob"))
