@@ -20,6 +20,7 @@ LEAST_GAIN = 1e-5
 LEAST_LAMBDA_RATIO = 1e-6
 # Most columns show within this many rows that they vary.
 _QUICK_LOOK = 100
+_PASSES_PER_LAMBDA = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,11 +167,13 @@ class PathSolver:
         )
         trace = Trace(lambdas, np.zeros(steps), np.zeros((steps, levels, width)))
         # Always compiled: no path is short enough to interpret, and the order of sums would differ.
+        work = _PASSES_PER_LAMBDA * steps * levels * inputs.columns.size
         if self._classifies:
             state.beta[:, kept:] = self._null_intercepts[:, None]
-            length = kernel.logistic_path.compiled(inputs, rules, state, trace, self._classes())
+            trace_path = kernel.logistic_path.compiled_for(work)
+            length = trace_path(inputs, rules, state, trace, self._classes())
         else:
-            length = kernel.least_squares_path.compiled(inputs, rules, state, trace)
+            length = kernel.least_squares_path.compiled_for(work)(inputs, rules, state, trace)
         passes = int(state.counts[1])
         if passes > rules.most_passes:
             _report_no_convergence(length >= (3 if given is None else 1), rules.most_passes)
