@@ -21,7 +21,8 @@ class RValue:
     - list, expression, pairlist, language: a list of RValues. A call's function comes first, and
       the names of its arguments are the attribute "names", as in R's `as.list`.
     - symbol: its name
-    - any other, such as NULL, closure, environment or S4: None. S4's slots are its attributes.
+    - closure, bytecode: a list that holds the parts of its body, however nested
+    - any other, such as NULL, environment or S4: None. S4's slots are its attributes.
     """
 
     type: str

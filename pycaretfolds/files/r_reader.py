@@ -1,7 +1,7 @@
 """Reading what R's saveRDS and save write. Nothing in a file is ever run.
 
-The layout is that of "Serialization Formats" in the manual "R Internals". Functions, byte code
-and environments are read only to get past them.
+The layout is that of "Serialization Formats" in the manual "R Internals". Environments and byte
+code are read only to get past them, and a function's body is kept only to tell which it is.
 """
 
 import codecs
@@ -131,8 +131,7 @@ class _Reader:
             return _PRIMITIVES[code], None
         if code == _BYTECODE:
             self._source.integer()  # how many cells it shares
-            yield self._bytecode()
-            return "bytecode", None
+            return "bytecode", (yield self._bytecode({}))
         if code in (_POINTER, _WEAK_REFERENCE):
             pointer = self._remembered(RValue("externalptr" if code == _POINTER else "weakref"))
             yield from self._items(2 if code == _POINTER else 0)
@@ -166,7 +165,7 @@ class _Reader:
             items.append(last)
         assert attributes is not None
         if kind not in ("pairlist", "language"):
-            return RValue(kind, None, attributes)
+            return RValue(kind, items[1:] if kind == "closure" else None, attributes)
         return RValue(
             kind, items, attributes | ({"names": RValue.texts(*names)} if any(names) else {})
         )
@@ -185,23 +184,35 @@ class _Reader:
             self._strings(self._length())
         return _AN_ENVIRONMENT
 
-    def _bytecode(self) -> Parsing:
+    def _bytecode(self, shared: dict[int, RValue]) -> Parsing:
+        """Return the first constant, which is the expression that was compiled."""
         yield self.item()  # the instructions, which the constants follow
+        constants = []
         for _ in range(self._length()):
-            mark = self._source.integer()
-            yield self._bytecode() if mark == _BYTECODE else self._code_constant(mark)
+            if (mark := self._source.integer()) == _BYTECODE:
+                yield self._bytecode(shared)
+            else:
+                constants.append((yield self._code_constant(mark, shared)))
+        return constants[:1]
 
-    def _code_constant(self, mark: int) -> Parsing:
+    def _code_constant(self, mark: int, shared: dict[int, RValue]) -> Parsing:
+        """Read a constant. A call comes as nested pairs: its first part, and the rest."""
+        cells: list[RValue] = []
+        rest = cells
         while mark in (*_CODE_CELLS, *_CODE_CELLS_WITH_ATTRIBUTES, _SHARED_DEFINITION):
+            rest.append(cell := RValue("pairlist", []))
             if mark == _SHARED_DEFINITION:
-                _, mark = self._source.integer(), self._source.integer()
+                number, mark = self._source.integer(), self._source.integer()
+                shared[number] = cell
             yield from self._items(2 if mark in _CODE_CELLS_WITH_ATTRIBUTES else 1)  # with the tag
-            yield self._code_constant(self._source.integer())
+            rest = cell.content
+            rest.append((yield self._code_constant(self._source.integer(), shared)))
             mark = self._source.integer()
         if mark == _SHARED_USE:
-            self._source.integer()
+            rest.append(shared.get(self._source.integer(), NULL))
         else:
-            yield self.item()
+            rest.append((yield self.item()))
+        return cells[0]
 
     def _length(self) -> int:
         length = self._source.integer()

@@ -96,7 +96,7 @@ class Interpreter:
         key = (node.label, kept)
         if self.learning:
             self.memory.states[key] = learn()
-        elif not kept and not _same(learn(), self.memory.states[key]):
+        elif key not in self.memory.states or not (kept or _same(learn(), self.memory.states[key])):
             raise node.span.error(
                 f"{node.label} depends on the other rows, and R would silently work it out afresh "
                 "from the rows to predict, where it differs. Compute the column beforehand, give "
@@ -139,11 +139,12 @@ class Interpreter:
         return self._columns[name]
 
     def _call(self, node: Node, outermost: bool) -> Value:
-        function = _function(node)
+        function = function_of(node)
         return function.apply(FormulaCall(node, function, self, outermost))
 
 
-def _function(node: Node) -> Function:
+def function_of(node: Node) -> Function:
+    """Find a call's function on the allow-list."""
     package, _, name = node.name.rpartition("::")
     if name in FUNCTIONS and package in ("", FUNCTIONS[name].package):
         return FUNCTIONS[name]

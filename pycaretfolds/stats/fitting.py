@@ -192,7 +192,8 @@ def refittable_call(model: object) -> ModelCall:
     call = as_fitted_model(model).origin.call
     if call.data is None:
         raise InputError(
-            "train's finalModel was fitted to train's own columns, so it cannot be refitted. "
+            "train's finalModel, like a model from readRDS, has no table of its own, so it "
+            "cannot be refitted. "
             f"Fit the formula with {call.function}(), and pass that model."
         )
     return call

@@ -32,11 +32,12 @@ class TermColumns(NamedTuple):
 
 def terms_of(design: Design) -> tuple[TermColumns, ...]:
     """List a design's terms. The intercept is not one, but it takes column 0."""
-    return _terms(design.encoder, design.widths)
+    return terms_with_widths(design.encoder, design.widths)
 
 
 @functools.lru_cache(maxsize=32)
-def _terms(encoder: Encoder, widths: tuple[int, ...]) -> tuple[TermColumns, ...]:
+def terms_with_widths(encoder: Encoder, widths: tuple[int, ...]) -> tuple[TermColumns, ...]:
+    """List an encoder's terms, given the number of columns of each."""
     variables, first, terms = encoder.terms.variables, int(encoder.terms.intercept), []
     for parts, width in zip(encoder.layout, widths, strict=True):
         labels = tuple(variables[part.position].label for part in parts)

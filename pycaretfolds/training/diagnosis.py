@@ -23,6 +23,7 @@ from pycaretfolds.resampling.rows import checked_positions
 from pycaretfolds.resampling.supplied import from_fold_numbers
 from pycaretfolds.training.train.control import FOLD_SEEDS, TrainControl, trainControl
 from pycaretfolds.training.train.resamples import fold_stream, scheme_folds
+from pycaretfolds.training.train.result import Train
 
 # ICU that skips punctuation at first stands in for the C library's order, which R uses without ICU.
 _GENERAL_ORDERS = ("ICU", "C", "en@colAlternate=shifted")
@@ -79,7 +80,7 @@ def diagnose(y: object, folds: object, seed: int, *, from_train: bool = False) -
     y : array-like
         The outcome, as R had it.
     folds : dict or list of row numbers, one vector of them, fold numbers per row, or Folds
-        What R made, counting from 1 or from 0.
+        What R made, counting from 1 or from 0. A model from ``readRDS`` stands for its resamples.
     seed : int
         What R's ``set.seed`` was given.
     from_train : bool, default False
@@ -91,6 +92,8 @@ def diagnose(y: object, folds: object, seed: int, *, from_train: bool = False) -
     >>> diagnose(list("aaaaBB"), [1, 2, 3, 3, 1, 2], seed=1).code
     "with set_collation('C'): folds = createFolds(y, k=3, seed=1)"
     """
+    if isinstance(folds, Train):
+        folds, from_train = folds.control.index, True
     column, from_train = as_column(y, "y"), flag("from_train", from_train)
     seed = whole_number("seed", seed, low=-(2**31) + 1)
     readings = _readings(folds, len(column))

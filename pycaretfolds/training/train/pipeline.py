@@ -39,13 +39,19 @@ class Transform:
             fitted = steps.fit(x[:, numeric], names, complete_rows(x[:, passed]))
         else:
             fitted = steps.fit(x, names)
-        joined = [*(sample.names[position] for position in passed), *fitted.names]
+        return cls.of(fitted, sample.names, passed)
+
+    @classmethod
+    def of(cls, fitted: FittedSteps, names: tuple[str, ...], passed: IntArray) -> "Transform":
+        """Place steps that were fitted to the other columns among those that are `passed`."""
+        numeric = np.delete(np.arange(len(names)), passed)
+        joined = [*(names[position] for position in passed), *fitted.names]
         order = np.arange(len(joined))
         if len(passed) and fitted.kept is not None:
             order = np.argsort(np.concatenate([passed, numeric[fitted.kept]]))
         elif len(passed):  # principal components come last
             others = joined[: len(joined) - len(fitted.components)]
-            order[: len(others)] = np.argsort([sample.names.index(name) for name in others])
+            order[: len(others)] = np.argsort([names.index(name) for name in others])
         return cls(fitted, numeric, passed, order, tuple(joined[position] for position in order))
 
     def apply(self, x: Any) -> Any:
