@@ -20,6 +20,7 @@ import fitted
 import growth
 import linear
 import models
+import models_from_r
 import nets
 import numpy as np
 import other_splits
@@ -54,6 +55,7 @@ SECTIONS = {
     "Feature selection and small functions": selection,
     "ROC curves": curves,
     "Reading files": tables,
+    "Models that R saved": models_from_r,
     "Command line, whole process": commands,
     "Auditing a script": audits,
 }

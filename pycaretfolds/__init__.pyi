@@ -116,6 +116,7 @@ from .resampling.splitters import CaretPartition as CaretPartition
 from .resampling.splitters import CaretRepeatedKFold as CaretRepeatedKFold
 from .resampling.splitters import CaretTimeSlices as CaretTimeSlices
 from .resampling.time_slices import createTimeSlices as createTimeSlices
+from .saved.from_r.reading import readRDS as readRDS
 from .stats.accessors import deviance as deviance
 from .stats.accessors import fitted as fitted
 from .stats.accessors import nobs as nobs

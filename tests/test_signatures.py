@@ -87,6 +87,7 @@ DIFFERENCES = {
     "predict.glm": "+interval",  # to refuse what R ignores
     "predict.lm": "weights=",  # None, to tell whether any were given
     "randomForest": "proximity=",  # R's is on only without an outcome
+    "readRDS": "+path +n_rows +side path@ -file -refhook",
     "read_csv": "nrows= fileEncoding= dec@",
     # R's hands the settings on to rpart.control.
     "rpart": "+minsplit +minbucket +cp +maxcompete +maxsurrogate +usesurrogate +xval "

@@ -106,7 +106,6 @@ _INSTEAD = {
     "getModelInfo": "modelLookup() lists the methods.",
     "compare_models": "Use resamples([first, second]).diff().",
     "diff": "Use resamples(...).diff().",
-    "readRDS": "Use read_table, read_folds or r_compat.read_train.",
     "testing": "Use initial_split(...).testing().",
     "analysis": "Use data.iloc[fold], for a fold of vfold_cv or bootstraps.",
     "assessment": "Use data.iloc[-fold], for a fold of vfold_cv or bootstraps.",

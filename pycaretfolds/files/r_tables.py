@@ -30,9 +30,9 @@ def read_r_table(data: bytes, options: Options) -> pd.DataFrame:
     """Return the table that `table` names among a file's objects, or in a saved list."""
     objects = read_r_objects(data)
     with parsing("an R table"):
-        if "" in objects and not _is_table(objects[""]):
+        if "" in objects and not is_table(objects[""]):
             objects = objects[""].items()
-        tables = [name for name, value in objects.items() if _is_table(value)]
+        tables = [name for name, value in objects.items() if is_table(value)]
         name = chosen_table(tables, options.table, "data frames or matrices")
         return as_table(objects[name], options)
 
@@ -42,7 +42,7 @@ def as_table(table: RValue, options: Options) -> pd.DataFrame:
     found = list(_columns(table, "", options))
     names = distinct_names([name for name, _ in found], options)
     columns = dict(zip(names, (column for _, column in found), strict=True))
-    index = _row_names(table)
+    index = row_names(table)
     if any(len(column.content) != len(index) for column in columns.values()):
         raise damaged("a column does not have one value for each row")
     frame = pd.DataFrame({name: as_vector(column) for name, column in columns.items()})
@@ -55,11 +55,13 @@ def as_table(table: RValue, options: Options) -> pd.DataFrame:
     return frame.set_axis(index) if columns else frame
 
 
-def _is_table(value: RValue) -> bool:
+def is_table(value: RValue) -> bool:
+    """Say whether it is a data frame or a matrix."""
     return "data.frame" in value.attribute("class") or len(value.attribute("dim")) == 2
 
 
-def _row_names(table: RValue) -> pd.Index:
+def row_names(table: RValue) -> pd.Index:
+    """Return the labels of the rows. Those that only count the rows count from 0."""
     if "row.names" not in table.attributes:
         names = _dimension_names(table, 0)
         return pd.Index(names) if names else pd.RangeIndex(table.attribute("dim")[0])
@@ -101,7 +103,7 @@ def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, 
                 f"Column {name or 'V1'!r} is a list or another type that models cannot use. "
                 "In R, drop it or make it a plain vector."
             )
-    elif _is_table(value):
+    elif is_table(value):
         parts = matrix_columns(value)
         for at, (label, part) in enumerate(parts, 1):
             full = prefix + (label or (str(at) if name else f"V{at}"))

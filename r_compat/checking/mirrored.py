@@ -25,6 +25,7 @@ NOT_MIRRORED = {
     "diagnose": "R has no such function",
     "read_table": "it reads a file",
     "read_folds": "it reads a file",
+    "readRDS": "it reads a file, and compare checks it against r_compat.read_train",
     "write_folds": "it writes a file",
 }
 
