@@ -210,6 +210,13 @@ def test_text_outside_ascii_in_the_c_locale(monkeypatch):
 
 
 @live
+def test_groups_keep_their_numbers_in_the_line_that_is_shown():
+    result = audited("n <- 2\ngroup <- sample(n, 9, TRUE, c(0.7, 0.3))")
+    assert result
+    assert result.calls[0].python == "sample([1, 2], size=9, replace=True, prob=[0.7, 0.3])"
+
+
+@live
 def test_text_from_the_script_stays_data():
     result = audited(
         """`x); open('ran', 'w'); (` <- data.frame(y = c(1, 3, 2, 5), z = 1:4)

@@ -26,8 +26,18 @@ described_arguments <- function(watched, given, values) {
     values$group_by <- dplyr::group_vars(values[[1]])
   }
   if (watched$name == "set.seed" && RNGkind()[3] != "Rejection") values$sample.kind <- RNGkind()[3]
+  if (watched$name == "sample" && draws_labels(values)) {
+    values$x <- seq_len(values$x)
+    labels["x"] <- list(NULL)
+  }
   length(labels) <- length(values)
   list(arguments = Map(described_argument, values, names(values), labels), renames = renames)
+}
+
+# sample(2, n, TRUE, prob) assigns the groups 1 and 2, where Python's sample(2) gives rows 0 and 1.
+draws_labels <- function(values) {
+  is_count <- is.numeric(values$x) && length(values$x) == 1 && values$x %in% 2:LONGEST_LITERAL
+  is_count && isTRUE(as.logical(values$replace))
 }
 
 reject_other_options <- function(options) {
