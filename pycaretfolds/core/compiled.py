@@ -103,13 +103,14 @@ class Kernel(Generic[P, T]):
         from numba.extending import register_jitable
 
         from pycaretfolds.core.kernel_cache import ForgivingCache
-        from pycaretfolds.core.subroutine_compiler import SubroutineCompiler
+        from pycaretfolds.core.subroutine_compiler import subroutine_pipeline
 
         with _registering:
             _compile_fused()
+            pipeline = subroutine_pipeline()
             while _unregistered:
                 function, options = _unregistered.pop()
-                register_jitable(pipeline_class=SubroutineCompiler, **_OPTIONS, **options)(function)
+                register_jitable(pipeline_class=pipeline, **_OPTIONS, **options)(function)
         loop: Any = numba.njit(self._function, nogil=True, _nrt=self._counts_references, **_OPTIONS)
         # numba raises this where neither the package nor the home folder is writable.
         with contextlib.suppress(RuntimeError, OSError):

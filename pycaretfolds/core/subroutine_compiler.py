@@ -6,7 +6,11 @@ its caller, and its caller's caller. Only the kernel's own copy is ever run.
 
 from typing import Any
 
+import numba
 from numba.core import codegen, compiler
+
+# This leans on numba's internals, so a release that it has not been tested with compiles as usual.
+_NEWEST_TESTED = (0, 68)
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -19,9 +23,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
-    """The `pipeline_class` of a function that only kernels call."""
-
+class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         state.library = _LinkOnlyLibrary(state.targetctx.codegen(), function.__qualname__)
@@ -32,3 +34,9 @@ class SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
         entry_point = object().__sizeof__
         result.target_context.insert_user_function(entry_point, result.fndesc, [result.library])
         return result._replace(entry_point=entry_point)
+
+
+def subroutine_pipeline() -> Any:
+    """Return the `pipeline_class` for a function that only kernels call."""
+    is_tested = numba.version_info.short <= _NEWEST_TESTED
+    return _SubroutineCompiler if is_tested else compiler.Compiler
