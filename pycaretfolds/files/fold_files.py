@@ -158,7 +158,7 @@ def _from_r(value: RValue) -> StoredFolds | pd.Series:
 
 
 def _r_sets(value: RValue) -> StoredSets:
-    items = value.content if isinstance(value.content, list) else [value]
+    items = value.content if value.type in ("list", "pairlist") else [value]
     return StoredSets(value.attribute("names"), list(map(_row_numbers, items)))
 
 

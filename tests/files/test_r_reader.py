@@ -45,7 +45,7 @@ def assert_is(value, account):
     for name, part in attributes.items():
         assert_is(value.attributes[name], part)
     if account["content"] is None:
-        assert value.content is None
+        assert (value.content is None) != (value.type in ("closure", "bytecode"))
     elif isinstance(value.content, list):
         for item, part in zip(value.content, account["content"], strict=True):
             assert_is(item, part)
