@@ -1,7 +1,7 @@
 """Finding what one of R's generics does for an object.
 
 That is the object's method of the same name, except for an lm or a glm, whose own methods are
-statsmodels'.
+statsmodels'. One of those that answers for itself has a method such as `r_summary`.
 """
 
 import functools
@@ -28,6 +28,8 @@ _METHODS: dict[str, dict[type, Callable[..., Any]]] = {
 
 def r_method(generic: str, object: object) -> Callable[..., Any]:
     """Return the generic, bound to the object. A model without a summary is its own."""
+    if own := getattr(type(object), f"r_{generic}", None):
+        return functools.partial(own, object)
     for kind, function in _METHODS[generic].items():
         if isinstance(object, kind):
             return functools.partial(function, object)
