@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
@@ -159,6 +160,7 @@ def _literal(word: str) -> Any:
 @click.option("--sampling", help="Balance classes in each resample: up or down.")
 @click.option("--pooled", is_flag=True, help="Score all held-out predictions at once.")
 @click.option("--na-action", help="na.fail, na.omit or na.pass.")
+@options.output_file("--save", (".pcf",), "Save the model, for predict")
 @options.fitting
 @options.common
 def train(formula: str, method: str, **typed: Any) -> None:
@@ -210,6 +212,34 @@ def train(formula: str, method: str, **typed: Any) -> None:
         **extras,
         **run.fitting_arguments(n_rows),
     )
+
+
+@click.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--type",
+    type=click.Choice(["raw", "prob"]),
+    default="raw",
+    show_default=True,
+    help="Numbers or classes, or each class's probability.",
+)
+@options.output_file("--output", (".csv",), "Write the rows here, instead of printing them")
+@click.option("--seed", type=int, default=1, show_default=True, help="For breaking tied votes.")
+@options.reading
+def predict(**typed: Any) -> None:
+    """Add MODEL's predictions to the rows of FILE, as CSV.
+
+    MODEL is from train --save, save_model, or R's saveRDS.
+    """
+    from pycaretfolds.cli.new_rows import read_new_rows, write_beside
+    from pycaretfolds.cli.predictions import predictions, read_model
+    from pycaretfolds.saved.inputs import inputs_of
+
+    model = read_model(typed["model"])
+    cells, new = read_new_rows(typed, inputs_of(model))
+    pcf.set_seed(typed["seed"])
+    write_beside(cells, predictions(model, new, typed["type"] == "prob"), typed["output"])
 
 
 @click.command()

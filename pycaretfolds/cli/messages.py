@@ -12,6 +12,7 @@ COLUMNS = "pycaretfolds.columns"
 _OPTIONS = {
     "data": "FILE",
     "x": "FILE",
+    "newdata": "FILE",
     "n_jobs": "--jobs",
     "tuneGrid": "--grid",
     "tuneLength": "--tune-length",

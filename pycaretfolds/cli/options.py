@@ -34,6 +34,19 @@ def output_file(flag: str, endings: tuple[str, ...], purpose: str) -> Callable[[
     return click.option(flag, type=kind, callback=check, help=f"{purpose} ({', '.join(endings)}).")
 
 
+reading = _together(
+    click.option("--sep", help="FILE's separator. By default it is detected."),
+    click.option("--decimal", help="FILE's decimal mark, where it is unclear."),
+    click.option("--encoding", help="FILE's encoding. By default UTF-8."),
+    click.option("--table", help="The sheet or R object to read."),
+    click.option("--text", multiple=True, help="A column to read as labels. Repeatable."),
+    click.option("--na", multiple=True, help="A cell that means missing. Repeatable."),
+    click.option("--dates", help="The order within dates: dmy, mdy or ymd."),
+    click.option("--header/--no-header", default=None, help="Whether FILE has column names."),
+    click.option("--skip", type=click.IntRange(0), help="Lines above the header."),
+    click.option("--nrows", type=int, help="Rows to read."),
+)
+
 common = _together(
     click.argument("file", type=click.Path(path_type=Path)),
     click.option("--seed", type=int, help="R's set.seed. By default one is drawn, and shown."),
@@ -48,16 +61,7 @@ common = _together(
     output_file("--plot", (".png", ".svg", ".pdf"), "Draw the result"),
     click.option("--verify", is_flag=True, help="Compare with real R. A mismatch exits 1."),
     output_file("--report", (".html", ".json"), "Verify, and save the report"),
-    click.option("--sep", help="FILE's separator. By default it is detected."),
-    click.option("--decimal", help="FILE's decimal mark, where it is unclear."),
-    click.option("--encoding", help="FILE's encoding. By default UTF-8."),
-    click.option("--table", help="The sheet or R object to read."),
-    click.option("--text", multiple=True, help="A column to read as labels. Repeatable."),
-    click.option("--na", multiple=True, help="A cell that means missing. Repeatable."),
-    click.option("--dates", help="The order within dates: dmy, mdy or ymd."),
-    click.option("--header/--no-header", default=None, help="Whether FILE has column names."),
-    click.option("--skip", type=click.IntRange(0), help="Lines above the header."),
-    click.option("--nrows", type=int, help="Rows to read."),
+    reading,
 )
 
 slices = _together(

@@ -36,8 +36,8 @@ class CommandRun:
     _file_findings: list[Any] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        reads = [self.options.get(name) for name in ("file", "folds")]
-        for name in ("output", "plot", "report"):
+        reads = [self.options.get(name) for name in ("file", "folds", "model")]
+        for name in ("output", "plot", "report", "save"):
             target: Path | None = self.options.get(name)
             if (
                 target
@@ -47,7 +47,7 @@ class CommandRun:
                 raise InputError(
                     f"--{name} would overwrite the input {target}. Choose another name."
                 )
-        if self.options["plot"]:
+        if self.options.get("plot"):
             from pycaretfolds.plots.dispatch import picture_format
 
             picture_format(self.options["plot"])
@@ -86,7 +86,7 @@ class CommandRun:
 
     @property
     def _verifies(self) -> bool:
-        return bool(self.options["verify"] or self.options["report"])
+        return bool(self.options.get("verify") or self.options.get("report"))
 
     def complete_rows(
         self, data: pd.DataFrame, formula: str | None, *columns: str | None
@@ -156,6 +156,8 @@ class CommandRun:
     def _write(self, result: Any, report: Any, outcome: pd.Series | None) -> None:
         if self.options.get("output"):
             pcf.write_folds(result, self.options["output"])
+        if self.options.get("save"):
+            pcf.save_model(result, self.options["save"])
         if self.options["report"]:
             report.save(self.options["report"])
         if self.options["plot"]:
