@@ -19,6 +19,7 @@ import estimators
 import fitted
 import growth
 import linear
+import model_files
 import models
 import models_from_r
 import nets
@@ -54,6 +55,7 @@ SECTIONS = {
     "Preprocessing and metrics": preparation,
     "Feature selection and small functions": selection,
     "ROC curves": curves,
+    "Model files": model_files,
     "Reading files": tables,
     "Models that R saved": models_from_r,
     "Command line, whole process": commands,

@@ -117,6 +117,8 @@ from .resampling.splitters import CaretRepeatedKFold as CaretRepeatedKFold
 from .resampling.splitters import CaretTimeSlices as CaretTimeSlices
 from .resampling.time_slices import createTimeSlices as createTimeSlices
 from .saved.from_r.reading import readRDS as readRDS
+from .saved.model_files import load_model as load_model
+from .saved.model_files import save_model as save_model
 from .stats.accessors import deviance as deviance
 from .stats.accessors import fitted as fitted
 from .stats.accessors import nobs as nobs

@@ -18,7 +18,7 @@ FUNCTIONS = {
 }
 OUR_OWN = {
     *("diagnose", "get_collation", "set_collation", "get_stream", "kfoldLM"),
-    *("read_folds", "write_folds", "read_table"),
+    *("read_folds", "write_folds", "read_table", "save_model", "load_model"),
 }
 # These hand their arguments on, to the methods that follow.
 GENERICS = {"predict", "summary", "coef"}

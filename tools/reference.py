@@ -46,7 +46,7 @@ GROUPS = {
     ],
     "Scores and ROC curves": ["metrics", "stats.roc"],
     "For scikit-learn": ["resampling.splitters", "estimators"],
-    "Files": ["files", "resampling.exchange"],
+    "Files": ["files", "resampling.exchange", "saved"],
     "Pictures": ["plots"],
     "Checking against R": ["r_compat"],
     "A model of your own": ["models.protocol"],

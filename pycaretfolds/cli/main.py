@@ -47,7 +47,14 @@ class _Program(click.Group):
 @click.group(
     "pycaretfolds",
     cls=_Program,
-    commands=[commands.folds, commands.kfold_lm, commands.train, audit.audit, commands.doctor],
+    commands=[
+        commands.folds,
+        commands.kfold_lm,
+        commands.train,
+        commands.predict,
+        audit.audit,
+        commands.doctor,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)
