@@ -6,15 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 
 import tables
 from growth import regresses
 from linear import R_LOOP
 from measure import Case
-
-from pycaretfolds.models.registry import METHODS
 
 COMMANDS = {
     "folds": (
@@ -69,25 +67,12 @@ def cases():
             yield Case(f"`{command}` on a CSV of {n:,} rows", size, build, target, in_process=False)
 
 
-def first_calls():
-    """Yield each job's seconds as a new process: just after installing, then on later runs."""
-    boston, pima = csv_file(506), tables.EXAMPLES / "PimaIndiansDiabetes.csv"
-    jobs = {"folds": ["folds", boston, "--y", "y"], "kfold-lm": ["kfold-lm", boston]}
-    for method in METHODS:
-        file, y = (boston, "y") if regresses(method) else (pima, "diabetes")
-        options = ["--method", method, "--resampling", "cv", "--number", "5"]
-        jobs[f"train {method}"] = ["train", file, "--formula", f"{y} ~ .", *options]
-    for name, arguments in jobs.items():
-        with tempfile.TemporaryDirectory() as cache:
-            seconds = []
-            for _ in range(2):
-                started = time.perf_counter()
-                output(
-                    sys.executable,
-                    "-m",
-                    "pycaretfolds",
-                    *arguments,
-                    env=os.environ | {"NUMBA_CACHE_DIR": cache},
-                )
-                seconds.append(time.perf_counter() - started)
-        yield name, *seconds
+def first_calls(method):
+    """Time a method in a new process: just after installing, then on a later run."""
+    pima = tables.EXAMPLES / "PimaIndiansDiabetes.csv"
+    file, y = (csv_file(506), "y") if regresses(method) else (pima, "diabetes")
+    options = ["--formula", f"{y} ~ .", "--method", method, "--resampling", "cv", "--number", "5"]
+    command = [sys.executable, "-m", "pycaretfolds", "train", file, *options]
+    with tempfile.TemporaryDirectory() as cache:
+        variables = os.environ | {"NUMBA_CACHE_DIR": cache}
+        return timeit.repeat(lambda: output(*command, env=variables), number=1, repeat=2)

@@ -7,7 +7,7 @@ import tables
 from measure import measure
 
 import pycaretfolds as pcf
-from pycaretfolds.models.registry import METHODS, model_class
+from pycaretfolds.models.registry import model_class
 
 COLUMNS = 5
 # Rows are doubled until a call takes this long, or fixed costs would hide its growth.
@@ -29,11 +29,10 @@ def training(method, rows, columns):
     )
 
 
-def growths():
-    """Yield each method, its rows, and its timings: as it is, with more rows and more columns."""
-    for method in METHODS:
-        rows = 2000
-        while min(timeit.repeat(training(method, rows, COLUMNS), number=1)) < LEAST_SECONDS:
-            rows *= 2
-        shapes = (rows, COLUMNS), (10 * rows, COLUMNS), (rows, 10 * COLUMNS)
-        yield method, rows, [measure(training(method, *shape), True) for shape in shapes]
+def timings(method):
+    """Return a number of rows, and the method's timings: on those, on more, and on more columns."""
+    rows = 2000
+    while min(timeit.repeat(training(method, rows, COLUMNS), number=1, repeat=3)) < LEAST_SECONDS:
+        rows *= 2
+    shapes = (rows, COLUMNS), (10 * rows, COLUMNS), (rows, 10 * COLUMNS)
+    return rows, [measure(training(method, *shape), False) for shape in shapes]

@@ -37,6 +37,7 @@ from measure import Case, Timing, describe_machine, measure
 
 import pycaretfolds
 from pycaretfolds.core.tolerances import EXACT
+from pycaretfolds.models.registry import METHODS
 
 SECTIONS = {
     "Splitters": splitters,
@@ -61,6 +62,9 @@ SECTIONS = {
     "Command line, whole process": commands,
     "Auditing a script": audits,
 }
+METHODS_HEAD = f"""
+| Method | First call | Later | On {growth.COLUMNS} columns | 10x the rows | 10x the columns |
+|---|---|---|---|---|---|"""
 
 
 def duration(seconds: float) -> str:
@@ -97,21 +101,20 @@ def row(case: Case) -> tuple[str, bool]:
     )
 
 
-def print_growth() -> None:
-    print(f"\n### Growth\n\n| Method | Rows | With {growth.COLUMNS} columns", end="")
-    print(" | Ten times the rows | Ten times the columns |\n|---|---|---|---|---|")
-    for method, rows, timings in growth.growths():
-        cells = [
-            f"{duration(timing.seconds)}, {timing.extra_bytes / 1e6:,.0f} MB"
-            + ("" if timing is timings[0] else f" (**{timing.seconds / timings[0].seconds:.3g}x**)")
-            for timing in timings
-        ]
-        print(f"| `{method}` | {rows:,} | {' | '.join(cells)} |", flush=True)
+def method_row(method: str) -> str:
+    """Return a method's first calls, and how its time and memory grow."""
+    rows, (usual, *larger) = growth.timings(method)
+    cells = [
+        *map(duration, commands.first_calls(method)),
+        f"{rows:,} rows: {duration(usual.seconds)}, {usual.extra_bytes / 1e6:,.0f} MB",
+        *(f"{t.seconds / usual.seconds:.3g}x, {t.extra_bytes / 1e6:,.0f} MB" for t in larger),
+    ]
+    return f"| `{method}` | {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="a pattern that a row's name must contain")
+    parser.add_argument("--only", default="", help="a pattern to find in a row's 'section: name'")
     parser.add_argument("--sizes", default="small,large,huge")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -119,24 +122,23 @@ def main() -> None:
     # Small jobs are interpreted until the loops have done enough work, so one large job goes first.
     pycaretfolds.createFolds(range(10**6))
     all_agree = True
+    print("\n| Work | Ours | Speed-up over each peer |\n|---|---|---|")
     for title, section in SECTIONS.items():
         chosen = [
             case
             for case in section.cases()
-            if case.size in arguments.sizes and re.search(arguments.only, case.name)
+            if case.size in arguments.sizes and re.search(arguments.only, f"{title}: {case.name}")
         ]
         if chosen:
-            print(f"\n### {title}\n\n| Work | Ours | Speed-up over each peer |\n|---|---|---|")
+            print(f"| **{title}** | | |")
         for case in chosen:
             line, agreed = row(case)
             all_agree &= agreed
             print(line, flush=True)
-    if re.search(arguments.only, "first call"):
-        print("\n### First call\n\n| Command | After installing | Later |\n|---|---|---|")
-        for name, cold, cached in commands.first_calls():
-            print(f"| `{name}` | {duration(cold)} | {duration(cached)} |", flush=True)
-    if re.search(arguments.only, "growth"):
-        print_growth()
+    if methods := [name for name in METHODS if re.search(arguments.only, f"Each method: {name}")]:
+        print(METHODS_HEAD)
+        for method in methods:
+            print(method_row(method), flush=True)
     sys.exit(0 if all_agree else 1)
 
 
