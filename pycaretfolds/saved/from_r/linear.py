@@ -74,6 +74,10 @@ def _family(model: Part) -> Family:
     name, link = model["family"]["family"].one, model["family"]["link"].one
     check_supported("family", name, list(DISTRIBUTIONS))
     check_supported("link", link, list(LINKS))
+    scores, means = model["linear.predictors"].numbers(), model["fitted.values"].numbers()
+    with np.errstate(all="ignore"):
+        if scores.shape == means.shape and not np.allclose(LINKS[link].mean(scores), means, EXACT):
+            raise InputError(f"Its link is named {link!r}, but is not R's link of that name.")
     return Family(name, link)
 
 

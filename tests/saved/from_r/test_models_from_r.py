@@ -189,6 +189,18 @@ def test_r_s_folds_give_r_s_scores_again(tmp_path):
     assert "trainControl" in pcf.diagnose(table["y"], old, seed=2).code
 
 
+@pytest.mark.live
+def test_a_link_that_only_has_a_usual_name_is_refused(tmp_path):
+    code = """link <- make.link("probit"); link$name <- "logit"
+        fit <- caret::train(factor(am) ~ wt, mtcars, method = "glm", family = binomial(link),
+                            trControl = caret::trainControl("none"))
+        saveRDS(fit, commandArgs(TRUE))"""
+    (tmp_path / "save.R").write_text(code)
+    subprocess.run(["Rscript", tmp_path / "save.R", tmp_path / "fit.rds"], check=True)
+    with pytest.raises(InputError, match="is not R's link of that name"):
+        readRDS(tmp_path / "fit.rds").predict({"wt": [3.0]})
+
+
 def test_without_its_rows_a_model_asks_for_new_ones(tmp_path):
     model = readRDS(written(bytes_of("train dataless"), tmp_path))
     with pytest.raises(InputError, match="Pass `newdata`"):
