@@ -41,15 +41,6 @@ def inlined(function: Callable[P, T]) -> Callable[P, T]:
     return function
 
 
-def summed_in_any_order(function: Callable[P, T]) -> Callable[P, T]:
-    """Like `inlined`, for a sum that may be vectorised, in place of a short call of BLAS.
-
-    As with BLAS, its last bits depend on the processor. Its kernel must never be interpreted.
-    """
-    _unregistered.append((function, {"forceinline": True, "fastmath": {"reassoc"}}))
-    return function
-
-
 def fused(a: float, b: float, c: float) -> float:
     """Return `a * b + c` rounded once, on any processor. Kernels may call it."""
     if not math.isfinite(rounded_twice := a * b + c):

@@ -8,7 +8,7 @@ the updates and on every stopping rule: a more precise solver would match it wor
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray
-from pycaretfolds.core.compiled import LeanKernel, subroutine, summed_in_any_order
+from pycaretfolds.core.compiled import LeanKernel, inlined, subroutine
 from pycaretfolds.models.glmnet.workspace import Classes, PathInput, PathRules, State, Trace
 
 # The defaults of glmnet.control().
@@ -53,23 +53,7 @@ def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace:
     return len(trace.lambdas)
 
 
-@summed_in_any_order
-def _dot(first: FloatArray, second: FloatArray) -> float:
-    total = 0.0
-    for row in range(len(first)):
-        total += first[row] * second[row]
-    return total
-
-
-@summed_in_any_order
-def _weighted_squares(values: FloatArray, weights: FloatArray) -> float:
-    total = 0.0
-    for row in range(len(values)):
-        total += values[row] * values[row] * weights[row]
-    return total
-
-
-@summed_in_any_order
+@inlined
 def _total(values: FloatArray) -> float:
     total = 0.0
     for row in range(len(values)):
@@ -115,7 +99,7 @@ def _measure_pull(
     for column in range(len(inputs.penalty)):
         if not (rules.uses_strong_rule and state.screened_in[column]):
             is_gram = inputs.is_gram
-            pull = abs(residuals[column] if is_gram else _dot(inputs.columns[column], residuals))
+            pull = abs(residuals[column] if is_gram else np.dot(inputs.columns[column], residuals))
             state.pull[column] = max(state.pull[column], pull) if keep_larger else pull
 
 
@@ -154,7 +138,7 @@ def _descend(
             column = predictors if visit == visits else entry_order[visit] if active_only else visit
             if column < predictors and not screened_in[column]:
                 continue
-            gradient = residuals[column] if is_gram else _dot(columns[column], residuals)
+            gradient = residuals[column] if is_gram else np.dot(columns[column], residuals)
             if column == predictors:
                 value = beta[column] + gradient / curvature[column]
             else:
@@ -242,7 +226,10 @@ def _reweight(inputs: PathInput, state: State, y: Classes, level: int) -> bool:
         residuals[row] = y.case_weights[row] * (indicators[row] - probability)
     for column in range(len(inputs.columns)):
         if column == len(inputs.penalty) or state.screened_in[column]:
-            state.curvature[column] = _weighted_squares(inputs.columns[column], weights)
+            values, squares = inputs.columns[column], y.per_row
+            for row in range(len(weights)):
+                squares[row] = values[row] * values[row]
+            state.curvature[column] = np.dot(squares, weights)
     return _total(weights) > LEAST_PROBABILITY
 
 
@@ -276,7 +263,7 @@ def _newton_step(
         # For two classes the intercept's move is judged by the curvature where it landed.
         for row in range(len(scratch)):
             scratch[row] = odds[row] / total[row] ** 2
-        state.curvature[-1] = _dot(scratch, y.case_weights)
+        state.curvature[-1] = np.dot(scratch, y.case_weights)
     for column in range(len(start)):
         if state.curvature[column] * (beta[level, column] - start[column]) ** 2 >= rules.threshold:
             return True
