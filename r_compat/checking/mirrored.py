@@ -26,7 +26,9 @@ NOT_MIRRORED = {
     "read_table": "it reads a file",
     "read_folds": "it reads a file",
     "readRDS": "it reads a file, and compare checks it against r_compat.read_train",
+    "load_model": "it reads a file",
     "write_folds": "it writes a file",
+    "save_model": "it writes a file",
 }
 
 
