@@ -23,6 +23,9 @@ LARGEST_ODDS = (1 - LEAST_PROBABILITY) / LEAST_PROBABILITY
 # Ridge never zeroes a coefficient, so its path starts where that of this alpha does.
 LEAST_ALPHA = 1e-3
 
+# BLAS would give a longer product to its own threads, which then compete with ours.
+_BLOCK = 8192
+
 
 @LeanKernel
 def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace: Trace) -> int:
@@ -51,6 +54,14 @@ def least_squares_path(inputs: PathInput, rules: PathRules, state: State, trace:
         if _ends(rules, trace, step, explained - before < rules.least_gain * explained):
             return step + 1
     return len(trace.lambdas)
+
+
+@inlined
+def _dot(first: FloatArray, second: FloatArray) -> float:
+    total = 0.0
+    for start in range(0, len(first), _BLOCK):
+        total += np.dot(first[start : start + _BLOCK], second[start : start + _BLOCK])
+    return total
 
 
 @inlined
@@ -99,7 +110,7 @@ def _measure_pull(
     for column in range(len(inputs.penalty)):
         if not (rules.uses_strong_rule and state.screened_in[column]):
             is_gram = inputs.is_gram
-            pull = abs(residuals[column] if is_gram else np.dot(inputs.columns[column], residuals))
+            pull = abs(residuals[column] if is_gram else _dot(inputs.columns[column], residuals))
             state.pull[column] = max(state.pull[column], pull) if keep_larger else pull
 
 
@@ -138,7 +149,7 @@ def _descend(
             column = predictors if visit == visits else entry_order[visit] if active_only else visit
             if column < predictors and not screened_in[column]:
                 continue
-            gradient = residuals[column] if is_gram else np.dot(columns[column], residuals)
+            gradient = residuals[column] if is_gram else _dot(columns[column], residuals)
             if column == predictors:
                 value = beta[column] + gradient / curvature[column]
             else:
@@ -229,7 +240,7 @@ def _reweight(inputs: PathInput, state: State, y: Classes, level: int) -> bool:
             values, squares = inputs.columns[column], y.per_row
             for row in range(len(weights)):
                 squares[row] = values[row] * values[row]
-            state.curvature[column] = np.dot(squares, weights)
+            state.curvature[column] = _dot(squares, weights)
     return _total(weights) > LEAST_PROBABILITY
 
 
@@ -263,7 +274,7 @@ def _newton_step(
         # For two classes the intercept's move is judged by the curvature where it landed.
         for row in range(len(scratch)):
             scratch[row] = odds[row] / total[row] ** 2
-        state.curvature[-1] = np.dot(scratch, y.case_weights)
+        state.curvature[-1] = _dot(scratch, y.case_weights)
     for column in range(len(start)):
         if state.curvature[column] * (beta[level, column] - start[column]) ** 2 >= rules.threshold:
             return True
