@@ -3,7 +3,13 @@
 import pytest
 from sklearn.utils import estimator_checks
 
-from pycaretfolds import CaretClassifier, CaretPreProcess, CaretRegressor, trainControl
+from pycaretfolds import (
+    CaretClassifier,
+    CaretPreProcess,
+    CaretRegressor,
+    trainControl,
+    twoClassSummary,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
 
@@ -45,3 +51,9 @@ def test_estimator_checks(estimator, check):
 @pytest.mark.parametrize("steps", ["scale", "pca"])
 def test_checks_of_names_and_output(check, steps):
     check("CaretPreProcess", CaretPreProcess(steps))
+
+
+def test_an_estimator_shows_just_the_settings_that_were_changed():
+    control = trainControl("cv", 5, classProbs=True, summaryFunction=twoClassSummary)
+    shown = "trainControl(method='cv', number=5, classProbs=True, summaryFunction=twoClassSummary)"
+    assert shown in repr(CaretClassifier("lda", trControl=control))

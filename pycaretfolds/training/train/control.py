@@ -1,5 +1,7 @@
 """`trainControl`: how `train` resamples, scores and chooses."""
 
+import inspect
+import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +21,7 @@ _MOST_TIMED_ROWS = 10**7
 _ANY_CASE = {name.lower(): name for name, scheme in SCHEMES.items() if scheme.any_case}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TrainControl:
     """The settings from ``trainControl``.
 
@@ -67,6 +69,17 @@ class TrainControl:
         """Name the scheme, with ``count`` resamples, as caret's printout does."""
         words = {"percent": 100 * self.p, "a_or_no": "a" if self.fixedWindow else "no"}
         return self.scheme.title.format(count=count, **words, **vars(self))
+
+    def __repr__(self) -> str:
+        """Show the method, and the settings that are not the defaults."""
+        usual = {name: _shown(value) for name, value in vars(trainControl()).items()}
+        shown = {name: _shown(value) for name, value in vars(self).items()}
+        changed = [name for name in shown if name == "method" or shown[name] != usual[name]]
+        return f"trainControl({', '.join(f'{name}={shown[name]}' for name in changed)})"
+
+
+def _shown(setting: object) -> str:
+    return setting.__name__ if inspect.isfunction(setting) else reprlib.repr(setting)
 
 
 @public
