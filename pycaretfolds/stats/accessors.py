@@ -137,7 +137,7 @@ def deviance(object: FittedModel | HasDeviance | HasDeviances) -> float | FloatA
     object : lm, glm, multinom or glmnet
         A fitted model.
     """
-    if isinstance(object, HasDeviance | HasDeviances):
+    if not isinstance(object, FittedModel) and isinstance(object, HasDeviance | HasDeviances):
         return object.deviance()
     return as_fitted_model(object).estimate.deviance
 
