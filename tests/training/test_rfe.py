@@ -255,16 +255,19 @@ def test_the_picking_rules_are_carets(r):
     assert ["".join(pickVars(table, 3)) for table in variables] == names.tolist()
 
 
-def drawing_rank(model, x, y):
-    return pd.DataFrame({"Overall": runif(x.shape[1]), "var": x.columns}).sort_values(
-        "Overall", ascending=False
-    )
+def ranking_by_draws():
+    # A local function goes to workers by value. They cannot import this module.
+    def rank(model, x, y):
+        drawn = pd.DataFrame({"Overall": runif(x.shape[1]), "var": x.columns})
+        return drawn.sort_values("Overall", ascending=False)
+
+    return lmFuncs.replace(rank=rank)
 
 
 ON_WORKERS = [
     {"rfeControl": BY_LM},
-    {"rfeControl": rfeControl(lmFuncs.replace(rank=drawing_rank), True, number=4, seeds=None)},
-    {"rfeControl": rfeControl(lmFuncs.replace(rank=drawing_rank), number=4)},
+    {"rfeControl": rfeControl(ranking_by_draws(), True, number=4, seeds=None)},
+    {"rfeControl": rfeControl(ranking_by_draws(), number=4)},
     {"rfeControl": rfeControl(rfFuncs, number=3, seeds=None), "ntree": 5},
     {"rfeControl": rfeControl(number=2), "method": "knn", "trControl": CV2},
     {"rfeControl": rfeControl(number=2, seeds=None), "method": "knn", "trControl": CV2},
