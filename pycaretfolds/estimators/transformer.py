@@ -62,8 +62,9 @@ class CaretPreProcess(TransformerMixin, CaretEstimator):  # type: ignore[misc]
         check_is_fitted(self, "preProcess_")
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         renamed = dict(zip(self._input_names(), given, strict=True))
-        kept = [renamed[name] for name in self.preProcess_.kept(self._input_names())]
-        return np.array([*kept, *self.preProcess_.fitted.components], object)
+        steps = self.preProcess_.fitted
+        kept = [renamed[name] for name in steps.remaining(self._input_names())]
+        return np.array([*kept, *steps.components], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

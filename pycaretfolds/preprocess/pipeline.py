@@ -84,6 +84,11 @@ class FittedSteps:
     names: tuple[str, ...]
     n_complete: int
 
+    def remaining(self, names: Sequence[str]) -> list[str]:
+        """Return those of these columns that are neither dropped nor turned into components."""
+        gone = {*self.method.get("remove", ()), *self.method.get("pca", ())}
+        return [name for name in names if name not in gone]
+
     @property
     def kept(self) -> IntArray | None:
         """The input position of each output column, or None for principal components."""

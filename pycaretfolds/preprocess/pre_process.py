@@ -154,7 +154,7 @@ class PreProcess(Printable):
         frame = as_new_frame(newdata, "newdata", self._stand_ins)
         method, labels = self.fitted.method, frame.columns.tolist()
         touched = {name for step, names in method.items() if step != "remove" for name in names}
-        order = self.kept(labels)
+        order = self.fitted.remaining(labels)
         if not order and "pca" not in method:
             raise InputError("The filters removed every column of `newdata`. Loosen or drop them.")
         if not touched:
@@ -175,12 +175,6 @@ class PreProcess(Printable):
             for name in order
         }
         return pd.DataFrame(parts, frame.index, copy=False)
-
-    def kept(self, names: Sequence[str]) -> list[str]:
-        """Return those of these columns that `predict` neither drops nor turns into components."""
-        method = self.fitted.method
-        gone = {*method.get("remove", ()), *method.get("pca", ())}
-        return [name for name in names if name not in gone]
 
     def _inputs(self, frame: pd.DataFrame, touched: set[str]) -> FloatArray:
         """Return the columns that pass the filters. Those no step touches need not be there."""
