@@ -275,8 +275,21 @@ def test_verify_notices_a_wrong_curve(monkeypatch):
 
 
 @pytest.mark.live
+def test_an_exact_refit_turns_on_the_last_bit_of_the_largest_lambda():
+    fit = glmnet(X, Y)
+    ours = predict(fit, X, s=0, exact=True, x=X, y=Y)
+    in_r = []
+    for nudge in (1 - 1e-14, 1 + 1e-14):
+        lambdas = [fit.lambda_[0] * nudge, *fit.lambda_[1:], 0]
+        in_r.append(np.ravel(r_compat.predict(r_compat.glmnet(X, Y, lambda_=lambdas), X, s=0)))
+    assert 1e-5 < np.abs(in_r[0] / in_r[1] - 1).max() < 1e-3
+    assert min(np.abs(np.ravel(ours) - one).max() for one in in_r) < 1e-8
+
+
+@pytest.mark.live
 def test_the_twin_takes_what_ours_takes():
-    ours, theirs = (side.cv_glmnet(X, Y, seed=1) for side in (p, r_compat))
+    lambdas = [4, 2, 1.5, 0.7, 0.1]
+    ours, theirs = (side.cv_glmnet(X, Y, lambda_=lambdas, seed=1) for side in (p, r_compat))
     for options in (
         {"newx": X[:3], "s": [1, 2]},
         {"type": "coefficients", "s": "lambda.min"},

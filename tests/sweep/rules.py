@@ -206,7 +206,8 @@ def _imputes_beside_a_boolean_with_gaps(seen):
 
 
 def _rounds_its_inputs_otherwise(seen):
-    return {"pca", "BoxCox", "YeoJohnson"} & {*seen.case.steps}
+    # The last bits of R's polynomial contrasts depend on its BLAS.
+    return {"pca", "BoxCox", "YeoJohnson"} & {*seen.case.steps} or "ordered" in seen.case.messes
 
 
 STOP, R_STOP = ("we stop",), ("R stops",)
