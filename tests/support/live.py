@@ -26,6 +26,18 @@ def why_no_r():
     return None
 
 
+@functools.cache
+def time_without_collecting():
+    """caret times its fits, and R's collection of garbage before each timing outlasts them."""
+    evaluate("""local({
+        timer <- system.time
+        formals(timer)$gcFirst <- FALSE
+        unlockBinding("system.time", baseenv())
+        assign("system.time", timer, baseenv())
+        lockBinding("system.time", baseenv())
+    })""")
+
+
 def evaluate(code):
     return session.call("eval", session.call("str2lang", code), session.call("globalenv"))
 

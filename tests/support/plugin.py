@@ -60,10 +60,13 @@ def _environment_of(item):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("live") and (reason := live.why_no_r()):
+    if not item.get_closest_marker("live"):
+        return
+    if reason := live.why_no_r():
         if item.config.getoption("--require-r") or item.config.getoption("--record"):
             pytest.exit(reason, returncode=1)
         pytest.skip(reason)
+    live.time_without_collecting()
 
 
 def pytest_itemcollected(item):

@@ -40,7 +40,6 @@ from pycaretfolds import (
     twoClassSummary,
     varImp,
 )
-from support import live
 from support.checks import assert_close
 from support.datasets import dataset
 
@@ -184,22 +183,6 @@ def is_chosen_by_rounding(profile):
     return len(errors) > 1 and errors[1] - errors[0] < 1e-14
 
 
-@pytest.fixture
-def _no_garbage_collection():
-    """caret times its fits, and R's collection of garbage before each timing outlasts them."""
-    code = """function(collects) {
-        timer <- system.time
-        formals(timer)$gcFirst <- collects
-        unlockBinding("system.time", baseenv())
-        assign("system.time", timer, baseenv())
-        lockBinding("system.time", baseenv())
-    }"""
-    live.run_r(code, False)
-    yield
-    live.run_r(code, True)
-
-
-@pytest.mark.usefixtures("_no_garbage_collection")
 @pytest.mark.live
 @pytest.mark.parametrize(
     ("family", "count"), [("lmFuncs", 45), ("rfFuncs", 40), ("caretFuncs", 15)]
