@@ -13,6 +13,7 @@ import collections
 import functools
 import itertools
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -148,3 +149,10 @@ def _default_settings():
 
     set_seed(20)
     set_collation()
+
+
+@pytest.fixture(autouse=True)
+def _no_figures_left_open():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
