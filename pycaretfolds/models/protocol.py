@@ -296,3 +296,16 @@ class Model(ABC):
     def omits_intercept(self, grid: pd.DataFrame | None) -> bool:
         """Say whether no candidate has an intercept, so that a formula may say `- 1`."""
         return False
+
+
+class SharedWorkModel(Model):
+    """A model whose fits to one sample share work. It defines `fitter`, and `fit` follows."""
+
+    @abstractmethod
+    def fitter(self, sample: Sample) -> Fitter:
+        """Do the shared work, and return `fit` for these rows."""
+
+    def fit(
+        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
+    ) -> Fit:
+        return self.fitter(sample)(candidates, streams)

@@ -14,12 +14,20 @@ from pycaretfolds.models.glmnet.result import ElasticNetPath, coefficient_sizes
 from pycaretfolds.models.glmnet.scores import class_probabilities, leading_classes, linear_scores
 from pycaretfolds.models.glmnet.solver import PathSolver, check_sample
 from pycaretfolds.models.grids import largest_first
-from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
+from pycaretfolds.models.protocol import (
+    Candidate,
+    Fit,
+    Fitter,
+    Model,
+    Parity,
+    Sample,
+    SharedWorkModel,
+)
 from pycaretfolds.rbase.stream import Stream
 
 
 @dataclass(frozen=True)
-class ElasticNet(PathOptions, Model):
+class ElasticNet(PathOptions, SharedWorkModel):
     """R's ``glmnet``: linear, logistic or multinomial regression with an elastic-net penalty.
 
     ``alpha`` runs from 0 (ridge) to 1 (lasso) and ``lambda`` is the penalty's strength. As in
@@ -82,11 +90,6 @@ class ElasticNet(PathOptions, Model):
 
     def seed_numbers(self, grid: pd.DataFrame) -> IntArray:
         return pd.factorize(grid["alpha"].to_numpy(float))[0]
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        return self.fitter(sample)(candidates, streams)
 
     def fitter(self, sample: Sample) -> Fitter:
         options = PathOptions.among(vars(self))

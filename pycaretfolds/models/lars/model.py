@@ -22,12 +22,13 @@ from pycaretfolds.models.protocol import (
     Model,
     Parity,
     Sample,
+    SharedWorkModel,
 )
 from pycaretfolds.rbase.stream import Stream
 
 
 @dataclass(frozen=True)
-class _LeastAngleModel(Model):
+class _LeastAngleModel(SharedWorkModel):
     tasks = ("regression",)
     parity = Parity.EXACT
     r_packages = ("elasticnet",)
@@ -41,11 +42,6 @@ class _LeastAngleModel(Model):
         reject_huge(sample.x)
         reject_huge(sample.y)
         return self
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        return self.fitter(sample)(candidates, streams)
 
     def fitter(self, sample: Sample) -> Fitter:
         finder = self._finder(sample)

@@ -29,13 +29,14 @@ from pycaretfolds.models.protocol import (
     Model,
     Parity,
     Sample,
+    SharedWorkModel,
 )
 from pycaretfolds.rbase import extended
 from pycaretfolds.rbase.stream import Stream
 
 
 @dataclass(frozen=True)
-class _Bayes(Model):
+class _Bayes(SharedWorkModel):
     prior: Any = None
 
     label = "Naive Bayes"
@@ -62,11 +63,6 @@ class _Bayes(Model):
 
     def simplest_first(self, grid: pd.DataFrame) -> IntArray:
         return np.argsort(grid[self._smoothing].to_numpy(float), kind="stable")
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        return self.fitter(sample)(candidates, streams)
 
     def fitter(self, sample: Sample) -> Fitter:
         summary = Summary.of(sample)

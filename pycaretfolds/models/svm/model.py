@@ -12,7 +12,15 @@ from pycaretfolds.core.arguments import flag, number, whole_number
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.models.grids import check_range, uniform_between
 from pycaretfolds.models.magnitude import reject_huge
-from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
+from pycaretfolds.models.protocol import (
+    Candidate,
+    Fit,
+    Fitter,
+    Model,
+    Parity,
+    Sample,
+    SharedWorkModel,
+)
 from pycaretfolds.models.svm import e1071, kernlab
 from pycaretfolds.models.svm.kernel_functions import KernelFunction
 from pycaretfolds.models.svm.scaling import ScaledSample, Scaling, constant_columns
@@ -59,7 +67,7 @@ class _SupportVectors(Model):
 
 
 @dataclass(frozen=True)
-class _Kernlab(_SupportVectors):
+class _Kernlab(_SupportVectors, SharedWorkModel):
     r_packages = ("kernlab",)
     shared_axis = "C"
 
@@ -82,11 +90,6 @@ class _Kernlab(_SupportVectors):
             kernlab.check_probabilities(sample.classes)
         kernlab.weights_by_class(self.class_weights, sample.classes, probabilities)
         return model
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        return self.fitter(sample)(candidates, streams)
 
     def fitter(self, sample: Sample) -> Fitter:
         data = ScaledSample.of(sample, self.scaled)

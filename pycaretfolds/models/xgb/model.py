@@ -10,7 +10,15 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, number, whole_number
 from pycaretfolds.core.arrays import IntArray
 from pycaretfolds.models.grids import check_counts, check_range, largest_first, uniform_between
-from pycaretfolds.models.protocol import Candidate, Fit, Fitter, Model, Parity, Sample
+from pycaretfolds.models.protocol import (
+    Candidate,
+    Fit,
+    Fitter,
+    Model,
+    Parity,
+    Sample,
+    SharedWorkModel,
+)
 from pycaretfolds.models.xgb.booster import package
 from pycaretfolds.models.xgb.fitted import ExtremeBoostedTrees
 from pycaretfolds.models.xgb.growth import Trainer
@@ -27,7 +35,7 @@ _OF_ONE_FIT = ("eta", "max_depth", "gamma", "colsample_bytree", "min_child_weigh
 
 
 @dataclass(frozen=True)
-class ExtremeBoosting(Model):
+class ExtremeBoosting(SharedWorkModel):
     """Boosted trees as R's xgboost 1.7 grows them, on the rows and columns that R draws.
 
     Fitting needs the `xgboost` extra, and predicting does not. `lambda_` and `alpha` penalise the
@@ -133,8 +141,3 @@ class ExtremeBoosting(Model):
             return ExtremeBoostedTrees(objective, rounds, sample.names, len(sample.classes), *trees)
 
         return fit
-
-    def fit(
-        self, sample: Sample, candidates: Sequence[Candidate], streams: Sequence[Stream]
-    ) -> Fit:
-        return self.fitter(sample)(candidates, streams)
