@@ -5,7 +5,6 @@ import inspect
 import numpy as np
 import pytest
 import sklearn
-from matplotlib import pyplot
 from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, Ridge
@@ -124,12 +123,6 @@ def suits(name, kind):
 def _one_thread():
     with threadpool_limits(1):  # on so few rows, threads mostly wait for each other
         yield
-
-
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    pyplot.close("all")
 
 
 def test_the_search_finds_estimators_functions_and_displays():
