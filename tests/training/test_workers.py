@@ -67,6 +67,8 @@ def test_local_workers_share_out_the_blas_threads(monkeypatch):
 def cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        # Every two seconds Dask would drop any idle copy of the data, and later send it again.
+        client.amm.stop()
         yield client
 
 
