@@ -34,8 +34,7 @@ def reject_infinite(values: FloatArray, name: str) -> None:
 
 
 def _reject_flagged(flagged: BoolArray, name: str, fault: str, advice: str) -> None:
-    if flagged.any():
-        count = np.count_nonzero(flagged)
+    if count := np.count_nonzero(flagged):
         raise InputError(
             f"`{name}` must have no {fault} values, but {count} of {len(flagged)} "
             f"{'is' if count == 1 else 'are'} {fault} (first at position {flagged.argmax()}). "

@@ -47,10 +47,15 @@ def as_frame(data: object, name: str) -> pd.DataFrame:
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
-    """Return `frame.columns.tolist()`, which is slow enough to show in a loop of small fits."""
-    names: Any = frame.columns.array
-    is_arrow = isinstance(names, pd.arrays.ArrowStringArray)
-    return list(names.__arrow_array__().to_pylist() if is_arrow else frame.columns.tolist())
+    """Return the names of the columns."""
+    return as_list(frame.columns)
+
+
+def as_list(labels: Any) -> list[Any]:
+    """Return `labels.tolist()`, which for text is slow enough to show in a loop of small fits."""
+    array: Any = labels.array if isinstance(labels, pd.Index) else labels
+    is_arrow = isinstance(array, pd.arrays.ArrowStringArray)
+    return list(array.__arrow_array__().to_pylist() if is_arrow else labels.tolist())
 
 
 def mark_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:

@@ -29,10 +29,10 @@ MOST_OBJECTS = 20_000_000
 
 # The low byte of an object's flags is its type.
 _SYMBOL, _ENVIRONMENT, _BYTECODE, _POINTER, _ALTREP, _REFERENCE = 1, 4, 21, 22, 238, 255
-_CHARACTER, _WEAK_REFERENCE, _S4 = 16, 23, 25
+_WEAK_REFERENCE, _S4 = 23, 25
 _CHAINS = {2: "pairlist", 3: "closure", 5: "promise", 6: "language", 17: "..."}
 _PRIMITIVES = {7: "special", 8: "builtin"}
-_ATOMIC = {10: "logical", 13: "integer", 14: "double", 15: "complex", 24: "raw"}
+_VECTORS = {10: "logical", 13: "integer", 14: "double", 15: "complex", 16: "character", 24: "raw"}
 _LISTS = {19: "list", 20: "expression"}
 _NAMED_ENVIRONMENTS = (247, 248, 249)  # by a hook's, a package's or a namespace's name
 _AN_ENVIRONMENT = RValue("environment")
@@ -80,7 +80,7 @@ def _completed(steps: Parsing) -> RValue:
         except StopIteration as finished:
             stack.pop()
             part = finished.value
-        if len(stack) > DEEPEST:
+        if len(stack) >= DEEPEST:
             raise InputError(f"Its objects are nested beyond the limit of {DEEPEST:,} levels.")
     assert isinstance(part, RValue)
     return part
@@ -98,17 +98,9 @@ class _Reader:
 
     def item(self, flags: int | None = None) -> Parsing:
         flags = self._source.integer() if flags is None else flags
+        if leaf := self._leaf(flags):
+            return leaf
         code = flags & 255
-        self._count(1)
-        if code in _FIXED:
-            return _FIXED[code]
-        if code == _REFERENCE:
-            number = flags >> 8 or self._source.integer()
-            if not 0 < number <= len(self._referable):
-                raise damaged("it refers to an object that it does not hold")
-            return self._referable[number - 1]
-        if code == _SYMBOL:
-            return self._remembered(RValue("symbol", self._strings(1)[0]))
         if code in _CHAINS:
             return (yield from self._chain(flags))
         if code == _ALTREP:
@@ -118,12 +110,24 @@ class _Reader:
         kind, content = yield from self._content(code)
         return RValue(kind, content, (yield from self._attributes(flags)))
 
+    def _leaf(self, flags: int) -> RValue | None:
+        """Read an object that has no parts, as most have none, or else return None."""
+        code = flags & 255
+        if code == _REFERENCE:
+            number = flags >> 8 or self._source.integer()
+            if not 0 < number <= len(self._referable):
+                raise damaged("it refers to an object that it does not hold")
+            return self._referable[number - 1]
+        if code in _VECTORS and not flags & _HAS_ATTRIBUTES:
+            return RValue(_VECTORS[code], self._vector(_VECTORS[code], self._length()))
+        if code == _SYMBOL:
+            return self._remembered(RValue("symbol", self._source.strings(1, self._decoded)[0]))
+        return _FIXED.get(code)
+
     def _content(self, code: int) -> Parsing:
         """Read the type and content of an object whose attributes come after them."""
-        if code in _ATOMIC:
-            return _ATOMIC[code], self._atomic(_ATOMIC[code], self._length())
-        if code == _CHARACTER:
-            return "character", self._strings(self._length())
+        if code in _VECTORS:
+            return _VECTORS[code], self._vector(_VECTORS[code], self._length())
         if code in _LISTS:
             return _LISTS[code], (yield from self._items(self._length()))
         if code in _PRIMITIVES:
@@ -141,10 +145,11 @@ class _Reader:
         raise damaged(f"R has no objects of type {code}")
 
     def _items(self, count: int) -> Parsing:
-        self._count(0, expected=count)
+        self._count(count)
         items = []
         for _ in range(count):
-            items.append((yield self.item()))
+            flags = self._source.integer()
+            items.append(self._leaf(flags) or (yield self.item(flags)))
         return items
 
     def _attributes(self, flags: int) -> Parsing:
@@ -154,13 +159,14 @@ class _Reader:
         """Read linked cells as one list. Each has attributes, a tag, a value, then the rest."""
         kind, attributes, names, items = _CHAINS[flags & 255], None, [], []
         while flags & 255 in _CHAINS:
-            own = yield from self._attributes(flags)
-            attributes = own if attributes is None else attributes
-            tag = (yield self.item()) if flags & _HAS_TAG else NULL
-            names.append(tag.content if tag.type == "symbol" else "")
-            items.append((yield self.item()))
+            has_attributes, has_tag = bool(flags & _HAS_ATTRIBUTES), bool(flags & _HAS_TAG)
+            parts = yield from self._items(has_attributes + has_tag + 1)
+            if attributes is None:
+                attributes = parts[0].items() if has_attributes else {}
+            names.append(parts[-2].content if has_tag and parts[-2].type == "symbol" else "")
+            items.append(parts[-1])
             flags = self._source.integer()
-        if (last := (yield self.item(flags))) is not NULL:
+        if (last := self._leaf(flags) or (yield self.item(flags))) is not NULL:
             names.append("")
             items.append(last)
         assert attributes is not None
@@ -181,14 +187,15 @@ class _Reader:
         if code == _ENVIRONMENT:
             yield from self._items(4)  # its parent, variables, hash table and attributes
         else:
-            self._strings(self._length())
+            self._source.strings(self._length(), self._decoded)
         return _AN_ENVIRONMENT
 
     def _bytecode(self, shared: dict[int, RValue]) -> Parsing:
         """Return the first constant, which is the expression that was compiled."""
         yield self.item()  # the instructions, which the constants follow
         constants = []
-        for _ in range(self._length()):
+        self._count(count := self._length())
+        for _ in range(count):
             if (mark := self._source.integer()) == _BYTECODE:
                 yield self._bytecode(shared)
             else:
@@ -222,7 +229,9 @@ class _Reader:
             raise damaged("a vector has a negative length")
         return length
 
-    def _atomic(self, kind: str, count: int) -> Any:
+    def _vector(self, kind: str, count: int) -> Any:
+        if kind == "character":
+            return np.asarray(self._source.strings(count, self._decoded), object)
         if kind == "raw":
             return self._source.array("u1", count)
         if kind == "complex":
@@ -233,9 +242,6 @@ class _Reader:
         values = stored != 0 if kind == "logical" else stored
         missing = stored == NA_INTEGER
         return np.ma.array(values, mask=missing) if missing.any() else values
-
-    def _strings(self, count: int) -> Any:
-        return np.array(self._source.strings(count, self._decoded), object)
 
     def _decoded(self, flags: int, encoded: bytes) -> str:
         if flags & 255 != STRING_TYPE:
@@ -252,9 +258,9 @@ class _Reader:
         self._referable.append(value)
         return value
 
-    def _count(self, objects: int, expected: int = 0) -> None:
+    def _count(self, objects: int) -> None:
         self._objects += objects
-        if self._objects + expected > MOST_OBJECTS:
+        if self._objects > MOST_OBJECTS:
             raise InputError(
                 f"It declares more than the limit of {MOST_OBJECTS:,} objects, so it is damaged "
                 "or too large. Save just the part that is needed."

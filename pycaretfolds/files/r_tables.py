@@ -37,22 +37,25 @@ def read_r_table(data: bytes, options: Options) -> pd.DataFrame:
         return as_table(objects[name], options)
 
 
-def as_table(table: RValue, options: Options) -> pd.DataFrame:
-    """Convert a data frame or a matrix."""
+def as_table(table: RValue, options: Options, index: pd.Index | None = None) -> pd.DataFrame:
+    """Convert a data frame or a matrix. An `index` takes the place of its `row_names`."""
     found = list(_columns(table, "", options))
     names = distinct_names([name for name, _ in found], options)
     columns = dict(zip(names, (column for _, column in found), strict=True))
-    index = row_names(table)
+    index = row_names(table) if index is None else index
     if any(len(column.content) != len(index) for column in columns.values()):
         raise damaged("a column does not have one value for each row")
-    frame = pd.DataFrame({name: as_vector(column) for name, column in columns.items()})
+    vectors = {name: as_vector(column) for name, column in columns.items()}
+    frame = pd.DataFrame(vectors, copy=False)
     units = {
         name: column.attribute("units")[0]
         for name, column in columns.items()
         if "difftime" in column.attribute("class")
     }
     frame.attrs.update({UNITS_KEY: units} if units else {})
-    return frame.set_axis(index) if columns else frame
+    if columns:
+        frame.index = index
+    return frame
 
 
 def is_table(value: RValue) -> bool:
@@ -114,6 +117,8 @@ def _columns(value: RValue, name: str, options: Options) -> Iterator[tuple[str, 
 
 def as_vector(value: RValue) -> Any:
     """Convert a vector, keeping factors, dates and missing values. A difftime is its numbers."""
+    if value.type == "double" and not value.attributes and not np.isnan(value.content).any():
+        return value.content
     values, classes = np.ma.getdata(value.content), value.attribute("class")
     missing = np.ma.getmaskarray(value.content)
     if "haven_labelled_spss" in classes:

@@ -17,7 +17,7 @@ from pycaretfolds.formula.interpreter import Interpreter
 from pycaretfolds.formula.limits import leave_out
 from pycaretfolds.formula.numeric_columns import plain_columns
 from pycaretfolds.formula.terms import Terms, terms_of_columns, terms_of_formula
-from pycaretfolds.formula.values import Numbers, Value, to_column
+from pycaretfolds.formula.values import Numbers, Text, Value, missing_in, to_column
 from pycaretfolds.rbase.factor import Factor, without_rows
 
 #: From this many rows, a level for each is taken for an identifier rather than a small example.
@@ -245,6 +245,25 @@ def _plain_encoder(terms: Terms, are_integers: tuple[bool, ...]) -> Encoder:
     return Encoder.of(terms, Memory(kinds), {})
 
 
+def _design_of_plain_columns(terms: Terms, data: pd.DataFrame) -> Design | None:
+    """Skip the interpreter for a few complete columns of numbers, whatever kind the outcome is."""
+    if terms.plain_names is None:
+        return None
+    if found := plain_columns(data, terms.plain_names):
+        outcome = Numbers(found.values[0], integer=found.are_integers[0])
+        encoder = _plain_encoder(terms, found.are_integers)
+        return encoder._plain_design(data, outcome, found.values[1:])
+    if not (found := plain_columns(data, terms.plain_names[1:])):
+        return None
+    scope = Interpreter(data)
+    classes = scope.variable(terms.variables[0])
+    if not isinstance(classes, Factor | Text) or missing_in(classes).any():
+        return None
+    encoder = _plain_encoder(terms, (False, *found.are_integers))
+    memory = Memory(encoder.memory.kinds | scope.memory.kinds)
+    return replace(encoder, memory=memory)._plain_design(data, classes, found.values)
+
+
 def design_of_terms(
     terms: Terms,
     data: pd.DataFrame,
@@ -253,10 +272,8 @@ def design_of_terms(
     keep_incomplete: bool = False,
 ) -> Design:
     """`build_design` for a formula that is already expanded."""
-    if usable is None and terms.plain_names and (found := plain_columns(data, terms.plain_names)):
-        outcome = Numbers(found.values[0], integer=found.are_integers[0])
-        encoder = _plain_encoder(terms, found.are_integers)
-        return encoder._plain_design(data, outcome, found.values[1:])
+    if usable is None and (plain := _design_of_plain_columns(terms, data)):
+        return plain
     if any(map(terms.drops, terms.terms)):
         warn(f"The response is also a term of {terms.formula}. That term is dropped, as in R.")
     scope = Interpreter(data)

@@ -176,7 +176,7 @@ def _same(first: Any, second: Any) -> bool:
 
 def _without_rows(value: Value) -> Value:
     if isinstance(value, Numbers):
-        return replace(value, values=_NO_NUMBERS)
+        return Numbers(_NO_NUMBERS, value.meaning, value.per_row, value.integer, value.unit)
     return without_rows(value) if isinstance(value, Factor) else _NO_TEXT
 
 
@@ -186,7 +186,7 @@ def _in_units_of(kind: Numbers, value: Numbers) -> Numbers:
         return replace(in_unit(value, kind.unit), meaning=kind.meaning)
     if (kind.meaning, value.meaning) == ("date-times", "dates"):
         return replace(kind, values=value.values * SECONDS_PER_DAY)
-    return replace(value, unit=kind.unit)
+    return value if value.unit == kind.unit else replace(value, unit=kind.unit)
 
 
 def _conformed(value: Value, kind: Value, name: str) -> Value:
@@ -198,7 +198,7 @@ def _conformed(value: Value, kind: Value, name: str) -> Value:
         if isinstance(value, Numbers) and value.meaning == kind.meaning:
             # One missing value turns a pandas column of integers into floats.
             integer = kind.integer and (value.integer or not (value.values % 1 > 0).any())
-            return replace(value, integer=integer)
+            return value if integer == value.integer else replace(value, integer=integer)
         if (missing := missing_in(value)).all():
             return replace(kind, values=np.full(len(missing), np.nan))
     elif not isinstance(value, Numbers) or missing_in(value).all():

@@ -3,6 +3,7 @@
 In a loop of fits, taking the columns out one Series at a time costs more than the fit.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -43,7 +44,8 @@ def plain_columns(data: pd.DataFrame, names: Sequence[str]) -> NumericColumns | 
     """Copy these columns, provided that they are few, numeric, complete and finite."""
     if len(data) * len(names) > _MOST_CELLS:
         return None
-    arrays = [array for array in map(NumberArrays(data).find, names) if array is not None]
+    found = map(NumberArrays(data).find, names)
+    arrays: list[Any] = list(itertools.takewhile(lambda array: array is not None, found))
     if len(arrays) < len(names) or not np.isfinite(values := np.array(arrays, np.float64)).all():
         return None
     return NumericColumns(values, tuple([array.dtype.kind != "f" for array in arrays]))

@@ -11,9 +11,16 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError
-from pycaretfolds.core.tables import as_floats, kind_of
+from pycaretfolds.core.tables import as_floats, as_list, kind_of
 from pycaretfolds.formula.limits import MOST_LEVELS, too_many_levels
-from pycaretfolds.rbase.factor import Factor, as_factor, labels_as_found
+from pycaretfolds.rbase.factor import (
+    Factor,
+    as_factor,
+    collated,
+    distinct_values,
+    labels_as_found,
+    spelt,
+)
 from pycaretfolds.rbase.times import SECONDS_IN
 
 Meaning = Literal["numbers", "booleans", "dates", "date-times", "durations"]
@@ -82,7 +89,7 @@ def missing_in(value: Value) -> BoolArray:
     if isinstance(value, Factor):
         return value.codes < 0
     if isinstance(value, Text):
-        return value.values.isna().to_numpy()
+        return np.asarray(value.values.array.isna())
     if isinstance(value, Numbers):
         return np.isnan(value.values)
     return functools.reduce(np.logical_or, map(np.isnan, value.columns))
@@ -136,17 +143,19 @@ def to_factor(value: Numbers | Text | Factor, label: str, most: float = MOST_LEV
     """R's `as.factor`. Too many levels are refused before the slow work of sorting them."""
     if isinstance(value, Factor):
         return value
-    codes, distinct = pd.factorize(to_column(value))
+    codes, distinct = distinct_values(to_column(value))
     if len(distinct) > most:
         raise InputError(
             f"A factor may have at most {MOST_LEVELS:,} levels, but "
             + too_many_levels(label, len(distinct))
         )
+    if isinstance(value, Text):
+        return collated(spelt(codes, as_list(distinct), False, label))
     found = pd.Series(distinct)
-    if isinstance(value, Numbers) and value.meaning in ("dates", "date-times"):
+    if value.meaning in ("dates", "date-times"):
         seconds = np.floor(found) * SECONDS_PER_DAY if value.meaning == "dates" else found
         found = pd.Series([_spelt_time(elapsed, label) for elapsed in seconds], dtype=object)
-    elif isinstance(value, Numbers) and value.integer and (found.abs() < 2**31).all():
+    elif value.integer and (found.abs() < 2**31).all():
         found = found.astype(np.int64)
     ranked = as_factor(found, label)
     return replace(ranked, codes=np.append(ranked.codes, -1).astype(np.int32)[codes])
@@ -171,5 +180,5 @@ def to_text(value: Numbers | Text | Factor, label: str) -> Text:
     if isinstance(value, Text):
         return value
     labels = to_labels(value, label)
-    spelt = np.array([*labels.levels, None], object)[labels.codes]
-    return Text(pd.Series(spelt, dtype=object), is_per_row(value))
+    texts = np.array([*labels.levels, None], object)[labels.codes]
+    return Text(pd.Series(texts, dtype=object), is_per_row(value))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.core.tables import kind_of
+from pycaretfolds.core.tables import column_names, kind_of
 
 #: Sums of squares of numbers beyond this may overflow.
 LARGEST = 1e150
@@ -96,7 +96,7 @@ def may_tie(x: FloatArray) -> bool:
 
 def as_matrix(frame: pd.DataFrame, names: Sequence[str]) -> FloatArray:
     """Return these numeric columns as floats. It may be a view: do not write."""
-    chosen = frame if list(names) == frame.columns.tolist() else frame[list(names)]
+    chosen = frame if list(names) == column_names(frame) else frame[list(names)]
     try:
         return chosen.to_numpy(np.float64)
     except (TypeError, ValueError):  # pd.NA has no float value
@@ -107,7 +107,7 @@ def numeric_names(frame: pd.DataFrame) -> tuple[str, ...]:
     """Name the columns that hold numbers, which booleans and factors do not."""
     return tuple(
         name
-        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
+        for name, dtype in zip(column_names(frame), frame.dtypes.tolist(), strict=True)
         if dtype.kind in "fiu" or kind_of(frame[name], name) == "number"
     )
 

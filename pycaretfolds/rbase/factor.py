@@ -10,7 +10,7 @@ import pandas as pd
 
 from pycaretfolds.core.arrays import BoolArray, IntArray
 from pycaretfolds.core.errors import InputError, quote_list
-from pycaretfolds.core.tables import as_categorical, kind_of
+from pycaretfolds.core.tables import as_categorical, as_list, kind_of
 from pycaretfolds.rbase.collation import text_order
 from pycaretfolds.rbase.formatting import as_character
 
@@ -75,13 +75,12 @@ def as_factor(column: pd.Series, name: str) -> Factor:
     kind = kind_of(column, name)
     if kind == "factor":
         labels = as_categorical(column)
-        return _spelt(labels.codes, labels.categories.tolist(), bool(labels.ordered), name)
+        return spelt(labels.codes, as_list(labels.categories), bool(labels.ordered), name)
     if kind == "text":
-        found = labels_as_found(column, name)
-        return found.with_levels(text_order(found.levels))
+        return collated(labels_as_found(column, name))
     codes, values = pd.factorize(column, sort=True)
     if kind != "number":
-        return _spelt(codes, values.tolist(), False, name)
+        return spelt(codes, values.tolist(), False, name)
     # Numbers that agree to 15 digits share a level.
     merged, levels = pd.factorize(np.array([as_character(value) for value in values], object))
     first = np.unique(merged, return_index=True)[1]
@@ -90,11 +89,22 @@ def as_factor(column: pd.Series, name: str) -> Factor:
 
 def labels_as_found(column: pd.Series, name: str) -> Factor:
     """Code a column's distinct values in order of first appearance."""
-    codes, values = pd.factorize(column)
-    return _spelt(codes, values.tolist(), False, name)
+    codes, values = distinct_values(column)
+    return spelt(codes, as_list(values), False, name)
 
 
-def _spelt(codes: IntArray, values: list[Any], ordered: bool, name: str) -> Factor:
+def distinct_values(column: pd.Series) -> tuple[IntArray, Any]:
+    """Return what `pd.factorize` does, without the cost of an index of the values."""
+    return pd.factorize(column.values if isinstance(column.dtype, np.dtype) else column.array)
+
+
+def collated(labels: Factor) -> Factor:
+    """Put the levels in R's order of text."""
+    return labels.with_levels(text_order(labels.levels))
+
+
+def spelt(codes: IntArray, values: list[Any], ordered: bool, name: str) -> Factor:
+    """Name each level as R spells its value."""
     levels = tuple(map(as_character, values))
     if len(set(levels)) < len(levels):
         clashes = pd.Index(levels)[pd.Index(levels).duplicated()]

@@ -1,11 +1,12 @@
 """Least squares with R's treatment of aliased columns."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
 from pycaretfolds.core.tolerances import SHORTCUT
 
 ALIASING_TOLERANCE = 1e-7
@@ -64,11 +65,11 @@ def _blocks(x: FloatArray, y: FloatArray) -> Iterator[FloatArray]:
 def stacked_triangle(blocks: Iterable[FloatArray]) -> FloatArray:
     """Return R of the QR of a matrix that comes in blocks of rows."""
     blocks = iter(blocks)
-    triangle = np.linalg.qr(next(blocks), "r")
+    triangle = _triangle(next(blocks))
     width = triangle.shape[1]
     for block in blocks:
         if len(triangle) < width:
-            triangle = np.linalg.qr(np.vstack([triangle, block]), "r")
+            triangle = _triangle(np.vstack([triangle, block]))
         else:
             from scipy.linalg.lapack import dtpqrt  # slow to import, and small fits do without
 
@@ -77,22 +78,33 @@ def stacked_triangle(blocks: Iterable[FloatArray]) -> FloatArray:
     return triangle
 
 
+def _triangle(x: FloatArray) -> FloatArray:
+    """Return R of the QR. numpy's own mode takes a third longer on a small matrix."""
+    packed = np.linalg.qr(x, "raw")[0].T[: x.shape[1]]
+    return np.where(_upper_cells(*packed.shape), packed, 0.0)
+
+
+@functools.lru_cache(maxsize=8)
+def _upper_cells(rows: int, columns: int) -> BoolArray:
+    return np.triu(np.ones((rows, columns), bool))
+
+
 def _without_aliased(
     triangle: FloatArray, judged: int, tolerance: float
 ) -> tuple[IntArray, FloatArray]:
     """Return the kept ones of the first `judged` columns, and the triangle without the others."""
     floors = tolerance * np.hypot.reduce(triangle[:, :judged], axis=0, initial=0.0)
-    kept = np.flatnonzero(floors > 0)
+    kept = (floors > 0).nonzero()[0]
     start = 0
     if len(kept) < judged:
-        triangle = np.linalg.qr(np.delete(triangle, np.flatnonzero(floors == 0), axis=1), mode="r")
+        triangle = _triangle(np.delete(triangle, np.flatnonzero(floors == 0), axis=1))
     while True:
         size = min(len(kept), len(triangle))
-        weak = np.abs(np.diagonal(triangle)[start:size]) < floors[kept[start:size]]
-        if not weak.any():
+        weak = np.abs(triangle.diagonal()[start:size]) < floors[kept[start:size]]
+        if not np.count_nonzero(weak):
             return kept[:size], triangle
         start += int(weak.argmax())
         kept, triangle = np.delete(kept, start), np.delete(triangle, start, axis=1)
-        corner = np.linalg.qr(triangle[start:, start:], mode="r")
+        corner = _triangle(triangle[start:, start:])
         triangle = triangle[: start + len(corner)]
         triangle[start:, start:] = corner

@@ -239,7 +239,7 @@ class GeneralizedEstimate(Estimate):
         elif type == "pearson":
             gaps *= np.sqrt(weights / distribution.variance(self.fitted))
         elif type == "deviance":
-            shares = weights * distribution.deviance(self.rows.y, self.fitted)
+            shares = weights * distribution.deviance(self.rows.y)(self.fitted)
             gaps = np.copysign(np.sqrt(np.maximum(shares, 0)), gaps) * (self.df_residual > 0)
         return gaps
 
@@ -259,7 +259,7 @@ class GeneralizedEstimate(Estimate):
 
     @np.errstate(all="ignore")
     def _deviance_at(self, means: FloatArray) -> float:
-        each = self.family.distribution.deviance(self.rows.y, means)
+        each = self.family.distribution.deviance(self.rows.y)(means)
         return float(self.rows.prior_weights @ each)
 
     @functools.cached_property

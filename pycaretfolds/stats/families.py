@@ -24,8 +24,8 @@ class Distribution:
     statsmodels: str
     default_link: str
     variance: Curve
-    #: Each row's deviance, from outcomes and means.
-    deviance: Callable[[FloatArray, FloatArray], Any]
+    #: From the outcomes, what gives each row's deviance at some means.
+    deviance: Callable[[FloatArray], Curve]
     #: None for a quasi family, which has no likelihood.
     log_likelihood: likelihoods.LogLikelihood | None
     #: The means to start from, from outcomes and weights.
@@ -40,10 +40,11 @@ def _y_log_ratio(y: FloatArray, mu: FloatArray) -> Any:
     return y * np.log(np.maximum(y, _TINY) / mu)
 
 
-def _binomial_deviance(y: FloatArray, mu: FloatArray) -> Any:
-    if ((y == 0) | (y == 1)).all():  # then one of the two terms is zero
-        return -2 * np.log(np.abs(1 - y - mu))
-    return 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+def _binomial_deviance(y: FloatArray) -> Curve:
+    failures = 1 - y
+    if not np.count_nonzero(y * failures):  # then one of the two terms is zero
+        return lambda mu: -2 * np.log(np.abs(failures - mu))
+    return lambda mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 
 
 _BINOMIAL = Distribution(
@@ -62,7 +63,7 @@ _POISSON = Distribution(
     "Poisson",
     "log",
     variance=lambda mu: mu,
-    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
+    deviance=lambda y: lambda mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
     log_likelihood=likelihoods.poisson,
     start=lambda y, weights: y + 0.1,
     outcomes="numbers of at least 0",
@@ -75,7 +76,7 @@ DISTRIBUTIONS = {
         "Gaussian",
         "identity",
         variance=np.ones_like,
-        deviance=lambda y, mu: (y - mu) ** 2,
+        deviance=lambda y: lambda mu: (y - mu) ** 2,
         log_likelihood=likelihoods.gaussian,
     ),
     "binomial": _BINOMIAL,
@@ -84,7 +85,7 @@ DISTRIBUTIONS = {
         "Gamma",
         "inverse",
         variance=np.square,
-        deviance=lambda y, mu: -2 * (np.log(y / mu) - (y - mu) / mu),
+        deviance=lambda y: lambda mu: -2 * (np.log(y / mu) - (y - mu) / mu),
         log_likelihood=likelihoods.gamma,
         outcomes="numbers above 0",
         allows_outcome=lambda y: y > 0,
@@ -94,7 +95,7 @@ DISTRIBUTIONS = {
         "InverseGaussian",
         "1/mu^2",
         variance=lambda mu: mu**3,
-        deviance=lambda y, mu: (y - mu) ** 2 / (y * mu**2),
+        deviance=lambda y: lambda mu: (y - mu) ** 2 / (y * mu**2),
         log_likelihood=likelihoods.inverse_gaussian,
         outcomes="numbers above 0",
         allows_outcome=lambda y: y > 0,

@@ -34,8 +34,10 @@ def _logistic(eta: FloatArray) -> Any:
 
 
 def _logistic_slope(eta: FloatArray) -> Any:
-    odds = np.exp(eta)
-    return np.where(np.abs(eta) > _LOGIT_LIMIT, EPSILON, odds / (1 + odds) ** 2)
+    slope = np.exp(eta)
+    slope /= (1 + slope) ** 2
+    slope[np.abs(eta) > _LOGIT_LIMIT] = EPSILON
+    return slope
 
 
 def _probability(values: Any) -> Any:

@@ -15,7 +15,7 @@ from pycaretfolds.core.arguments import (
     reject_unknown,
     whole_number,
 )
-from pycaretfolds.core.arrays import FloatArray
+from pycaretfolds.core.arrays import BoolArray, FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE, LeastSquares
 from pycaretfolds.stats.families import Family
@@ -85,19 +85,22 @@ def reweighted_least_squares(
     Warns where R warns.
     """
     link, distribution = family.link, family.distribution
-    x, y, weights = rows.x, rows.y, rows.prior_weights
+    x, y, deviances_at = rows.x, rows.y, distribution.deviance(rows.y)
+
+    def weighted(values: FloatArray) -> FloatArray:
+        return values if rows.weights is None else rows.weights * values
 
     def point_at(eta: FloatArray) -> _Point:
         mu = link.mean(eta)
-        deviance = float((weights * distribution.deviance(y, mu)).sum())
-        allowed = link.allows(eta).all() and distribution.allows_mean(mu).all()
-        return _Point(eta, mu, deviance if allowed and np.isfinite(deviance) else np.nan)
+        deviance = float(weighted(deviances_at(mu)).sum())
+        allowed = _all(link.allows(eta)) and _all(distribution.allows_mean(mu))
+        return _Point(eta, mu, deviance if allowed and math.isfinite(deviance) else math.nan)
 
     is_empty = not x.shape[1]
     if start is not None or is_empty:
         start_eta = rows.plus_offset(np.zeros(len(y)) if start is None else x @ start)
     point = point_at(_first_eta(rows, family) if start_eta is None else start_eta)
-    if np.isnan(point.deviance):
+    if math.isnan(point.deviance):
         raise _no_valid_fit(family)
     steps = WeightedSteps(x, min(ALIASING_TOLERANCE, rule.epsilon / 1000))
     accepted, lowest = start, math.inf
@@ -105,8 +108,8 @@ def reweighted_least_squares(
     while not converged and iteration < rule.maxit:
         iteration += 1
         slope = link.slope(point.eta)
-        working_weights = weights * slope**2 / distribution.variance(point.mu)
-        if not np.isfinite(working_weights).all():
+        working_weights = weighted(slope**2) / distribution.variance(point.mu)
+        if not _all(np.isfinite(working_weights)):
             raise _no_valid_fit(family)
         explained = point.eta if rows.offset is None else point.eta - rows.offset
         solved = steps.solve(working_weights, explained, (y - point.mu) / slope, accepted)
@@ -116,7 +119,7 @@ def reweighted_least_squares(
         proposed = np.where(aliased, 0.0, solved.coefficients)
         previous, point = point, point_at(rows.plus_offset(steps.predict(proposed)))
         halvings = 0
-        while np.isnan(point.deviance):
+        while math.isnan(point.deviance):
             if accepted is None or halvings == rule.maxit:
                 raise _no_valid_fit(family)
             proposed, halvings = (proposed + accepted) / 2, halvings + 1
@@ -140,6 +143,11 @@ def reweighted_least_squares(
     _warn_of_extreme_means(point.mu, family)
     solution = solved._replace(coefficients=np.where(aliased, np.nan, proposed))
     return Reweighted(solution, working_weights, iteration, converged)
+
+
+def _all(flags: BoolArray) -> bool:
+    """On few rows, `flags.all()` takes three times as long."""
+    return np.count_nonzero(flags) == len(flags)
 
 
 def _first_eta(rows: Observations, family: Family) -> FloatArray:

@@ -20,7 +20,7 @@ from pycaretfolds.rbase.least_squares import (
 
 _FEWEST_CELLS = 2**15
 # BLAS multiplies a block this small on one thread, and without copying it first.
-_BLOCK_ROWS, WIDEST_NARROW = 256, 60
+_BLOCK_ROWS, WIDEST_NARROW = 64, 60
 _CACHED_ROWS, _SECTION_ROWS = 2**12, 2**14
 # Squares nearer than this to the ends of a float's range may have lost digits.
 _LEAST_SQUARE = 1e-200
@@ -103,7 +103,8 @@ def _weighted_products(x: FloatArray, weights: FloatArray, target: FloatArray) -
             rows, factors = x[part], weights[part]
             if is_narrow and len(rows) == _CACHED_ROWS:
                 shape = (-1, _BLOCK_ROWS, width)
-                scaled = (rows * factors[:, np.newaxis]).reshape(shape)
+                # On short rows, einsum is twice as fast as broadcasting.
+                scaled = np.einsum("ij,i->ij", rows, factors).reshape(shape)
                 products[:-1] += (scaled.mT @ rows.reshape(shape)).sum(axis=0)
             else:
                 scaled = rows * np.sqrt(factors)[:, np.newaxis]

@@ -39,10 +39,14 @@ attach_caret <- function() {
 
 # caret's code for each method looks its functions up in the workspace, then on the search path.
 isolate <- function() {
-  before <- list(options = options(DEFAULT_OPTIONS), search = search(), hidden = hide_masks())
-  if (!identical(before$search, own_search_path)) attach_usual_names()
+  before <- list(options = options(DEFAULT_OPTIONS), attached = attached(), hidden = hide_masks())
+  if (!identical(search(), own_search_path)) attach_usual_names()
   before
 }
+
+attached <- function() lapply(seq_along(search()), as.environment)
+
+position_of <- function(scope, scopes) Position(function(one) identical(one, scope), scopes)
 
 attach_usual_names <- function() {
   others <- setdiff(search(), c(".GlobalEnv", paste0("package:", c("base", USUAL_PACKAGES))))
@@ -63,8 +67,11 @@ restore <- function(before) {
     for (put_back in before$hidden) put_back()
     options(before$options)
   })
-  for (name in setdiff(search(), before$search)) {
-    suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+  # Not by name: a call inside a call attaches a second "r_compat".
+  for (scope in attached()) {
+    if (is.na(position_of(scope, before$attached))) {
+      suppressWarnings(detach(pos = position_of(scope, attached()), force = TRUE))
+    }
   }
   NULL
 }

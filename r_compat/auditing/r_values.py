@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.files.options import Options
 from pycaretfolds.files.r_objects import RValue
-from pycaretfolds.files.r_tables import as_table, as_vector
+from pycaretfolds.files.r_tables import as_table, as_vector, row_names
+
+_LENIENT = Options(used=lambda name: False)
+# Names of terms and statistics recur from call to call. Those of rows seldom do.
+_MOST_NAMES_SHARED = 100
 
 
 def python_value(value: RValue) -> Any:
@@ -16,10 +21,7 @@ def python_value(value: RValue) -> Any:
     if value.type == "NULL":
         return None
     if "data.frame" in value.attribute("class"):
-        table = as_table(value, Options(used=lambda name: False))
-        is_counted = isinstance(table.index, pd.RangeIndex)
-        table.index = pd.RangeIndex(1, len(table) + 1) if is_counted else _labels(table.index)
-        return table
+        return as_table(value, _LENIENT, _row_labels(value))
     names = value.attribute("names")
     if value.type == "list":
         items = [python_value(item) for item in value.content]
@@ -30,17 +32,25 @@ def python_value(value: RValue) -> Any:
     return pd.Series(vector, _labels(names)) if names else vector
 
 
+def _row_labels(table: RValue) -> pd.Index:
+    stored = table.attributes["row.names"]
+    if stored.type == "integer" and not np.ma.is_masked(stored.content):
+        return pd.Index(stored.content, np.int64)
+    names = row_names(table)
+    return names + 1 if isinstance(names, pd.RangeIndex) else _labels(names)
+
+
 def _array(cells: Any, value: RValue) -> Any:
     array = cells.reshape(value.attribute("dim"), order="F")
     if "dimnames" not in value.attributes or array.ndim > 2:
         return array
     titles = value.attributes["dimnames"].attribute("names") or [None, None]
     axes = [
-        None if names.content is None else pd.Index(names.content, name=title or None)
+        None if names.content is None else _index(names.content).rename(title or None)
         for names, title in zip(value.attributes["dimnames"].content, titles, strict=False)
     ]
     if "table" not in value.attribute("class") and axes[0] is not None:
-        axes[0] = _labels(axes[0])
+        axes[0] = _labels(value.attributes["dimnames"].content[0].content)
     return pd.Series(array, *axes) if array.ndim == 1 else pd.DataFrame(array, *axes)
 
 
@@ -52,7 +62,11 @@ def _labels(names: "Sequence[str] | pd.Index[Any]") -> Any:
             return pd.Index(texts.astype(np.int64), dtype=np.int64)
     except (TypeError, ValueError, OverflowError):
         pass
-    return pd.Index(texts)
+    return _index(texts)
+
+
+def _index(names: Any) -> pd.Index:
+    return index_of(names) if 0 < len(names) <= _MOST_NAMES_SHARED else pd.Index(names)
 
 
 def single(value: RValue | None) -> Any:

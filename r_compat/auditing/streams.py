@@ -1,5 +1,6 @@
 """Where a call's own draws begin, given that its arguments may have drawn too."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pycaretfolds.core.errors import InputError
+from pycaretfolds.files.r_objects import NA_INTEGER
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.rbase.twister import WORDS
 
@@ -24,7 +26,7 @@ class Draws:
             return Stream(0)  # with no draw, the generator does not matter
         if not self._is_usual():
             raise InputError("The script chose a generator other than R's default.")
-        return Stream.from_r(self.states[name])
+        return _parsed(np.ma.filled(self.states[name], NA_INTEGER).tobytes()).copy()
 
     def _is_usual(self) -> bool:
         return all(state[0] in (403, 10403) for state in self.states.values())
@@ -50,6 +52,12 @@ class Draws:
             raise InputError("An argument set the seed after the call had begun to draw.")
         stream.uniforms(count)
         return stream
+
+
+@functools.lru_cache(maxsize=2)
+def _parsed(state: bytes) -> Stream:
+    """Most calls begin where the one before ended, and many draw nothing."""
+    return Stream.from_r(np.frombuffer(state, np.int32))
 
 
 def draws_between(start: Stream, end: Stream, most: int) -> int | None:

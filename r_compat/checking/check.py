@@ -176,7 +176,7 @@ def _matching_floats(quantity: str, ours: Any, theirs: Any, tolerance: float) ->
         or left.shape != right.shape
         or not left.size
         or (left.ndim > 1 and isinstance(ours, pd.DataFrame) != isinstance(theirs, pd.DataFrame))
-        or not all(a.tolist() == b.tolist() for a, b in zip(*axes, strict=False))
+        or not all(a.is_(b) or a.tolist() == b.tolist() for a, b in zip(*axes, strict=False))
     ):
         return None
     largest = float(_gaps(left, right).max())  # NaN if any value is missing or infinite

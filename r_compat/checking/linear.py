@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import gathering_warnings
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.tolerances import EXACT, SEPARATED
 from pycaretfolds.stats.criteria import AIC, LogLik
 from pycaretfolds.stats.dispatch import r_method
@@ -61,7 +62,7 @@ def _numbers(summary: Any) -> pd.Series:
     found = {name: getattr(summary, name) for name in _SUMMARY_NUMBERS if hasattr(summary, name)}
     if (fstatistic := getattr(summary, "fstatistic", None)) is not None:
         found |= {f"F {name}": value for name, value in fstatistic.items()}
-    return pd.Series(found, dtype=float)
+    return pd.Series(np.array(list(found.values()), float), index_of(found))
 
 
 def compare_predictions(ours: Prediction[Any], theirs: Prediction[Any]) -> Findings:

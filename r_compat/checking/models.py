@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.errors import InputError, gathering_warnings
+from pycaretfolds.core.indexes import index_of
 from pycaretfolds.core.tolerances import EXACT, SEPARATED, YEO_JOHNSON
 from pycaretfolds.models.registry import METHODS, model_class
 from pycaretfolds.training.kfold_lm.result import KFoldLM
@@ -134,7 +135,10 @@ def _fitted(model: Train, kind: str) -> Any:
 
 def by_plain_name(values: Any) -> Any:
     """caret quotes and escapes a term's name once more for each formula that it passes through."""
-    return values.rename(index=lambda name: re.sub(r"[`\\]", "", str(name).translate(_ESCAPED)))
+    names = (re.sub(r"[`\\]", "", str(name).translate(_ESCAPED)) for name in values.index.tolist())
+    renamed = values.copy(deep=False)
+    renamed.index = index_of(names)
+    return renamed
 
 
 def compare_keyed(

@@ -62,6 +62,15 @@ def test_a_callback_may_call_r_and_its_error_passes_through_try(in_r):
         in_r(code, Callback(lambda x: 1 // 0))
 
 
+def test_a_call_inside_a_call_leaves_the_search_path_as_it_was(in_r):
+    in_r('function() invisible(attach(list(), name = "own"))')
+    before = in_r("function() search()").tolist()
+    session.call("lapply", [1, 2], Callback(lambda x: session.call("sum", x)))
+    after = in_r('function() {on.exit(detach("own")); search()}').tolist()
+
+    assert after == before
+
+
 def test_threads_get_their_own_answers():
     cars = dataset("mtcars")
 
