@@ -29,6 +29,25 @@ def test_main(r):
 def test_older(r):
     assert r("function() Sys.getenv('PYCARETFOLDS_ENVIRONMENT')")[0] == "older"
 """
+CRASHES = """
+import os, pathlib, pytest
+
+def crash_once(name):
+    if not pathlib.Path(name).exists():
+        pathlib.Path(name).touch()
+        os._exit(1)
+
+@pytest.mark.live
+def test_once_in_r():
+    crash_once("in_r")
+
+@pytest.mark.live
+def test_always_in_r():
+    os._exit(1)
+
+def test_once_without_r():
+    crash_once("without_r")
+"""
 
 
 def test_different_questions_have_different_fingerprints():
@@ -98,3 +117,8 @@ def test_another_environment_records_its_own_tests_for_the_main_one_to_replay(ru
     assert "1 failed, 2 passed, 1 deselected" in unrecorded
     assert "2 passed, 2 deselected" in run_pytest(TWO_ENVIRONMENTS, "--record", environment="older")
     assert "= 2 passed, 2 deselected" in run_pytest(TWO_ENVIRONMENTS, "-m", "not live")
+
+
+@pytest.mark.live
+def test_only_a_live_test_gets_a_second_run_after_a_crash_and_only_one(run_pytest):
+    assert "2 failed, 1 passed, 2 rerun" in run_pytest(CRASHES, "-n1", "--max-worker-restart=9")

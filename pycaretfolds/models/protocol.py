@@ -123,6 +123,8 @@ class Fit(ABC):
 
     #: Whether caret still scores its probabilities on a resample that `fails_on_gaps`.
     probabilities_survive_gaps: ClassVar[bool] = False
+    #: Whether R makes the draws of `predict` even when asked for probabilities alone.
+    draws_for_probabilities: ClassVar[bool] = False
     #: Whether caret asks it for its `predictors`, rather than list all of a formula's variables.
     caret_lists_predictors: ClassVar[bool] = True
 

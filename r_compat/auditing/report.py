@@ -57,7 +57,13 @@ class Audit(Printable):
     software: str
 
     def __bool__(self) -> bool:
-        return self.error is None and {call.verdict for call in self.calls} == {"match"}
+        all_match = all(call.verdict == "match" for call in self.calls)
+        return self.error is None and all_match and self._has_work
+
+    @property
+    def _has_work(self) -> bool:
+        """To set a seed proves nothing about a script."""
+        return any(call.function != "set.seed" for call in self.calls)
 
     @property
     def verdict(self) -> str:
@@ -65,6 +71,8 @@ class Audit(Printable):
         total, counts = len(self.calls), collections.Counter(call.verdict for call in self.calls)
         if not total:
             found = "No call to a function that pycaretfolds mirrors was found"
+        elif not self._has_work:
+            found = "No call to a function that pycaretfolds mirrors was found, but for set.seed"
         elif counts["match"] == total:
             found = f"All {total:,} calls match" if total > 1 else "The one call matches"
         else:

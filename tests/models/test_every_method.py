@@ -1,13 +1,15 @@
 """Settings that cut across the methods, each against caret."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from pycaretfolds import train, trainControl
+from pycaretfolds import Stream, train, trainControl
 from pycaretfolds.formula.contrasts import polynomial_contrasts
 from pycaretfolds.models.registry import METHODS, model_class
 from support.checks import assert_close
 from support.datasets import dataset
+from support.r_arithmetic import needs_reference_exp
 from support.train_parity import train_both
 
 pytestmark = pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
@@ -137,3 +139,35 @@ def test_a_glm_that_diverges_depends_on_rounding_in_r_too(r):
     }"""
     forwards, backwards = r(code, dataset("GermanCredit").iloc[600:800]).to_numpy()
     assert np.abs(forwards - backwards).max() > 1
+
+
+@pytest.mark.parametrize("method", ["knn", "lda", "qda", "multinom", "nnet", "treebag", "ranger"])
+def test_predicting_tied_rows_draws_what_r_draws_for_each_type(r, method):
+    rng = np.random.default_rng(0)
+    table, new = (pd.DataFrame(rng.integers(0, 4, (n, 3)), columns=list("abc")) for n in (90, 40))
+    classes = (table["a"] + rng.integers(0, 3, 90)) // 2
+    # Far out, one class takes all, and the other two tie at zero.
+    table, new = table.assign(y=pd.Categorical.from_codes(classes, list("pqr"))), new * 9 - 9
+    table["a"] *= 1 + table["y"].cat.codes
+    chosen = {
+        "nnet": {"tuneGrid": pd.DataFrame({"size": [3], "decay": [0.0]})},
+        "treebag": {"nbagg": 4},
+        "ranger": {"num_trees": 4},
+    }.get(method, {})
+    code = """function(table, new, method, chosen) {
+        control <- trainControl("none", classProbs = TRUE)
+        names(chosen) <- sub("_", ".", names(chosen))
+        set.seed(1)
+        fit <- do.call(train, c(list(y ~ ., table, method = method, trControl = control), chosen))
+        sapply(c("raw", "prob"), function(type) {set.seed(2); predict(fit, new, type); runif(1)})
+    }"""
+    control = trainControl("none", classProbs=True)
+    fit = train("y ~ .", table, method, trControl=control, seed=1, **chosen)
+    after = {}
+    for type in ("raw", "prob"):
+        fit.predict(new, type, seed=(stream := Stream(2)))
+        after[type] = stream.uniforms(1)[0]
+
+    needs_reference_exp(r)
+    assert after == r(code, table, new, method, chosen).to_dict()
+    assert after["raw"] != Stream(2).uniforms(1)[0]

@@ -189,6 +189,14 @@ def test_a_script_that_stops_reports_the_calls_so_far(ending, message):
 
 
 @live
+def test_a_seed_alone_is_no_pass():
+    result = audited("set.seed(1)\nx <- rexp(3)")
+    assert outline(result) == [(1, "set.seed", "match")]
+    assert not result
+    assert "but for set.seed" in result.verdict
+
+
+@live
 def test_a_script_as_windows_saves_it():
     Path("my analysis").mkdir()
     path = Path("my analysis", "week 1 (é).R")

@@ -7,6 +7,9 @@ of the tests that run, and leaves those of the others as they are.
 A test marked `environment("NAME")` needs the R of environments/NAME.yml. It runs live, and is
 recorded, only under `tools/with_r.py --environment NAME`, which runs no other test. Elsewhere it
 replays its answers. A `method` parameter marks a test too: see `live.environment_of`.
+
+After thousands of fits, R's packages now and then crash the process that they run in. Under `-n`,
+a live test whose worker dies runs once more in another, and the summary counts it as "rerun".
 """
 
 import collections
@@ -30,6 +33,8 @@ settings.load_profile("seeded")
 _new_answers = collections.defaultdict(dict)
 _collected_tests = collections.defaultdict(set)
 _finished_tests = collections.defaultdict(set)
+# By node id.
+_live_tests, _crashed_tests = set(), set()
 
 
 def pytest_addoption(parser):
@@ -68,6 +73,23 @@ def pytest_runtest_setup(item):
             pytest.exit(reason, returncode=1)
         pytest.skip(reason)
     live.time_without_collecting()
+
+
+def pytest_runtest_logreport(report):
+    if "live" in report.keywords:
+        _live_tests.add(report.nodeid)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_handlecrashitem(crashitem, report, sched):
+    if crashitem in _live_tests - _crashed_tests:
+        _crashed_tests.add(crashitem)
+        sched.mark_test_pending(crashitem)
+        report.outcome = "rerun"
+
+
+def pytest_report_teststatus(report):
+    return ("rerun", "R", "RERUN") if report.outcome == "rerun" else None
 
 
 def pytest_itemcollected(item):

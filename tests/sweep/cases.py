@@ -16,6 +16,8 @@ class Needs:
     options: dict = field(default_factory=dict)
     #: More options, where the outcome is a number.
     for_numbers: dict = field(default_factory=dict)
+    #: More options, where the inputs' last bits differ from R's and a long fit would magnify that.
+    for_inexact_inputs: dict = field(default_factory=dict)
     least_rows: int = 40
     most_classes: int = 3
     longest_tuning: int = 3
@@ -32,7 +34,8 @@ NEEDS = {
     "leapForward": Needs(crashes_on_labels=True),
     "leapBackward": Needs(crashes_on_labels=True),
     "qda": Needs(least_rows=80),
-    "nnet": Needs(for_numbers={"linout": True}),
+    "nnet": Needs(for_numbers={"linout": True}, for_inexact_inputs={"maxit": 5}),
+    "multinom": Needs(for_inexact_inputs={"maxit": 5}),
     "rf": Needs({"ntree": 15}),
     "ranger": Needs({"num_trees": 12}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),
@@ -53,6 +56,7 @@ _STEPS = [
     ["YeoJohnson"],
     ["zv", "pca"],
 ]
+_INEXACT_STEPS = {"pca", "BoxCox", "YeoJohnson"}
 _METRIC_OF = {"twoClassSummary": "ROC", "mnLogLoss": "logLoss"}
 _FORMULAS = ["y ~ .", "y ~ .", "y ~ .", "y ~ . - {c}", "y ~ . + {a}:{c}", "y ~ . + log({c})"]
 _LINEAR_FORMULAS = [*_FORMULAS, "y ~ . - 1", "y ~ . - {c} + poly({c}, 2)", "y ~ . + offset({c})"]
@@ -116,6 +120,9 @@ def draw_case(method, seed):
     arguments = needs.options | _preparation(random, model, messes, by_formula, sensible)
     if not classes and sensible:
         arguments |= needs.for_numbers
+    # The last bits of R's polynomial contrasts depend on its BLAS.
+    if _INEXACT_STEPS & {*arguments.get("preProcess", ())} or "ordered" in messes:
+        arguments |= needs.for_inexact_inputs
     if model.parameters:
         arguments["tuneLength"] = (
             1 if control["method"] == "none" else random.randint(1, needs.longest_tuning)

@@ -205,11 +205,6 @@ def _imputes_beside_a_boolean_with_gaps(seen):
     )
 
 
-def _rounds_its_inputs_otherwise(seen):
-    # The last bits of R's polynomial contrasts depend on its BLAS.
-    return {"pca", "BoxCox", "YeoJohnson"} & {*seen.case.steps} or "ordered" in seen.case.messes
-
-
 STOP, R_STOP = ("we stop",), ("R stops",)
 NO_SCORE = ("we stop", "we lack")
 TUNING = ("train", "fit")
@@ -293,11 +288,6 @@ RULES = [
         methods=("nb",), row="test_nb_gives_no_score_where_r_renumbers_text",
     ),
     Rule(
-        "a network on inputs whose last bits differ", LISTED, (*NUMBERS, "bestTune"), ("values",),
-        _rounds_its_inputs_otherwise, methods=NETWORKS,
-        row="test_after_components_nnet_strays_from_r_as_r_does_from_itself",
-    ),
-    Rule(
         "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
         _is_separable_in_r, methods=("glmnet",),
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
@@ -323,9 +313,9 @@ RULES = [
         row="test_rf_keeps_the_meaning_of_text_where_r_renumbers_it",
     ),
     Rule(
-        "rf on components of collinear columns, whose signs may flip", LISTED, NUMBERS, ("values",),
-        lambda seen: "pca" in seen.case.steps and "duplicate" in seen.case.messes, methods=("rf",),
-        row="test_components_of_exactly_collinear_columns_are_rs_up_to_sign",
+        "components of collinear columns, whose signs may flip", LISTED, NUMBERS, ("values",),
+        lambda seen: "pca" in seen.case.steps and "duplicate" in seen.case.messes,
+        methods=("rf", "nnet"), row="test_components_of_exactly_collinear_columns_are_rs_up_to_sign",
     ),
     Rule(
         "a glm under separation", LISTED, NUMBERS, ("values",),
@@ -408,7 +398,7 @@ RULES = [
         "oneSE with no spread", ANSWERED, ("train",), R_STOP,
         lambda seen: seen.case.control.get("selectionFunction") == "oneSE"
         and _lacks_a_spread(seen),
-        message="could not be determined|missing value where TRUE/FALSE",
+        message="could not be determined|missing value where TRUE/FALSE|invalid 'times'|NA/NaN/Inf",
     ),
     Rule(
         "oneSE with one candidate, for which R chooses NA", ANSWERED, ("bestTune",), ("values",),

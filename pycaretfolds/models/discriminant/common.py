@@ -61,6 +61,8 @@ class DiscriminantFit(FiniteFit):
     priors: FloatArray
     means: FloatArray
 
+    draws_for_probabilities = True
+
     @abstractmethod
     def _log_densities(self, x: FloatArray) -> FloatArray:
         """Return them shaped (classes with rows, rows), up to a constant per row."""

@@ -70,6 +70,7 @@ class NeighbourFit(FiniteFit):
     k: IntArray
 
     fails_on_gaps = True
+    draws_for_probabilities = True
 
     def predict(self, x: FloatArray, streams: Sequence[Stream]) -> Array:
         if self.classes:

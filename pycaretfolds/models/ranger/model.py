@@ -133,6 +133,7 @@ class ResampleFit(Fit):
     threads: int | None
 
     fails_on_gaps = True
+    draws_for_probabilities = True
     # On a resample, caret asks for the classes too.
     _predictions_for_probabilities = 2
 

@@ -48,7 +48,9 @@ class FinalFit:
             table, na_action_of(na_action or default), explicit=na_action is not None
         )
         with drawing_from(seed) as stream:
-            values = predict_finite(self.fit, x, [stream], type == "prob", gaps=True)[-1][0]
+            keeps_draws = type == "raw" or self.fit.draws_for_probabilities
+            streams = [stream if keeps_draws else stream.copy()]
+            values = predict_finite(self.fit, x, streams, type == "prob", gaps=True)[-1][0]
         if (np.isnan(values) if values.dtype.kind == "f" else values < 0).any():
             self._warn_of_unusable_rows(x)
         if self.limits is not None:
