@@ -99,6 +99,27 @@ def test_duplicate_columns_share_their_slope_under_a_ridge_penalty():
     assert_close(slopes["copy"], slopes["wt"])
 
 
+def test_a_copy_always_shares_its_slope_where_rounding_lets_rs_join_late(r):
+    def table(seed):
+        values = np.random.default_rng(seed).normal(size=(30, 5)).round(3)
+        drawn = pd.DataFrame(values, columns=list("abcdy"))
+        return drawn.assign(copy=drawn["d"], y=drawn["y"] + drawn["a"] + 0.3 * drawn["d"])
+
+    code = """function(tables) sapply(tables, function(d) {
+        path <- elasticnet::enet(as.matrix(d[names(d) != "y"]), d$y, 7)$beta.pure
+        c(path[nrow(path), "d"], max(abs(path[, "d"] - path[, "copy"])))
+    })"""
+    tables = list(map(table, range(60)))
+    their_ends, their_gaps = np.asarray(r(code, tables))
+    paths = [final("ridge", {"lambda": [7]}, one, "y ~ .").finalModel.beta_pure for one in tables]
+    is_shared = their_gaps < 1e-8
+
+    for path in paths:
+        assert_close(path["d"], path["copy"])
+    assert_close(np.array([path["d"].iloc[-1] for path in paths])[is_shared], their_ends[is_shared])
+    assert 0.5 < is_shared.mean() < 1
+
+
 def aliased_table(seed, cause):
     tall, wide = random_table(seed, 30, 4), random_table(seed, 10, 14)
     return {

@@ -1,6 +1,7 @@
 """`train`'s "rpart2" and "treebag", against caret's."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pycaretfolds import Stream, predict, train, trainControl, varImp
@@ -102,3 +103,19 @@ def test_the_bag_prints_as_rs(r):
     code = "function() capture.output(ipred::ipredbagg(iris$Species, iris[1:4], nbagg = 3))"
     fit = train(*case("iris"), "treebag", trControl=trainControl("none"), nbagg=3)
     assert str(fit.finalModel).strip() == "\n".join(r(code)).strip()
+
+
+def test_treebag_keeps_the_meaning_of_text_where_r_renumbers_it(r):
+    labels = ["a"] * 2 + ["b", "c", "d"] * 20
+    x = pd.DataFrame({"label": labels})
+    y = x["label"].map({"a": 0.0, "b": 10.0, "c": 50.0, "d": 90.0})
+    code = """function(x, y) sapply(list(x, data.frame(label = factor(x$label))), function(x) {
+        set.seed(1)
+        fit <- train(x, y, "treebag", trControl = trainControl("none"))
+        predict(fit, x[3, , drop = FALSE])
+    })"""
+    as_text, as_factor = r(code, x, y)
+    fit = train(x, y, "treebag", trControl=trainControl("none"), seed=1)
+
+    assert_close(fit.predict(x[2:3]), [as_factor])
+    assert as_factor <= 10 < as_text

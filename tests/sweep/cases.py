@@ -22,7 +22,7 @@ class Needs:
     most_classes: int = 3
     longest_tuning: int = 3
     never: tuple = ()
-    #: R stops at text and booleans in `x`, so it is given them as factors.
+    #: R stops or crashes at text or booleans in `x`, so it is given them as factors.
     factors_in_r: bool = False
     #: R hands text in `x` to Fortran as if it were numbers, and crashes.
     crashes_on_labels: bool = False
@@ -36,6 +36,7 @@ NEEDS = {
     "qda": Needs(least_rows=80),
     "nnet": Needs(for_numbers={"linout": True}, for_inexact_inputs={"maxit": 5}),
     "multinom": Needs(for_inexact_inputs={"maxit": 5}),
+    "treebag": Needs(factors_in_r=True),
     "rf": Needs({"ntree": 15}),
     "ranger": Needs({"num_trees": 12}),
     "gbm": Needs({"verbose": False}, least_rows=90, factors_in_r=True),

@@ -126,14 +126,24 @@ def _lacks_a_spread(seen):
     return spreads is None or spreads.isna().any() or (spreads == 0).any()
 
 
-def _is_past_the_rank(seen):
-    if not seen.we_say("The predictors have rank"):
-        return False
-    asked = seen.candidate["ncomp"]
+def _rank_and_width(seen):
+    """Of the training rows' model matrix, not counting the intercept."""
     numbers = seen.training_rows().ffill().bfill()
     matrix = model_matrix(seen.case.formula or "y ~ .", numbers.assign(y=0.0)).to_numpy()
     lengths = np.linalg.norm(matrix, axis=0)
-    rank = np.linalg.matrix_rank(matrix / np.where(lengths > 0, lengths, 1)) - 1
+    varies = np.ptp(matrix, axis=0) > 0
+    return np.linalg.matrix_rank(matrix / np.where(lengths > 0, lengths, 1)) - 1, varies.sum()
+
+
+def _has_components_of_collinear_columns(seen):
+    rank, width = _rank_and_width(seen)
+    return "pca" in seen.case.steps and rank < width
+
+
+def _is_past_the_rank(seen):
+    if not seen.we_say("The predictors have rank"):
+        return False
+    asked, (rank, _) = seen.candidate["ncomp"], _rank_and_width(seen)
     # A resample can lose a level, and imputing can tie one column to another.
     may_fall = seen.gap.resample is None or _has_gaps(seen)
     return asked > rank - may_fall
@@ -288,6 +298,17 @@ RULES = [
         methods=("nb",), row="test_nb_gives_no_score_where_r_renumbers_text",
     ),
     Rule(
+        "treebag on a row that lacks every predictor", JUNK, TUNING, NO_SCORE,
+        lambda seen: seen.we_say("predicts none of them") and seen.r_says("longer object length"),
+        methods=("treebag",), row="test_a_row_with_no_predictor_costs_treebag_its_resample",
+    ),
+    Rule(
+        "an SVM after Yeo-Johnson", LISTED, NUMBERS, ("values",),
+        lambda seen: "YeoJohnson" in seen.case.steps and seen.gap.size <= ILL_CONDITIONED,
+        methods=SVMS,
+        row="test_after_yeo_johnson_the_solver_may_stop_elsewhere_as_rs_does_after_a_nudge",
+    ),
+    Rule(
         "glmnet on three separable classes", LISTED, ("fit", "prob"), ("values",),
         _is_separable_in_r, methods=("glmnet",),
         row="test_there_r_differs_as_much_from_itself_on_reversed_rows",
@@ -303,6 +324,12 @@ RULES = [
         methods=("ridge", "lasso", "enet"), row="test_a_column_that_box_cox_flattens_costs_digits",
     ),
     Rule(
+        "a copy of a column, which R's ridge may let join late", LISTED, NUMBERS, ("values",),
+        lambda seen: "duplicate" in seen.case.messes and seen.candidate["lambda"] > 0,
+        methods=("ridge", "enet"),
+        row="test_a_copy_always_shares_its_slope_where_rounding_lets_rs_join_late",
+    ),
+    Rule(
         "ridge on principal components, where every lambda ties", LISTED, ("bestTune",),
         ("values",), _ties_on_components, methods=("ridge", "enet"),
         row="test_on_principal_components_every_lambda_is_the_same_fit",
@@ -314,8 +341,8 @@ RULES = [
     ),
     Rule(
         "components of collinear columns, whose signs may flip", LISTED, NUMBERS, ("values",),
-        lambda seen: "pca" in seen.case.steps and "duplicate" in seen.case.messes,
-        methods=("rf", "nnet"), row="test_components_of_exactly_collinear_columns_are_rs_up_to_sign",
+        _has_components_of_collinear_columns, methods=("rf", "nnet"),
+        row="test_components_of_exactly_collinear_columns_are_rs_up_to_sign",
     ),
     Rule(
         "a glm under separation", LISTED, NUMBERS, ("values",),
@@ -418,6 +445,11 @@ RULES = [
         methods=("lm", "glm", *CART),
     ),
     Rule(
+        "a level found only beside gaps, of a factor that the search dropped", ANSWERED, ("train",),
+        R_STOP, lambda seen: seen.r_says("predictions failed.*has new levels? beside"),
+        methods=STEPWISE,
+    ),
+    Rule(
         "odd names for rpart", ANSWERED, ("train",), R_STOP,
         lambda seen: seen.r_says("undefined columns selected")
         and ("odd names" in seen.case.messes or "east end" in seen.case.tables.x.to_numpy()),
@@ -440,7 +472,8 @@ RULES = [
     Rule(
         "probabilities on a resample that lacks a level", ANSWERED, ("train",), R_STOP,
         lambda seen: seen.case.control.get("classProbs") and _has_scarce_level(seen),
-        message="task . failed.*has new levels? (rare|beside)", methods=("glm", *CART),
+        message="task . failed.*(has new levels? (rare|beside)|subscript out of bounds)",
+        methods=("glm", "naive_bayes", *NETWORKS, *CART),
     ),
     Rule(
         "one candidate of gbm diverges", ANSWERED, ("train",), R_STOP,
