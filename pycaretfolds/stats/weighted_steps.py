@@ -58,12 +58,8 @@ class WeightedSteps:
         return solved
 
     def predict(self, coefficients: FloatArray) -> FloatArray:
-        """Multiply in blocks, too small to wake BLAS's threads, which would spin beside ours."""
-        x = self._x
-        if len(x) <= _CACHED_ROWS:
-            return x @ coefficients
-        starts = range(0, len(x), _CACHED_ROWS)
-        return np.concatenate([x[start : start + _CACHED_ROWS] @ coefficients for start in starts])
+        """Return the linear predictor, without any offset."""
+        return product_in_blocks(self._x, coefficients)
 
     def _by_products(
         self, weights: FloatArray, target: FloatArray, known: FloatArray | None
@@ -89,6 +85,14 @@ class WeightedSteps:
         coefficients = np.full(self._x.shape[1], np.nan)
         coefficients[self._kept] = np.linalg.solve(triangle, effects)
         return LeastSquares(coefficients, self._kept, triangle, effects)
+
+
+def product_in_blocks(x: FloatArray, coefficients: FloatArray) -> FloatArray:
+    """Multiply in blocks, too small to wake BLAS's threads, which would spin beside ours."""
+    if len(x) <= _CACHED_ROWS:
+        return x @ coefficients
+    starts = range(0, len(x), _CACHED_ROWS)
+    return np.concatenate([x[start : start + _CACHED_ROWS] @ coefficients for start in starts])
 
 
 def _weighted_products(x: FloatArray, weights: FloatArray, target: FloatArray) -> FloatArray:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
+from pycaretfolds.stats.weighted_steps import product_in_blocks
 
 
 def has_needed_columns(x: FloatArray, coefficients: FloatArray, intercept: bool) -> BoolArray:
@@ -17,7 +18,8 @@ def linear_predictor(x: FloatArray, coefficients: FloatArray, intercept: bool) -
     if (is_aliased := np.isnan(coefficients[intercept:])).any():
         x = np.where(is_aliased, 0, x)
     known = np.where(np.isnan(coefficients), 0, coefficients)
-    return x @ known[1:] + known[0] if intercept else x @ known
+    product = product_in_blocks(x, known[intercept:])
+    return product + known[0] if intercept else product
 
 
 def sparse_predictor(coefficients: FloatArray, x: FloatArray) -> FloatArray:
