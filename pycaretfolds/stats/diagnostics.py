@@ -18,6 +18,8 @@ from pycaretfolds.stats.observations import times_root
 
 #: A leverage this near 1 is 1, and what would be divided by the rest is undefined.
 _ROUNDING = 1e-13
+#: Below both of these, one pass leaves a leverage, and 1 less it, right to about 1e-13.
+_WELL_CONDITIONED, _MODERATE_LEVERAGE = 1e3, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,15 @@ class Influence:
     @functools.cached_property
     def leverages(self) -> FloatArray:
         estimate = self.estimate
-        weighted = times_root(estimate.kept_x, estimate.working_weights)[estimate.has_weight]
-        # The second pass restores the digits that the first loses on an ill-conditioned matrix.
-        basis = weighted @ estimate.covariance_root
-        basis = basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
-        found = np.einsum("ij,ij->i", basis, basis)
+        weighted = times_root(estimate.kept_x, estimate.working_weights)
+        weighted = weighted if estimate.has_weight.all() else weighted[estimate.has_weight]
+        basis = estimate.covariance_root.T @ weighted.T
+        found: FloatArray = np.einsum("ij,ij->j", basis, basis)
+        if estimate.condition < _WELL_CONDITIONED and found.max() < _MODERATE_LEVERAGE:
+            return found
+        # A second pass restores the digits that the first has lost.
+        basis = np.linalg.inv(np.linalg.cholesky(basis @ basis.T)) @ basis
+        found = np.einsum("ij,ij->j", basis, basis)
         return np.where(found > 1 - _ROUNDING, 1.0, found)
 
     @property

@@ -145,6 +145,12 @@ class Estimate(ABC):
         return errors
 
     @property
+    def condition(self) -> float:
+        """About the condition number of the kept columns, each scaled to length 1."""
+        lengths = np.hypot.reduce(self.solution.triangle, axis=0, initial=0.0)
+        return float(np.linalg.norm(self.unscaled_errors * lengths))
+
+    @property
     def standard_errors(self) -> FloatArray:
         return self.unscaled_errors * math.sqrt(self.dispersion)
 

@@ -9,6 +9,7 @@ import functools
 import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.products import product_in_blocks
 from pycaretfolds.core.threads import in_threads
 from pycaretfolds.rbase.least_squares import (
     ALIASING_MARGIN,
@@ -59,7 +60,7 @@ class WeightedSteps:
 
     def predict(self, coefficients: FloatArray) -> FloatArray:
         """Return the linear predictor, without any offset."""
-        return product_in_blocks(self._x, coefficients)
+        return product_in_blocks(coefficients, self._x)
 
     def _by_products(
         self, weights: FloatArray, target: FloatArray, known: FloatArray | None
@@ -85,14 +86,6 @@ class WeightedSteps:
         coefficients = np.full(self._x.shape[1], np.nan)
         coefficients[self._kept] = np.linalg.solve(triangle, effects)
         return LeastSquares(coefficients, self._kept, triangle, effects)
-
-
-def product_in_blocks(x: FloatArray, coefficients: FloatArray) -> FloatArray:
-    """Multiply in blocks, too small to wake BLAS's threads, which would spin beside ours."""
-    if len(x) <= _CACHED_ROWS:
-        return x @ coefficients
-    starts = range(0, len(x), _CACHED_ROWS)
-    return np.concatenate([x[start : start + _CACHED_ROWS] @ coefficients for start in starts])
 
 
 def _weighted_products(x: FloatArray, weights: FloatArray, target: FloatArray) -> FloatArray:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pycaretfolds.core.arrays import BoolArray, FloatArray
-from pycaretfolds.stats.weighted_steps import product_in_blocks
+from pycaretfolds.core.products import product_in_blocks
 
 
 def has_needed_columns(x: FloatArray, coefficients: FloatArray, intercept: bool) -> BoolArray:
@@ -18,7 +18,7 @@ def linear_predictor(x: FloatArray, coefficients: FloatArray, intercept: bool) -
     if (is_aliased := np.isnan(coefficients[intercept:])).any():
         x = np.where(is_aliased, 0, x)
     known = np.where(np.isnan(coefficients), 0, coefficients)
-    product = product_in_blocks(x, known[intercept:])
+    product = product_in_blocks(known[intercept:], x)
     return product + known[0] if intercept else product
 
 
@@ -26,7 +26,9 @@ def sparse_predictor(coefficients: FloatArray, x: FloatArray) -> FloatArray:
     """Predict from each row of intercept and slopes. A zero slope ignores a missing value."""
     slopes, is_finite = coefficients[:, 1:], np.isfinite(x)
     if is_finite.all():
-        return slopes @ x.T + coefficients[:, :1]
+        if not (is_used := slopes.any(axis=0)).all():
+            slopes, x = slopes[:, is_used], x[:, is_used]
+        return product_in_blocks(slopes, x) + coefficients[:, :1]
     product = slopes @ np.where(is_finite, x, 0).T
     for column in np.flatnonzero(~is_finite.all(axis=0)):
         used, rows = np.flatnonzero(slopes[:, column]), np.flatnonzero(~is_finite[:, column])

@@ -281,8 +281,7 @@ def _cross_validate(
 @np.errstate(all="ignore")
 def _is_well_conditioned(estimate: LinearEstimate) -> bool:
     """Say whether any stable solver gives these predictions, to the shortcut's tolerance."""
-    lengths = np.hypot.reduce(estimate.solution.triangle, axis=0)
-    condition = np.linalg.norm(estimate.unscaled_errors * lengths)
+    condition = estimate.condition
     fit_to_noise = np.linalg.norm(estimate.solution.effects) / np.sqrt(estimate.deviance)
     return bool(condition * (condition + fit_to_noise) < MOST_GROWTH)
 
