@@ -44,11 +44,16 @@ def least_squares(
     x: FloatArray, y: FloatArray, tolerance: float = ALIASING_TOLERANCE
 ) -> LeastSquares:
     """Regress `y` on the columns of `x`, leaving out those that `independent_columns` drops."""
-    kept, whole = _without_aliased(stacked_triangle(_blocks(x, y)), x.shape[1], tolerance)
+    kept, whole = _without_aliased(triangle_of(x, y), x.shape[1], tolerance)
     triangle, effects = whole[: len(kept), : len(kept)], whole[: len(kept), -1]
     coefficients = np.full(x.shape[1], np.nan)
     coefficients[kept] = np.linalg.solve(triangle, effects)
     return LeastSquares(coefficients, kept, triangle, effects)
+
+
+def triangle_of(x: FloatArray, y: FloatArray) -> FloatArray:
+    """Return R of the QR of `x`, with `y` as one more column."""
+    return stacked_triangle(_blocks(x, y))
 
 
 def _blocks(x: FloatArray, y: FloatArray) -> Iterator[FloatArray]:

@@ -101,9 +101,9 @@ class Estimate(ABC):
         """Flag the rows that count as observations."""
         return self.rows.prior_weights > 0
 
-    @property
+    @functools.cached_property
     def nobs(self) -> int:
-        return int(np.count_nonzero(self.has_weight))
+        return int(np.count_nonzero(self.rows.counted_weights))
 
     @property
     def df_residual(self) -> int:

@@ -125,6 +125,10 @@ class Family(Printable):
         """Whether the outcome is a share of successes, as in the quasibinomial family too."""
         return self.distribution.statsmodels == "Binomial"
 
+    @property
+    def is_least_squares(self) -> bool:
+        return self.name == "gaussian" and self.link_name == "identity"
+
     def __str__(self) -> str:
         return f"\nFamily: {self.name} \nLink function: {self.link_name} \n"
 

@@ -23,7 +23,7 @@ def normal(weights: FloatArray, squares: float) -> float:
 
 def gaussian(rows: Observations, mu: FloatArray, deviance: float) -> float:
     """A row of weight zero has infinite variance, which makes this minus infinity, as in R."""
-    return normal(rows.prior_weights, deviance)
+    return normal(rows.counted_weights, deviance)
 
 
 def binomial(rows: Observations, mu: FloatArray, deviance: float) -> float:

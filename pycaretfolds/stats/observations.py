@@ -8,6 +8,7 @@ import numpy as np
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.formula.design import Design
+from pycaretfolds.rbase.least_squares import triangle_of
 
 INTERCEPT = "(Intercept)"
 
@@ -17,7 +18,8 @@ class Observations:
     """Complete rows. `x` is the model matrix, whose first column is the `intercept`, if any.
 
     For `cbind(successes, failures)`, `y` is the share of successes in `trials`, and `weights`
-    already counts the trials.
+    already counts the trials. If they are `condensed`, `original_weights` has one for each row that
+    they stand for.
     """
 
     x: FloatArray
@@ -27,6 +29,7 @@ class Observations:
     weights: FloatArray | None = None
     offset: FloatArray | None = None
     trials: FloatArray | None = None
+    original_weights: FloatArray | None = None
 
     @classmethod
     def of_matrix(
@@ -65,6 +68,21 @@ class Observations:
         return np.ones(len(self.y)) if self.weights is None else self.weights
 
     @property
+    def counted_weights(self) -> FloatArray:
+        """The weight of each row that a likelihood, or a count of rows, has to include."""
+        return self.prior_weights if self.original_weights is None else self.original_weights
+
+    @property
+    def count(self) -> int:
+        return len(self.counted_weights)
+
+    def condensed(self) -> "Observations":
+        """Rotate a least-squares problem into a few rows, with the same ranks and squares."""
+        triangle = triangle_of(*(times_root(a, self.weights) for a in (self.x, self.y_less_offset)))
+        x, y = triangle[:, :-1], triangle[:, -1]
+        return Observations(x, self.names, self.intercept, y, original_weights=self.counted_weights)
+
+    @property
     def y_less_offset(self) -> FloatArray:
         """What least squares has to explain."""
         return self.y if self.offset is None else self.y - self.offset
@@ -74,7 +92,7 @@ class Observations:
         return values if self.offset is None else values + self.offset
 
     def with_columns(self, columns: IntArray) -> "Observations":
-        """Keep these columns, in ascending order."""
+        """Keep these columns. The intercept, if it stays, must come first."""
         intercept = self.intercept and 0 in columns[:1]
         names = tuple(self.names[column] for column in columns.tolist())
         return replace(self, x=self.x[:, columns], names=names, intercept=intercept)

@@ -10,11 +10,10 @@ import numpy as np
 from pycaretfolds.core.arrays import FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, gathering_warnings, quote_list, warn
 from pycaretfolds.formula.rewriting import updated
-from pycaretfolds.rbase.least_squares import stacked_triangle
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.stats.model_frame import rows_of_call
-from pycaretfolds.stats.observations import Observations, times_root
+from pycaretfolds.stats.observations import Observations
 from pycaretfolds.stats.origin import TermColumns, columns_of
 from pycaretfolds.stats.reweighting import DivergedError
 
@@ -24,7 +23,7 @@ Variables = tuple[str, ...]
 
 def used_df(estimate: Estimate) -> int:
     """R's steps count each row of weight zero as a parameter, which shifts every AIC alike."""
-    return len(estimate.rows.y) - estimate.df_residual
+    return estimate.rows.count - estimate.df_residual
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Criterion:
     def of(self, estimate: Estimate) -> float:
         if isinstance(estimate, GeneralizedEstimate):
             return estimate.aic + (self.k - 2) * used_df(estimate)
-        misfit = self._of_squares(np.array(estimate.deviance), len(estimate.rows.y))
+        misfit = self._of_squares(np.array(estimate.deviance), estimate.rows.count)
         return float(misfit + self.k * used_df(estimate))
 
     def of_variants(
@@ -88,13 +87,11 @@ def without_each(
             for dropped in terms
         ]
         fits += _refits(estimate, rows, column_sets)
-    return _variants(estimate, "-", terms, [None, *fits], len(rows.y), criterion)
+    return _variants(estimate, "-", terms, [None, *fits], rows.count, criterion)
 
 
 def _is_least_squares(estimate: Estimate) -> bool:
-    if not isinstance(estimate, GeneralizedEstimate):
-        return True
-    return estimate.family.name == "gaussian" and estimate.family.link_name == "identity"
+    return not isinstance(estimate, GeneralizedEstimate) or estimate.family.is_least_squares
 
 
 def _least_squares_without(estimate: Estimate, columns: range) -> _Misfit:
@@ -136,9 +133,9 @@ def with_each_among(
     criterion: Criterion,
 ) -> list[Variant]:
     """Do `with_each` on `rows` that hold all the terms, where `layout` says."""
-    if len(rows.y) < len(estimate.rows.y):
+    if rows.count < estimate.rows.count:
         warn(
-            f"The terms to add are compared on the {len(rows.y)} of {len(estimate.rows.y)} rows "
+            f"The terms to add are compared on the {rows.count} of {estimate.rows.count} rows "
             "that have them all, as in R. Drop the incomplete rows first."
         )
     present = {frozenset(term.variables) for term in own}
@@ -147,7 +144,7 @@ def with_each_among(
         for wanted in (present, *(present | {frozenset(added)} for added in terms))
     ]
     return _variants(
-        estimate, "+", terms, _refits(estimate, rows, column_sets), len(rows.y), criterion
+        estimate, "+", terms, _refits(estimate, rows, column_sets), rows.count, criterion
     )
 
 
@@ -160,7 +157,7 @@ def _refits(
                 "R's step would silently ignore the offset of the model with no term. Keep an "
                 'intercept, or keep a term with scope={"lower": ...}.'
             )
-        rows = _compressed(rows)
+        rows = rows.condensed()
     return [_refit(like, rows.with_columns(columns)) for columns in column_sets]
 
 
@@ -170,13 +167,6 @@ def _refit(like: Estimate, rows: Observations) -> _Misfit | None:
     except DivergedError:
         return None
     return _Misfit(fit.deviance, fit.rank)
-
-
-def _compressed(rows: Observations) -> Observations:
-    """Rotate a least-squares problem into a few rows, which keeps every rank and sum of squares."""
-    both = times_root(np.column_stack([rows.x, rows.y_less_offset]), rows.weights)
-    triangle = stacked_triangle([both])
-    return Observations(triangle[:, :-1], rows.names, rows.intercept, triangle[:, -1])
 
 
 def _variants(

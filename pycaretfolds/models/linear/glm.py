@@ -97,8 +97,7 @@ class GeneralizedLinear(Model):
 
     def _is_least_squares(self, sample: Sample) -> bool:
         """Then the first step is lm's fit, and the second confirms it."""
-        is_normal = self._family(sample) == as_family("gaussian")
-        return is_normal and self._stopping_rule() == StoppingRule()
+        return self._family(sample).is_least_squares and self._stopping_rule() == StoppingRule()
 
     def family_to_fit(self, sample: Sample) -> Family:
         """Return the family, unless these rows would mislead caret."""

@@ -1,5 +1,6 @@
 """The "lmStepAIC" and "glmStepAIC" methods: `stepAIC` afresh on each resample."""
 
+import functools
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from pycaretfolds.models.linear.final_model import formula_label, origin_of, ter
 from pycaretfolds.models.linear.glm import GeneralizedLinear, GeneralizedLinearFit
 from pycaretfolds.models.linear.lm import LinearFit
 from pycaretfolds.models.protocol import Candidate, Fit, Model, Parity, Sample
-from pycaretfolds.models.subsets.columns import ColumnStage
+from pycaretfolds.models.subsets.columns import ColumnStage, complete_rows_with, rows_for_search
 from pycaretfolds.rbase.stream import Stream
 from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate, LinearEstimate
 from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
@@ -64,7 +65,9 @@ class _StepwiseModel(Model):
     ) -> Fit:
         unfitted, offered = self._unfitted(sample), _offered(sample)
         labels = [] if self._starts_empty else list(offered)
-        start = ColumnStage(sample, offered, labels, _estimator(unfitted))
+        is_least_squares = isinstance(unfitted, LinearFit) or unfitted.family.is_least_squares
+        rows_with = rows_for_search(sample, is_least_squares)
+        start = ColumnStage(rows_with, offered, labels, _estimator(unfitted))
         if _is_perfect(start.estimate):
             raise InputError(
                 f"All {len(sample.names)} predictors fit these {start.estimate.nobs} rows "
@@ -75,11 +78,9 @@ class _StepwiseModel(Model):
         last = found.stage
         coefficients = np.full(1 + len(sample.names), np.nan)
         coefficients[np.append(0, 1 + last.columns)] = last.estimate.solution.coefficients
-        seen = {
-            term.label: np.unique(last.estimate.rows.x[:, term.columns], axis=0)
-            for term in last.terms
-            if sample.names[offered[term.label][0]] in sample.factor_of
-        }
+        factors = [t for t in last.terms if sample.names[offered[t.label][0]] in sample.factor_of]
+        x = complete_rows_with(sample, last.columns).x if factors else np.zeros((0, 0))
+        seen = {term.label: np.unique(x[:, term.columns], axis=0) for term in factors}
         chosen = replace(unfitted, coefficients=coefficients)
         kept = {label: tuple(offered[label]) for label in last.labels}
         return StepwiseFit(chosen, kept, seen, found.path, criterion)
@@ -180,7 +181,10 @@ class StepwiseFit(Fit):
 
     def final_model(self, sample: Sample) -> FittedModel:
         with gathering_warnings():  # the fit has given them
-            last = ColumnStage(sample, _offered(sample), list(self.kept), _estimator(self.chosen))
+            rows_with = functools.partial(complete_rows_with, sample)
+            last = ColumnStage(
+                rows_with, _offered(sample), list(self.kept), _estimator(self.chosen)
+            )
         estimate, complete = last.estimate, ~np.isnan(sample.x[:, last.columns]).any(axis=1)
         sample = sample.take(np.flatnonzero(complete))
         model: FittedModel
