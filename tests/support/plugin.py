@@ -15,6 +15,7 @@ a live test whose worker dies runs once more in another, and the summary counts 
 import collections
 import functools
 import itertools
+import os
 import re
 import sys
 from pathlib import Path
@@ -44,8 +45,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "environment(name): needs the R of environments/NAME.yml")
-    if config.getoption("--record") and config.getoption("numprocesses", None):
-        raise pytest.UsageError("--record must run in one process; drop -n.")
+    if config.getoption("numprocesses", None):
+        if config.getoption("--record"):
+            raise pytest.UsageError("--record must run in one process; drop -n.")
+        # Each worker has a core already, and idle BLAS threads spin on the others' cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(config, items):

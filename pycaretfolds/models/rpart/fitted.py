@@ -98,9 +98,9 @@ class GrownTree:
         low = self.nodes.child[inner]
         saved = risk[inner] - risk[low] - risk[low + 1]
         least = risk[self.nodes.child == 0].sum()
-        risks = np.cumsum(np.r_[least, saved[::-1]])[::-1]
-        steps = np.r_[complexity[inner], self.cp * risk[0] if len(inner) else complexity[0]]
-        splits = np.flatnonzero(np.r_[True, steps[1:] != steps[:-1]])
+        risks = np.append(saved, least)[::-1].cumsum()[::-1]
+        steps = np.append(complexity[inner], self.cp * risk[0] if len(inner) else complexity[0])
+        splits = np.append(True, steps[1:] != steps[:-1]).nonzero()[0]
         return steps[splits], splits, risks[splits]
 
     def cp_table(self, **more: FloatArray) -> pd.DataFrame:

@@ -152,7 +152,7 @@ class Grower:
             warn("The tree has no split, so it is not cross-validated: its xerror is 0, as in R.")
             return np.zeros(1), np.zeros(1)
         with np.errstate(invalid="ignore"):  # R stays at the last subtree for a negative cp
-            limits = np.r_[10 * steps[0], np.sqrt(steps[:-1] * steps[1:])]
+            limits = np.append(10 * steps[0], np.sqrt(steps[:-1] * steps[1:]))
         price, total, has_gaps = (
             inputs.cp * risk,
             np.cumsum(inputs.weights)[-1],
@@ -174,7 +174,7 @@ class Grower:
                 price * (weight / previous),
                 weight,
             )
-            order = self.order[is_used.take(self.order)].reshape(-1, len(rows))
+            order = self.order.compress(is_used.take(self.order).ravel()).reshape(-1, len(rows))
             largest = self._loop()(inputs, rows, order, *arrays, bool(has_gaps), price, largest)[1]
             loop = add_losses.sized(10 * len(held_out) * len(limits))
             if not loop(inputs, held_out, nodes, records, surrogates, limits, sums):

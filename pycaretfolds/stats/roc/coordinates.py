@@ -131,7 +131,9 @@ def coords(
     curve = as_curve(roc, "roc")
     if flag("transpose", transpose):
         raise InputError("transpose=True is not supported. Use .T on the result.")
-    listed = [ret] if isinstance(ret, str) else list(as_column(ret, "ret"))
+    listed = (
+        [ret] if isinstance(ret, str) else list(ret if ret is _USUAL else as_column(ret, "ret"))
+    )
     names = list(_MEASURES) if listed == ["all"] else [_named("ret", name) for name in listed]
     input = _named("input", input, ("threshold", *_FALLING, *_RISING))
     method = _named("best_method", best_method, ("youden", "closest.topleft"))
