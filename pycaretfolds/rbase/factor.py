@@ -95,7 +95,8 @@ def labels_as_found(column: pd.Series, name: str) -> Factor:
 
 def distinct_values(column: pd.Series) -> tuple[IntArray, Any]:
     """Return what `pd.factorize` does, without the cost of an index of the values."""
-    return pd.factorize(column.values if isinstance(column.dtype, np.dtype) else column.array)
+    values: Any = column.values if isinstance(column.dtype, np.dtype) else column.array
+    return pd.factorize(values)
 
 
 def collated(labels: Factor) -> Factor:

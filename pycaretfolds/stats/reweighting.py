@@ -147,7 +147,7 @@ def reweighted_least_squares(
 
 def _all(flags: BoolArray) -> bool:
     """On few rows, `flags.all()` takes three times as long."""
-    return np.count_nonzero(flags) == len(flags)
+    return int(np.count_nonzero(flags)) == len(flags)
 
 
 def _first_eta(rows: Observations, family: Family) -> FloatArray:

@@ -32,10 +32,10 @@ def python_value(value: RValue) -> Any:
     return pd.Series(vector, _labels(names)) if names else vector
 
 
-def _row_labels(table: RValue) -> pd.Index:
+def _row_labels(table: RValue) -> Any:
     stored = table.attributes["row.names"]
     if stored.type == "integer" and not np.ma.is_masked(stored.content):
-        return pd.Index(stored.content, np.int64)
+        return pd.Index(stored.content, dtype="int64")
     names = row_names(table)
     return names + 1 if isinstance(names, pd.RangeIndex) else _labels(names)
 
@@ -45,7 +45,7 @@ def _array(cells: Any, value: RValue) -> Any:
     if "dimnames" not in value.attributes or array.ndim > 2:
         return array
     titles = value.attributes["dimnames"].attribute("names") or [None, None]
-    axes = [
+    axes: list[Any] = [
         None if names.content is None else _index(names.content).rename(title or None)
         for names, title in zip(value.attributes["dimnames"].content, titles, strict=False)
     ]
