@@ -38,6 +38,19 @@ def time_without_collecting():
     })""")
 
 
+@functools.cache
+def first_search_path():
+    return run_r("function() search()")
+
+
+def detach_additions():
+    """What one test attaches could mask a function for the next, as recipes does `step`."""
+    code = """function(first) {
+        for (name in setdiff(search(), first)) detach(name, character.only = TRUE, force = TRUE)
+    }"""
+    run_r(code, first_search_path())
+
+
 def evaluate(code):
     return session.call("eval", session.call("str2lang", code), session.call("globalenv"))
 

@@ -77,6 +77,7 @@ def pytest_runtest_setup(item):
             pytest.exit(reason, returncode=1)
         pytest.skip(reason)
     live.time_without_collecting()
+    live.detach_additions()
 
 
 def pytest_runtest_logreport(report):
