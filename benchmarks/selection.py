@@ -83,6 +83,15 @@ def combinations(n, p):
     }
 
 
+def rough_fix(n):
+    x = tables.with_gaps(n, 10)
+    return {
+        "ours": lambda: pcf.na_roughfix(x)["x0"],
+        "R": InR("randomForest::na.roughfix(x)$x0", x),
+        "pandas": lambda: x.fillna(x.median())["x0"],
+    }
+
+
 def box_cox(n):
     y = np.exp(tables.numbers(n))
     return {
@@ -149,6 +158,7 @@ def cases():
         yield case(f"prSummary, {n:,}", size, summary, "prSummary", n, 2)
         yield case(f"multiClassSummary, {n:,}, 3 classes", size, summary, "multiClassSummary", n, 3)
         yield case(f"findLinearCombos, {n:,} x 40", size, combinations, n, 40)
+        yield Case(f"na_roughfix, {n:,} x 10", size, partial(rough_fix, n), {"R": 3})
         yield case(f"BoxCoxTrans, {n:,}", size, box_cox, n)
         for make in (tables.regression, tables.classification):
             yield case(f"filterVarImp, {make.__name__}, {n:,} x 10", size, filter_scores, make, n)

@@ -80,6 +80,7 @@ from .preprocess.linear_combos import LinearCombos as LinearCombos
 from .preprocess.linear_combos import findLinearCombos as findLinearCombos
 from .preprocess.pre_process import PreProcess as PreProcess
 from .preprocess.pre_process import preProcess as preProcess
+from .preprocess.rough_fix import na_roughfix as na_roughfix
 from .rbase.collation import get_collation as get_collation
 from .rbase.collation import set_collation as set_collation
 from .rbase.stream import Stream as Stream
@@ -151,6 +152,7 @@ from .stats.fitting import glm as glm
 from .stats.fitting import lm as lm
 from .stats.fitting import update as update
 from .stats.intervals import confint as confint
+from .stats.intervals import confint_default as confint_default
 from .stats.prediction import Prediction as Prediction
 from .stats.roc.calls import auc as auc
 from .stats.roc.calls import ci_auc as ci_auc

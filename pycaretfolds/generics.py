@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 from pycaretfolds.core.errors import InputError
@@ -96,6 +97,14 @@ def predict(
 ) -> pd.Series[Any]: ...
 @overload
 def predict(object: Predicts[T], newdata: object = ..., *args: Any, **options: Any) -> T: ...
+@overload
+def predict(
+    object: Mapping[str, object], newdata: object = ..., *args: Any, **options: Any
+) -> dict[str, pd.Series[Any] | pd.DataFrame]: ...
+@overload
+def predict(
+    object: Sequence[object], newdata: object = ..., *args: Any, **options: Any
+) -> list[pd.Series[Any] | pd.DataFrame]: ...
 def predict(object: object, newdata: object = None, *args: Any, **options: Any) -> Any:
     """Predict for new rows, as R's ``predict`` does. Columns are matched by name.
 
@@ -107,6 +116,7 @@ def predict(object: object, newdata: object = None, *args: Any, **options: Any) 
     ----------
     object
         A fitted model, or a result of ``preProcess``, ``dummyVars`` or ``BoxCoxTrans``.
+        A dict or list of models gives one of predictions, as with caret.
     newdata : table, optional
         By default the training rows. The result has its index, and NaN for incomplete rows.
     *args, **options
@@ -133,6 +143,10 @@ def predict(object: object, newdata: object = None, *args: Any, **options: Any) 
        fit  lwr   upr
     0  5.5 -2.4  13.4
     """
+    if isinstance(object, Mapping):
+        return {name: predict(one, newdata, *args, **options) for name, one in object.items()}
+    if isinstance(object, list | tuple):
+        return [predict(one, newdata, *args, **options) for one in object]
     if isinstance(object, Fit) or (
         isinstance(object, Printable) and not hasattr(object, "predict")
     ):

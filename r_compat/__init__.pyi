@@ -21,6 +21,7 @@ from .twins.draws import runif as runif
 from .twins.draws import sample as sample
 from .twins.draws import set_seed as set_seed
 from .twins.forest import importance as importance
+from .twins.forest import na_roughfix as na_roughfix
 from .twins.forest import randomForest as randomForest
 from .twins.gbm import gbm as gbm
 from .twins.gbm import gbm_perf as gbm_perf
@@ -30,6 +31,7 @@ from .twins.generics import BIC as BIC
 from .twins.generics import anova as anova
 from .twins.generics import coef as coef
 from .twins.generics import confint as confint
+from .twins.generics import confint_default as confint_default
 from .twins.generics import cooks_distance as cooks_distance
 from .twins.generics import deviance as deviance
 from .twins.generics import fitted as fitted

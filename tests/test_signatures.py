@@ -96,6 +96,7 @@ DIFFERENCES = {
     **dict.fromkeys(("sample_n", "sample_frac"), "+group_by"),  # a table has no groups of its own
     "slice_sample": "+data +group_by data@ -_data",
     "set_seed": "sample_kind= sample_kind@",  # there is one generator
+    "svm": "+decision_values",  # R ignores it
     "train": "+folds +groups +n_jobs",
     "trainControl": "+pooled +foldSeed preProcOptions= adaptive=",  # None for R's values
     "update": "-evaluate",

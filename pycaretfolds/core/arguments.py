@@ -13,6 +13,7 @@ import numpy as np
 
 from pycaretfolds.core import unsupported
 from pycaretfolds.core.errors import InputError, quote_list, suggestion
+from pycaretfolds.core.printable import Printable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,6 +25,8 @@ NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 def argument_error(name: str, rule: str, value: object, advice: str = "") -> InputError:
     """Build the error for an argument that breaks a rule."""
     shown = reprlib.repr(value.item() if isinstance(value, np.generic) else value)
+    if isinstance(value, Printable) or hasattr(value, "columns"):  # a scrap of it says nothing
+        shown = f"of type {type(value).__name__}"
     return InputError(f"`{name}` must be {rule}, but it is {shown}.{advice}")
 
 

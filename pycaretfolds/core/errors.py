@@ -72,7 +72,9 @@ def suggestion(word: object, known: Iterable[object]) -> str:
         return str(text).lower().replace("_", "").replace(".", "")
 
     spellings = {plain(name): str(name) for name in known}
-    nearest = difflib.get_close_matches(plain(word), spellings, n=1)
+    # R would take the start of a name for the name.
+    longer = [name for name in spellings if len(plain(word)) > 2 and name.startswith(plain(word))]
+    nearest = longer if len(longer) == 1 else difflib.get_close_matches(plain(word), spellings, n=1)
     return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
 
 

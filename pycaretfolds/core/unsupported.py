@@ -92,6 +92,15 @@ _CHOICES = {
     ),
 }
 
+#: R's second names for functions that we have under the first.
+SYNONYMS = {
+    "ci": "ci.auc",
+    "coefficients": "coef",
+    "fitted.values": "fitted",
+    "nzv": "nearZeroVar",
+    "resid": "residuals",
+}
+
 _OTHER_METHODS = (
     "Run it in R with r_compat.train(..., method={!r}), or pass a scikit-learn estimator as "
     "train's `method`."
@@ -102,7 +111,7 @@ _IN_TRAIN = {
 }
 _INSTEAD = {
     "varImpPlot": "Use pycaretfolds.plots.varImpPlot.",
-    "nzv": "Use nearZeroVar.",
+    **{name.replace(".", "_"): f"Use {ours.replace('.', '_')}." for name, ours in SYNONYMS.items()},
     "getModelInfo": "modelLookup() lists the methods.",
     "compare_models": "Use resamples([first, second]).diff().",
     "diff": "Use resamples(...).diff().",

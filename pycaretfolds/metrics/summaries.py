@@ -187,7 +187,7 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
     Parameters
     ----------
     data : DataFrame
-        Has the columns ``pred`` and ``obs``, and each class's probabilities under its name.
+        Has the column ``obs``, and each class's probabilities under its name.
     lev : sequence, optional
         The classes. By default, the levels of ``obs``.
     model : optional
@@ -200,6 +200,8 @@ def mnLogLoss(data: Any, lev: Sequence[Any] | None = None, model: Any = None) ->
     {'logLoss': 0.1643}
     """
     frame = as_frame(data, "data")
+    if "obs" in frame and "pred" not in frame:  # only its gaps would count
+        frame = frame.assign(pred=frame["obs"])
     pred, obs = _classes_in_order(frame, lev)
     prob = _all_probabilities(frame, obs)
     predicted, observed, offsets = _codes(pred, obs)

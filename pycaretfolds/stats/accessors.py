@@ -58,7 +58,7 @@ def fitted(object: FittedModel | HasFittedValues) -> "pd.Series[float] | pd.Data
     Parameters
     ----------
     object : lm, glm, nnet, multinom, ksvm or svm
-        A fitted model.
+        A fitted model, or a result of ``train``.
     """
     if isinstance(object, HasFittedValues):
         return object.fitted()
@@ -83,7 +83,7 @@ def residuals(
     Parameters
     ----------
     object : lm, glm, nnet, multinom, ksvm or svm
-        A fitted model.
+        A fitted model, or a result of ``train``.
     """
     if isinstance(object, HasFittedValues):
         abbreviated("type", type or "response", ("response",))

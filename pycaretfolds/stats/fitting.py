@@ -176,6 +176,11 @@ def update(object: M, formula_: str | None = None, **changes: Any) -> M:
     >>> update(lm("y ~ .", table), "log(.) ~ . - z").formula
     'log(y) ~ x'
     """
+    if hasattr(object, "bestTune"):
+        raise InputError(
+            "update does not take a result of train. For other parameters, call train with them "
+            'as `tuneGrid`, and trainControl("none").'
+        )
     call = refittable_call(object)
     change = changes.pop("formula", formula_)
     formula = call.formula if change is None else updated(call.full_formula, change)

@@ -13,7 +13,7 @@ from pycaretfolds.core.errors import InputError, gathering_warnings, warn
 from pycaretfolds.rbase.formatting import as_character, format_numbers
 from pycaretfolds.stats import distributions
 from pycaretfolds.stats.accessors import HasDeviance
-from pycaretfolds.stats.estimates import GeneralizedEstimate
+from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.fitted import FittedModel, as_fitted_model
 
 _MOST_STEPS = 9
@@ -31,7 +31,7 @@ def confint(
 ) -> pd.DataFrame:
     """Return confidence intervals for coefficients, as R's ``confint`` does.
 
-    A glm's come from the profile likelihood, so they differ from statsmodels' ``conf_int``. They
+    A glm's come from the profile likelihood, so they differ from ``confint_default``'s. They
     are NaN where a coefficient is aliased, or its profile does not reach the level. A
     multinom's are Wald's, with rows named as in ``vcov``.
 
@@ -53,41 +53,72 @@ def confint(
        2.5 %  97.5 %
     x  -1.14    3.34
     """
-    tail = (1 - confidence_level(level)) / 2
-    shares = np.array([tail, 1 - tail])
+    shares = _shares(level)
     if isinstance(object, HasDeviance):
-        return _wald_intervals(object, parm, shares)
+        return _multinomial_intervals(object, parm, shares)
     estimate = as_fitted_model(object).estimate
+    if not isinstance(estimate, GeneralizedEstimate):
+        return _symmetric_intervals(estimate, parm, shares, estimate.df_residual)
     names, kept = estimate.rows.names, estimate.solution.kept
     chosen = _positions(parm, names)
     bounds = np.full((len(names), 2), np.nan)
-    if isinstance(estimate, GeneralizedEstimate):
-        headers = _rounded_percents(shares)
-        with gathering_warnings() as messages:
-            for position in np.flatnonzero(np.isin(kept, chosen)).tolist():
-                bounds[kept[position]] = _profile_bounds(estimate, position, shares)
-        for message in dict.fromkeys(messages):
-            warn(f"While profiling: {message}")
-    else:
-        headers = format_numbers(100 * shares, 3, scientific=False)
-        reach = np.outer(
-            estimate.standard_errors, distributions.t_quantile(shares, estimate.df_residual)
-        )
-        bounds[kept] = estimate.kept_coefficients[:, np.newaxis] + reach
-    return pd.DataFrame(
-        bounds[chosen], [names[at] for at in chosen], [f"{text} %" for text in headers]
-    )
+    with gathering_warnings() as messages:
+        for position in np.flatnonzero(np.isin(kept, chosen)).tolist():
+            bounds[kept[position]] = _profile_bounds(estimate, position, shares)
+    for message in dict.fromkeys(messages):
+        warn(f"While profiling: {message}")
+    return pd.DataFrame(bounds[chosen], [names[at] for at in chosen], _rounded_percents(shares))
+
+
+@public
+def confint_default(
+    object: FittedModel, parm: str | int | Sequence[str | int] | None = None, level: float = 0.95
+) -> pd.DataFrame:
+    """Return Wald's intervals, from the normal distribution, as R's ``confint.default`` does.
+
+    Parameters
+    ----------
+    object : lm or glm
+        A fitted model.
+    parm, level
+        As in ``confint``.
+
+    Examples
+    --------
+    >>> from pycaretfolds import glm
+    >>> counts = glm("y ~ x", "poisson", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]})
+    >>> confint_default(counts, "x").round(2)
+       2.5 %  97.5 %
+    x  -0.15    0.99
+    """
+    return _symmetric_intervals(as_fitted_model(object).estimate, parm, _shares(level), math.inf)
+
+
+def _shares(level: float) -> FloatArray:
+    tail = (1 - confidence_level(level)) / 2
+    return np.array([tail, 1 - tail])
 
 
 def _rounded_percents(shares: FloatArray) -> list[str]:
-    return [as_character(round(100 * share, 1)) for share in shares.tolist()]
+    return [f"{as_character(round(100 * share, 1))} %" for share in shares.tolist()]
 
 
-def _wald_intervals(model: HasDeviance, parm: object, shares: FloatArray) -> pd.DataFrame:
+def _symmetric_intervals(
+    estimate: Estimate, parm: object, shares: FloatArray, df: float
+) -> pd.DataFrame:
+    names = estimate.rows.names
+    chosen, bounds = _positions(parm, names), np.full((len(names), 2), np.nan)
+    reach = np.outer(estimate.standard_errors, distributions.t_quantile(shares, df))
+    bounds[estimate.solution.kept] = estimate.kept_coefficients[:, np.newaxis] + reach
+    headers = [f"{text} %" for text in format_numbers(100 * shares, 3, scientific=False)]
+    return pd.DataFrame(bounds[chosen], [names[at] for at in chosen], headers)
+
+
+def _multinomial_intervals(model: HasDeviance, parm: object, shares: FloatArray) -> pd.DataFrame:
     coefficients, covariance = model.coef(), model.vcov()
     terms = tuple(pd.DataFrame(coefficients.T).index)
     reach = np.outer(np.sqrt(np.diag(covariance)), distributions.t_quantile(shares, math.inf))
-    headers = [f"{text} %" for text in _rounded_percents(shares)]
+    headers = _rounded_percents(shares)
     bounds = pd.DataFrame(coefficients.to_numpy().reshape(-1, 1) + reach, covariance.index, headers)
     by_class = np.arange(len(bounds)).reshape(-1, len(terms))
     return bounds.iloc[by_class[:, _positions(parm, terms)].ravel()]

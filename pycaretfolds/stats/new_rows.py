@@ -27,8 +27,10 @@ class TableReader(Protocol):
     def variables(self) -> Sequence[str]:
         """The columns that it reads."""
 
-    def read(self, table: pd.DataFrame) -> tuple[FloatArray, FloatArray | None]:
-        """Return the model matrix, its intercept included, and the offset."""
+    def read(
+        self, table: pd.DataFrame, names: Sequence[str]
+    ) -> tuple[FloatArray, FloatArray | None]:
+        """Return the model matrix, whose columns have these `names`, and the offset."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,9 @@ class FormulaReader:
         used = (terms.variables[at] for at in (*terms.predictors, *terms.offsets))
         return [name for name in columns_used(used) if name in self.encoder.memory.kinds]
 
-    def read(self, table: pd.DataFrame) -> tuple[FloatArray, FloatArray | None]:
+    def read(
+        self, table: pd.DataFrame, names: Sequence[str]
+    ) -> tuple[FloatArray, FloatArray | None]:
         if self.offset is True:
             raise InputError(
                 "The model's offset was a vector, so new rows have none. Fit it with the offset in "
@@ -104,7 +108,7 @@ class RowCoder:
         if table is not None and not self._is_model_matrix(table):
             if offset is not None:
                 raise InputError("`offset` goes with a model matrix. A table's is in the formula.")
-            x, found = self.reader.read(table)
+            x, found = self.reader.read(table, self.names)
             return NewRows(self._without_aliased(x), found, table.index)
         if table is None:
             x = self._bare_matrix(newdata)

@@ -1,7 +1,7 @@
 """Asking a finished model which predictors it uses, and how it scored."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, overload
+from typing import Any, Protocol, overload, runtime_checkable
 
 import pandas as pd
 
@@ -14,6 +14,13 @@ from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.training.rfe.result import RFE
 from pycaretfolds.training.train.final_fit import FinalFit
 from pycaretfolds.training.train.result import Train
+
+
+@runtime_checkable
+class _ListsPredictors(Protocol):
+    """A direct fit that may use only some of its columns."""
+
+    def predictors(self) -> list[str]: ...
 
 
 @overload
@@ -31,7 +38,8 @@ def predictors(x: Any) -> Any:
 
     Parameters
     ----------
-    x : result of ``train``, ``rfe``, ``lm`` or ``glm``, or a dict or list of them
+    x : a model, or a dict or list of them
+        A result of ``train``, ``rfe``, ``lm``, ``glm``, ``rpart`` or ``randomForest``.
 
     Examples
     --------
@@ -48,8 +56,10 @@ def predictors(x: Any) -> Any:
         return list(x.optVariables)
     if isinstance(x, FittedModel):
         return _of_linear_model(x)
+    if isinstance(x, _ListsPredictors):
+        return x.predictors()
     if not isinstance(x, Train):
-        raise argument_error("x", "a result of train, rfe, lm or glm", x)
+        raise argument_error("x", "a result of train, rfe, lm, glm, rpart or randomForest", x)
     if not isinstance(final := x.predictor, FinalFit):
         raise InputError("This model was fitted in R. Use r_compat.predictors.")
     used = final.fit.predictors(final.sample)

@@ -15,6 +15,7 @@ direct_fit <- function(spec, arguments) {
   if (!is.null(spec$prepare)) arguments <- applied(spec$prepare, list(arguments))
   scope[[spec$name]] <- getExportedValue(spec$package, spec$name)
   for (rule in c("na.omit", "na.fail", "na.exclude", "na.pass")) scope[[rule]] <- get(rule)
+  delayedAssign("na.roughfix", randomForest::na.roughfix, assign.env = scope)
   call <- as.call(c(as.name(spec$name), under_short_names(arguments, scope)))
   predictors <- if (is.null(formula)) table else table[used_columns(formula, table)]
   found <- described_fit(spec, eval(call, scope))

@@ -40,3 +40,8 @@ forest_varimp <- function(fit, ...) {
 own_importance <- function(fit, ...) {
   getExportedValue(sub("[.]formula$", "", class(fit)[1]), "importance")(fit, ...)
 }
+
+roughly_fixed <- function(table) {
+  table[] <- lapply(table, function(column) if (is.numeric(column)) column else as.factor(column))
+  randomForest::na.roughfix(table)
+}

@@ -102,7 +102,7 @@ summary_of_final_model <- function(fit, arguments) {
 }
 
 model_generic <- function(generic, fits, arguments) {
-  call <- if (generic == "vif") car::vif else getExportedValue("stats", generic)
+  call <- getExportedValue(switch(generic, vif = "car", varImp = "caret", "stats"), generic)
   if (!is.null(arguments$weights)) arguments$weights <- prediction_weights(arguments)
   # AIC names its rows by its arguments as written, so the fits go in under short names.
   models <- setNames(lapply(fits, `[[`, "value"), paste0("model", seq_along(fits)))

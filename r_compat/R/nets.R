@@ -63,7 +63,7 @@ multinom_intervals <- function(fit, ...) {
 naive_bayes_parts <- function(fit) {
   tables <- lapply(fit$tables, function(table) {
     if (is.null(colnames(table))) colnames(table) <- c("mean", "sd")
-    as.data.frame.matrix(table)
+    setNames(as.data.frame.matrix(table), colnames(table)) # which keeps an empty label
   })
   c(list(apriori = c(fit$apriori)), setNames(tables, paste0("table_", seq_along(tables))))
 }

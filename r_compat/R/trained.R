@@ -175,6 +175,17 @@ predicted <- function(fit, newdata, type, na_action) {
   list(values = if (type == "prob") unname(as.matrix(values)) else unname(c(values)), rows = rows)
 }
 
+# pls has a layer for each number of components, of which the last is the chosen one.
+trained_per_row <- function(fit, generic) {
+  attach_packages(fit$value$modelInfo)
+  values <- getExportedValue("stats", generic)(fit$value)
+  if (length(dim(values)) == 3) values <- values[, , dim(values)[3]]
+  if (NROW(values) != nrow(training_rows(fit$value))) {
+    refuse("R's ", generic, " has other rows than the model was trained on.")
+  }
+  if (NCOL(values) > 1) unname(values) else unname(c(values))
+}
+
 training_rows <- function(fit) {
   if (is.null(fit$trainingData)) refuse("This model was saved without its data. Pass `newdata`.")
   data <- as.data.frame(fit$trainingData)

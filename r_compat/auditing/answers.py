@@ -9,6 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import r_name
 from pycaretfolds.models.direct.fit import DirectResult
 from pycaretfolds.preprocess.pre_process import PreProcess
+from pycaretfolds.rbase.names import make_names
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.resampling.folds import Folds, TimeSlices
 from pycaretfolds.resampling.rows import Rows
@@ -149,7 +150,7 @@ def _lined_up(ours: Any, theirs: Any) -> tuple[Any, Any]:
         return np.asarray(ours), np.asarray(theirs)
     if np.ndim(ours) == 2 and ours.columns.dtype.kind == "f":  # R calls lambdas s0, s1 and so on
         ours, theirs = (side.set_axis(range(side.shape[1]), axis=1) for side in (ours, theirs))
-    if not all(map(_has_row_names, (ours, theirs))):
+    if not all(map(_has_row_names, (ours, theirs))) or _are_mended(ours.index, theirs.index):
         ours, theirs = (_numbered(side) for side in (ours, theirs))
     if isinstance(ours, pd.DataFrame):
         ours, theirs = (side.rename(columns=_plain_column) for side in (ours, theirs))
@@ -164,9 +165,14 @@ def _has_row_names(values: Any) -> bool:
     return not any(map(values.index.equals, counts))
 
 
+def _are_mended(ours: pd.Index, theirs: pd.Index) -> bool:
+    """caret's lm and glm know their rows by `make.names` of the names."""
+    return not ours.equals(theirs) and make_names(list(map(str, ours))) == theirs.tolist()
+
+
 def _numbered(values: Any) -> Any:
     return values.reset_index(drop=True) if isinstance(values, pd.Series | pd.DataFrame) else values
 
 
 def _plain_column(name: object) -> str:
-    return python_name(r_name(str(name).lstrip(".")))
+    return python_name(r_name(str(name).lstrip("."))) or "X"  # as R's tables are read

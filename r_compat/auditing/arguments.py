@@ -6,7 +6,7 @@ import json
 import keyword
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -16,6 +16,8 @@ import pandas as pd
 import pycaretfolds
 from pycaretfolds.core.errors import InputError
 from pycaretfolds.files.r_objects import RValue
+from pycaretfolds.models.registry import METHODS as MODELS
+from pycaretfolds.models.registry import model_class
 from r_compat.auditing.r_values import python_value, single
 from r_compat.auditing.watched import METHODS, NUMPY_FUNCTIONS, PUBLIC_NAMES, python_name
 
@@ -130,10 +132,12 @@ class Invocation:
         """Match R's arguments to ours. The first goes by position if it `leads` in R too."""
         parameters = _parameters(function)
         given = described.attribute("names") or [""] * len(described.content)
+        names = [] if function == "expand_grid" else list(parameters)
+        names += _options_of_method(described) if function == "train" else []
         has_unnamed = "" in given[1:]
         arguments = []
         for at, (r_name, details) in enumerate(zip(given, described.content, strict=True)):
-            name = _our_name(r_name, {} if function == "expand_grid" else parameters)
+            name = _our_name(r_name, names)
             # After a formula, an unnamed argument follows `data` as it does in R.
             is_first = (at == 0 and leads) or (at == 1 and name == "data" and has_unnamed)
             annotation = str(getattr(parameters.get(name), "annotation", "Mapping"))
@@ -193,11 +197,18 @@ def _parameters(function: str) -> dict[str, inspect.Parameter]:
     return {one.name: one for one in found if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
 
 
-def _our_name(r_name: str, parameters: dict[str, inspect.Parameter]) -> str:
+def _options_of_method(described: RValue) -> list[str]:
+    """List what `train`'s `method` takes."""
+    details = described.items().get("method")
+    method = "rf" if details is None else single(details.items().get("value"))
+    return model_class(method).options() if method in MODELS else []
+
+
+def _our_name(r_name: str, parameters: Collection[str]) -> str:
     """As in R, the start of a name will do. An argument of a grid keeps no leading dot."""
     name = python_name(r_name.lstrip("."))
     name += "_" if keyword.iskeyword(name) else ""
-    longer = [known for known in parameters if known.startswith(name)]
+    longer = list({known for known in parameters if known.startswith(name)})
     return longer[0] if len(name) > 1 and len(longer) == 1 else name
 
 

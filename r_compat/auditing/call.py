@@ -126,6 +126,8 @@ class _Auditor:
 
     def _note(self, call: RecordedCall, notes: Sequence[str]) -> None:
         self._notes |= dict.fromkeys(f"Line {call.fact('line')}: {note}" for note in notes)
+        if call.fact("draws_picture"):
+            self._notes[f"Line {call.fact('line')}: draw its picture with plots.plot."] = None
         if (collation := call.collation) != "ICU":
             self._notes[
                 f'For this R\'s order of text, begin with set_collation("{collation}").'

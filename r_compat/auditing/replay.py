@@ -127,6 +127,8 @@ class Recording:
         found = _renamed(python_value(call.parts["result"]), self._renames(number))
         if call.invocation.function in _POSITIONS:
             found = found - 1
+        if found is None and call.invocation.function == "summary":
+            raise InputError("R's summary only prints here, so nothing can be compared.")
         inherited = max((self._tolerances.get(n, EXACT) for n in call.needs), default=EXACT)
         findings: list[Check | str] = []
         if ours is not None or found is not None:

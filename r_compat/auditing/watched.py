@@ -7,6 +7,7 @@ import pycaretfolds
 import r_compat
 from pycaretfolds.core.arguments import NA_ACTIONS
 from pycaretfolds.core.r_names import OTHER_CARET_FUNCTIONS
+from pycaretfolds.core.unsupported import SYNONYMS
 from r_compat.checking.mirrored import MIRRORED
 from r_compat.twins.direct import RFunction
 
@@ -28,6 +29,7 @@ _MODELLING = {
     "C50": "C5.0",
     "car": "Anova boxCox boxTidwell durbinWatsonTest linearHypothesis ncvTest outlierTest",
     "caretEnsemble": "caretEnsemble caretList caretStack",
+    "caTools": "colAUC",
     "class": "knn.cv",
     "Cubist": "cubist",
     "DMwR": "SMOTE",
@@ -37,6 +39,7 @@ _MODELLING = {
     "foreach": "%dopar%",
     "gam": "gam",
     "gbm": "gbm.fit gbm.more",
+    "glmnet": "assess.glmnet confusion.glmnet roc.glmnet",
     "ipred": "bagging",
     "kknn": "kknn train.kknn",
     "klaR": "NaiveBayes rda",
@@ -45,7 +48,7 @@ _MODELLING = {
     "lightgbm": "lgb.train lightgbm",
     "lme4": "glmer lmer",
     "lmtest": "bptest coeftest dwtest lrtest",
-    "MASS": "boxcox glm.nb lm.ridge polr rlm",
+    "MASS": "boxcox glm.nb lm.ridge polr rlm stdres studres",
     "mgcv": "bam gam",
     "mice": "mice",
     "naivebayes": "naive_bayes",
@@ -57,15 +60,16 @@ _MODELLING = {
     "party": "cforest ctree",
     "partykit": "cforest ctree",
     "pls": "mvr pcr plsr",
-    "pROC": "ci multiclass.roc",
-    "randomForest": "rfcv rfImpute tuneRF",
+    "pROC": "ci.coords ci.se ci.sp ci.thresholds multiclass.roc smooth",
+    "randomForest": "combine grow partialPlot rfcv rfImpute tuneRF",
     "recipes": "bake prep recipe",
     "ROCR": "performance prediction",
     "ROSE": "ovun.sample ROSE",
+    "rpart": "xpred.rpart",
     "rsample": "group_vfold_cv initial_time_split loo_cv mc_cv",
     "smotefamily": "SMOTE",
-    "stats": "add1 aov arima drop1 factanal hclust kmeans lm.fit loess manova nls prcomp "
-    "princomp smooth.spline TukeyHSD",
+    "stats": "add1 aov arima covratio dfbeta dfbetas dffits drop1 extractAIC factanal hclust "
+    "influence.measures kmeans lm.fit loess manova nls prcomp princomp smooth.spline TukeyHSD",
     "survival": "coxph survfit survreg",
     "tree": "cv.tree prune.misclass prune.tree tree",
     "tune": "fit_resamples last_fit tune_grid",
@@ -103,6 +107,7 @@ def what_to_watch() -> dict[str, Any]:
     of_caret = [n for n in OTHER_CARET_FUNCTIONS if not any(part in n for part in _NOT_MODELLING)]
     return {
         "mirrored": _r_spellings([*MIRRORED, *METHODS]),
+        "synonyms": SYNONYMS,
         "for_models": list(_FOR_MODELS),
         "homes": sorted({*_HOMES.split(), *(function.package for function in direct.values())}),
         "lacking": {**_by_package(_MODELLING), "caret": _r_spellings(of_caret)},

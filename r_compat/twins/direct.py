@@ -66,8 +66,11 @@ class RFunction:
 def for_r(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Spell arguments as R does, leaving out those that are None."""
     given = without_none({r_name(name): value for name, value in arguments.items()})
-    if given.get("na.action", "na.rpart") != "na.rpart":
-        given["na.action"] = na_action_of(given["na.action"]).replace("exclude", "omit")
+    rule = given.get("na.action", "na.rpart")
+    if getattr(rule, "__name__", rule) in ("na.roughfix", "na_roughfix"):
+        given["na.action"] = "na.roughfix"
+    elif rule != "na.rpart":
+        given["na.action"] = na_action_of(rule).replace("exclude", "omit")
     return given
 
 

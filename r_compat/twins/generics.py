@@ -1,6 +1,6 @@
 """R's generics, for results that were made in R."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,7 @@ from r_compat.twins.direct import RFit
 from r_compat.twins.linear_models import RModel, RSummary, r_model
 from r_compat.twins.packages import require_package
 from r_compat.twins.settings import run
+from r_compat.twins.trained import predictor_in_r
 
 
 def _made_in_r(generic: str, result: Any) -> Any:
@@ -37,6 +38,10 @@ def _generic(name: str, *models: object, **arguments: object) -> Any:
 
 def predict(object: object, newdata: object = None, *args: Any, **options: Any) -> Any:
     """Run R's ``predict``."""
+    if isinstance(object, Mapping):
+        return {name: predict(one, newdata, *args, **options) for name, one in object.items()}
+    if isinstance(object, list | tuple):
+        return [predict(one, newdata, *args, **options) for one in object]
     return _made_in_r("predict", object).predict(newdata, *args, **options)
 
 
@@ -56,16 +61,20 @@ def coef(object: object, *args: Any, **options: Any) -> Any:
 
 
 @public
-def fitted(object: RModel | RFit) -> Any:
+def fitted(object: RModel | RFit | Train) -> Any:
     """Run R's ``fitted``."""
+    if isinstance(object, Train):
+        return predictor_in_r(object, "fitted").per_row("fitted")
     if isinstance(object, RFit):
         return object.call("fitted")
     return pd.Series(r_model(object).per_row("fitted"))
 
 
 @public
-def residuals(object: RModel | RFit, type: str | None = None) -> Any:
+def residuals(object: RModel | RFit | Train, type: str | None = None) -> Any:
     """Run R's ``residuals``."""
+    if isinstance(object, Train):
+        return predictor_in_r(object, "residuals").per_row("residuals")
     if isinstance(object, RFit):
         return object.call("residuals")
     return r_model(object).per_row("residuals", type=type)
@@ -85,12 +94,26 @@ def confint(
     trace: bool = False,
 ) -> pd.DataFrame:
     """Run R's ``confint``."""
+    return _intervals("confint", object, parm, level)
+
+
+@public
+def confint_default(
+    object: RModel, parm: str | int | Sequence[str | int] | None = None, level: float = 0.95
+) -> pd.DataFrame:
+    """Run R's ``confint.default``."""
+    return _intervals("confint.default", r_model(object), parm, level)
+
+
+def _intervals(
+    function: str, object: RModel | RFit, parm: str | int | Sequence[str | int] | None, level: float
+) -> pd.DataFrame:
     model = object if isinstance(object, RFit) else r_model(object)
     names, chosen = model.coefficients.axes[-1], None
     if parm is not None:
         listed = [parm] if isinstance(parm, str | int) else parm
         chosen = [one if isinstance(one, str) else names[one] for one in listed]
-    return pd.DataFrame(object.call("confint", parm=chosen, level=level))
+    return pd.DataFrame(object.call(function, parm=chosen, level=level))
 
 
 @public

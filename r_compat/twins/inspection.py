@@ -7,6 +7,7 @@ import pandas as pd
 
 import pycaretfolds
 from pycaretfolds.training.train.result import Train
+from r_compat.twins.direct import RFit
 from r_compat.twins.linear_models import RModel
 from r_compat.twins.rfe import RRFE
 from r_compat.twins.settings import run
@@ -24,7 +25,7 @@ def predictors(x: Any) -> Any:
     if isinstance(x, RRFE):
         fit = x.predictor.fit
     else:
-        fit = x.fit if isinstance(x, RModel) else predictor_in_r(x, "predictors").fit
+        fit = x.fit if isinstance(x, RModel | RFit) else predictor_in_r(x, "predictors").fit
     return run("predictors_of", fit=fit).tolist()
 
 

@@ -21,7 +21,7 @@ from r_compat.objects import RObject
 from r_compat.twins.control import PLAIN_SETTINGS
 from r_compat.twins.direct import RFit
 from r_compat.twins.inputs import Labels, matrix_table, table_of, without_none
-from r_compat.twins.linear_models import RSummary
+from r_compat.twins.linear_models import RModel, RSummary
 from r_compat.twins.preprocess import PreProcess, steps_from_r
 from r_compat.twins.row_sets import two_sided
 from r_compat.twins.settings import drawing_from, run
@@ -74,6 +74,10 @@ class RPredictor:
         predictions: pd.Series = pd.Series(self.labels.vector(values), index, name="pred")
         return predictions
 
+    def per_row(self, generic: str) -> pd.Series | pd.DataFrame:
+        """Run a generic that gives a value, or a row of them, for each training row."""
+        return self.labelled(run("trained_per_row", fit=self.fit, generic=generic), self.index)
+
     def final_model(self) -> FinalModel:
         return FinalModel(self.coefficients, self.fit)
 
@@ -100,7 +104,7 @@ def predictor_in_r(model: Train, function: str) -> RPredictor:
 
 
 def varImp(
-    object: Train | RFit | RFE,
+    object: Train | RFit | RFE | RModel,
     useModel: bool = True,
     nonpara: bool = True,
     scale: bool = True,
@@ -110,6 +114,8 @@ def varImp(
     if isinstance(object, RFit | RFE):
         return object.varImp(scale=scale, **options)
     reject_unknown("varImp", options, ("useModel", "nonpara", "scale"))
+    if isinstance(object, RModel):
+        return object.call("varImp")
     return VarImp(*predictor_in_r(object, "varImp").importance(useModel, nonpara, scale))
 
 

@@ -151,6 +151,14 @@ def test_an_exact_prediction_fits_again(r):
         coef(fit, 0, exact=True, **again)
 
 
+def test_a_huge_first_lambda_costs_the_digits_that_it_costs_r(r):
+    """The grid of An Introduction to Statistical Learning. R measures each s from 1e10."""
+    grid, wanted = np.logspace(10, -2, 100), [0.02, 0.5, 4]
+    code = "function(x, y, grid, s) predict(glmnet::glmnet(x, y, alpha = 0, lambda = grid), x, s)"
+    theirs = r(code, X.to_numpy(), Y, grid, np.array(wanted))
+    assert_close(predict(glmnet(X, Y, alpha=0, lambda_=grid), X, wanted), theirs)
+
+
 def test_one_lambda_gives_a_series_and_several_a_table():
     fit, new = glmnet(X, Y), X[:3].set_axis(list("abc"))
     one, several = predict(fit, new, 1), predict(fit, new, [1, 0.5])

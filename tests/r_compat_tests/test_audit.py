@@ -189,6 +189,39 @@ def test_a_script_that_stops_reports_the_calls_so_far(ending, message):
 
 
 @live
+def test_a_script_that_goes_on_after_an_error():
+    result = audited("""options(error = expression(NULL))
+        stop("first"); runif(1)
+        set.seed(1); fit <- lm(mpg ~ wt, mtcars, subset = sample(32, 20))""")
+    assert outline(result) == [(3, name, "match") for name in ("set.seed", "sample", "lm")]
+
+
+@live
+def test_a_method_called_by_name_is_not_taken_for_its_generic():
+    result = audited("""fit <- glm(am ~ wt, binomial, mtcars)
+        summary.glm(fit)
+        summary.lm(fit)
+        residuals.lm(fit)
+        confint.default(fit)""")
+    verdicts = ["match", "match", "unsupported", "unsupported", "match"]
+    assert [call.verdict for call in result.calls] == verdicts
+    assert "calls summary.lm, where pycaretfolds would do as summary.glm" in result.calls[2].reason
+    assert result.calls[4].python == "confint_default(fit)"
+
+
+@live
+def test_what_r_has_and_we_lack_is_named():
+    result = audited("""suppressMessages(library(caret))
+        lm(cbind(mpg, hp) ~ wt, mtcars)
+        e1071::naiveBayes(Survived ~ ., Titanic)
+        rfe(iris[1:4], iris[[5]], 2, rfeControl = rfeControl(ldaFuncs, method = "cv", number = 2))
+        summary(train(mpg ~ ., mtcars, "pls", trControl = trainControl("none"))$finalModel)""")
+    reasons = [call.reason for call in result.calls if call.verdict == "unsupported"]
+    expected = ["one outcome", "table of counts", "caret::ldaFuncs", "only prints"]
+    assert all(words in reason for words, reason in zip(expected, reasons, strict=True)), reasons
+
+
+@live
 def test_a_seed_alone_is_no_pass():
     result = audited("set.seed(1)\nx <- rexp(3)")
     assert outline(result) == [(1, "set.seed", "match")]
@@ -222,6 +255,15 @@ def test_groups_keep_their_numbers_in_the_line_that_is_shown():
     result = audited("n <- 2\ngroup <- sample(n, 9, TRUE, c(0.7, 0.3))")
     assert result
     assert result.calls[0].python == "sample([1, 2], size=9, replace=True, prob=[0.7, 0.3])"
+
+
+@live
+def test_a_list_shows_the_scripts_names():
+    result = audited("""a <- lm(mpg ~ wt, mtcars); b <- lm(mpg ~ hp, mtcars)
+        loadNamespace("caret")
+        predict(list(first = a, second = b), mtcars)""")
+    assert result
+    assert result.calls[-1].python == 'predict({"first": a, "second": b}, mtcars)'
 
 
 @live

@@ -45,6 +45,9 @@ GENERICS = [
     ("predict", {"newdata": CARS[::-3], "type": "terms"}),
     ("residuals", {"type": "partial"}),
     ("confint", {"parm": 1, "level": 0.9}),
+    ("confint_default", {}),
+    ("confint_default", {"parm": ["wt"], "level": 0.999}),
+    ("varImp", {}),
     ("update", {"formula_": ". ~ . - wt + drat", "subset": "cyl < 9", "weights": None}),
     ("step", {"trace": 0}),
     ("stepAIC", {"scope": "~ . + drat", "trace": 0}),
@@ -82,7 +85,9 @@ def test_carets_results_go_through_their_reports():
 def test_reading_columns_by_position_is_a_mismatch(monkeypatch, call):
     by_name = FormulaReader.read
     monkeypatch.setattr(
-        FormulaReader, "read", lambda self, new: by_name(self, new.set_axis(CARS.columns, axis=1))
+        FormulaReader,
+        "read",
+        lambda self, new, names: by_name(self, new.set_axis(CARS.columns, axis=1), names),
     )
     assert all("shuffled" in check.quantity for check in r_compat.verify(*call).mismatches)
     assert not r_compat.verify(*call)

@@ -43,6 +43,8 @@ CALLS = [
     call("sample", CARS["mpg"]),
     call("sample", list("abc"), 2, prob=[1, 1, 3]),
     call("rbinom", 6, [1, 200], [0.3, 0.6, None]),
+    call("na_roughfix", AIR),
+    call("na_roughfix", AIR["Ozone"]),
     call("sample_split", IRIS["Species"], 0.7),
     call("sample_n", CARS, 2, weight="wt", group_by=["am", "cyl"]),
     call("sample_frac", pl.from_pandas(CARS), 0.7),

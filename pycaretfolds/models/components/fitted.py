@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pycaretfolds.core.arguments import public, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.compact import column_norms
@@ -94,6 +95,16 @@ class ComponentSummary(Printable):
     projection: pd.DataFrame
     Yloadings: pd.DataFrame
     explvar: pd.Series
+
+    @public
+    def coef(self, ncomp: int | None = None) -> pd.DataFrame:
+        """Return the slopes from ``ncomp`` components, by default all.
+
+        As in R, under ``scale=True`` they are per standard deviation.
+        """
+        count = len(self.explvar)
+        used = count if ncomp is None else whole_number("ncomp", ncomp, 1, count)
+        return self.projection.iloc[:, :used] @ self.Yloadings.iloc[:, :used].T
 
     def __str__(self) -> str:
         explained = self.explvar.to_frame("% of X variance").T.to_string(float_format="%.2f")

@@ -1,6 +1,6 @@
 """The means to make a model's columns from a table, in training and for new rows alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -128,3 +128,15 @@ def reader_of(source: Source) -> Reader:
             "is. Use predict(fit, newdata) on the result of train, which preprocesses it."
         )
     return source.reader
+
+
+def holds_own_columns(table: pd.DataFrame, names: Sequence[str], source: Source) -> bool:
+    """Say whether to read a model's columns as they stand, as R's finalModel does.
+
+    If the table also has the factors behind them, R reads those only for a model that made its
+    own dummies.
+    """
+    present = set(column_names(table))
+    if not present.issuperset(names) or set(names) <= set(source.variables):
+        return False
+    return not source.factor_of or not present.issuperset(source.variables)

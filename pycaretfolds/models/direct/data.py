@@ -9,7 +9,7 @@ import pandas as pd
 
 from pycaretfolds.core.arguments import na_action_of
 from pycaretfolds.core.arrays import BoolArray, FloatArray, IntArray
-from pycaretfolds.core.errors import InputError, quote_list
+from pycaretfolds.core.errors import InputError, quote_list, warn
 from pycaretfolds.core.missing import no_complete_row, reject_missing
 from pycaretfolds.core.tables import Kind, as_frame, kind_of, paired_column
 from pycaretfolds.core.unnamed import stand_in_names
@@ -29,6 +29,7 @@ from pycaretfolds.models.data.readers import (
 from pycaretfolds.models.direct.variables import learn_variables
 from pycaretfolds.models.protocol import Reader, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
+from pycaretfolds.preprocess.rough_fix import na_roughfix, roughly_filled
 from pycaretfolds.rbase.factor import Factor, without_rows
 from pycaretfolds.stats.per_row import Subset, numbers_per_row
 
@@ -70,10 +71,9 @@ def read_data(
 
     An outcome of a kind in `classes_from` holds classes. Only a function that `fits_gaps` is given
     missing predictors, under "na.pass", or under "na.rpart", which drops just the rows that lack
-    the outcome or every predictor.
+    the outcome or every predictor. One that keeps factors whole also takes "na.roughfix".
     """
-    is_rparts_rule = fits_gaps and na_action == "na.rpart"
-    rule = "na.rpart" if is_rparts_rule else na_action_of(na_action).replace("exclude", "omit")
+    rule = _rule_for_gaps(na_action, fits_gaps, factors)
     first, second = data_arguments(function, x, y, formula, data)
     table = as_frame(second, "data") if isinstance(first, str) else as_frame(x, "x")
     chosen = Subset.of(subset, table)
@@ -90,7 +90,7 @@ def read_data(
     if rule == "na.rpart":  # to R, a weight is one more predictor
         has_predictor = ~np.isnan(columns.x).all(axis=1) | (weight is not None)
         columns = replace(columns, complete=columns.response.notna().to_numpy() & has_predictor)
-    elif rule == "na.pass" and fits_gaps:
+    elif rule == "na.roughfix" or (rule == "na.pass" and fits_gaps):
         columns = replace(columns, complete=None)
     rows = _kept_rows(_both(columns.complete, usable), len(table), chosen, rule)
     if not len(rows):
@@ -98,7 +98,9 @@ def read_data(
     # Taking rows costs pandas more than a small fit, and a large table its size again.
     taken: Any = slice(None) if chosen.rows is None and len(rows) == len(table) else rows
     response = columns.response if isinstance(taken, slice) else columns.response.iloc[rows]
-    classes = None
+    matrix, classes = np.ascontiguousarray(columns.x[taken]), None
+    if rule == "na.roughfix":
+        matrix, response = _roughly_filled(matrix, response, columns, source.response)
     if (kind := kind_of(response, source.response)) in classes_from:
         classes = class_outcome(response, source.response, empty_classes)
     elif kind not in ("number", "logical"):
@@ -108,7 +110,7 @@ def read_data(
         )
     levels = {columns.names.index(name): one.levels for name, one in columns.factors.items()}
     sample = Sample(
-        np.ascontiguousarray(columns.x[taken]),
+        matrix,
         numeric_outcome(response, source.response)
         if classes is None
         else classes.codes.astype(np.intp),
@@ -124,6 +126,26 @@ def read_data(
         ),
     )
     return with_ordered_apart(sample, columns.factors)
+
+
+def _rule_for_gaps(na_action: object, fits_gaps: bool, factors: FactorCoding) -> str:
+    if fits_gaps and na_action == "na.rpart":
+        return "na.rpart"
+    if factors == "codes" and na_action in ("na.roughfix", "na_roughfix", na_roughfix):
+        return "na.roughfix"
+    return na_action_of(na_action).replace("exclude", "omit")
+
+
+def _roughly_filled(
+    x: FloatArray, response: pd.Series, columns: _Columns, outcome: str
+) -> tuple[FloatArray, pd.Series]:
+    if count := response.isna().sum():
+        warn(f'As in R, "na.roughfix" makes up the {count} missing values of `{outcome}` too.')
+    filled = x.copy()
+    for at, name in enumerate(columns.names):
+        kind = "category" if name in columns.factors else "float64"
+        filled[:, at] = roughly_filled(pd.Series(x[:, at], dtype=kind), name)
+    return filled, roughly_filled(response, outcome)
 
 
 def _both(first: BoolArray | None, second: BoolArray | None) -> BoolArray | None:

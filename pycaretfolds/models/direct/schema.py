@@ -11,11 +11,10 @@ from pycaretfolds.core.arguments import na_action_of, r_name
 from pycaretfolds.core.arrays import Array, BoolArray, FloatArray, IntArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.missing import reject_missing
-from pycaretfolds.core.tables import column_names
 from pycaretfolds.core.unnamed import as_new_frame
 from pycaretfolds.formula.syntax import quoted
 from pycaretfolds.formula.wrapping import wrapped_call
-from pycaretfolds.models.data.readers import ColumnReader, reader_of
+from pycaretfolds.models.data.readers import ColumnReader, holds_own_columns, reader_of
 from pycaretfolds.models.protocol import Reader, Sample, Source
 from pycaretfolds.preprocess.columns import complete_rows
 from pycaretfolds.rbase.factor import Factor, label_index
@@ -105,12 +104,10 @@ class Schema:
         return RowsToPredict(some, table.index, self.classes, complete)
 
     def _reader(self, table: pd.DataFrame) -> Reader:
-        """A table may hold the model's own columns, as it must for a finalModel in R."""
-        reader, present = reader_of(self.source), set(column_names(table))
-        has_codes = bool(self.factors or self.ordered)
-        if present.issuperset(self.source.variables) or has_codes:
+        reader, has_codes = reader_of(self.source), bool(self.factors or self.ordered)
+        if has_codes or not holds_own_columns(table, self.names, self.source):
             return reader
-        return ColumnReader(self.names, {}, {}) if present.issuperset(self.names) else reader
+        return ColumnReader(self.names, {}, {})
 
     def call(self, function: str, **arguments: object) -> str:
         """Write the call as R prints it, leaving out the arguments that are None.

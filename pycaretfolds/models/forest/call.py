@@ -73,7 +73,7 @@ def randomForest(
     do_trace, keep_forest
         Accepted, with no effect.
     subset, na_action
-        As in ``lm``, but missing values are refused by default.
+        As in ``lm``, but missing values are refused by default. "na.roughfix" fills them.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 

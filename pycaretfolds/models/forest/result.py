@@ -176,6 +176,16 @@ class RandomForestFit(DirectFit):
             return pd.DataFrame(dict.fromkeys(self.classes, table.mean(axis=1, skipna=False)))
         return table
 
+    def predictors(self) -> list[str]:
+        """Name the columns that some tree splits on."""
+        used = [self.schema.names[column] for column in self.forest.columns_used()]
+        if self.schema.source.by_formula and len(used) < len(self.schema.names):
+            raise InputError(
+                "For a forest from a formula, caret's predictors lists those that no tree uses "
+                f"too. This one splits on {quote_list(used, most=50)}."
+            )
+        return used
+
     def verified_parts(self) -> Mapping[str, object]:
         parts = {name: getattr(self, name) for name in _PARTS}
         return {name: part for name, part in parts.items() if part is not None and np.size(part)}

@@ -36,7 +36,10 @@ class Path:
 
     def at(self, lambdas: Sequence[float] | FloatArray) -> FloatArray:
         """Interpolate the coefficients linearly in lambda; beyond an end, use that end's."""
-        return interpolated(self.coefficients, -self.lambdas, np.negative(lambdas))
+        # R measures from the largest lambda. Beside a huge one, that costs the small ones digits.
+        largest, span = self.lambdas[0], self.lambdas[0] - self.lambdas[-1] or 1.0
+        places, wanted = ((largest - np.asarray(one)) / span for one in (self.lambdas, lambdas))
+        return interpolated(self.coefficients, places, wanted)
 
 
 class PathSolver:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.formula.parser import parse
 from pycaretfolds.formula.syntax import Node, spelt_name
-from pycaretfolds.models.data.readers import reader_of
+from pycaretfolds.models.data.readers import ColumnReader, holds_own_columns, reader_of
 from pycaretfolds.models.protocol import Sample, Source
-from pycaretfolds.stats.estimates import Estimate
+from pycaretfolds.stats.estimates import Estimate, GeneralizedEstimate
 from pycaretfolds.stats.observations import with_intercept
 from pycaretfolds.stats.origin import ModelCall, Origin, TermColumns
 
@@ -28,8 +29,12 @@ class _SourceReader:
     def variables(self) -> Sequence[str]:
         return () if self.source.reader is None else self.source.variables
 
-    def read(self, table: pd.DataFrame) -> tuple[FloatArray, None]:
-        x = reader_of(self.source).read(table)[0][:, self.columns]
+    def read(self, table: pd.DataFrame, names: Sequence[str]) -> tuple[FloatArray, None]:
+        reader, own = reader_of(self.source), tuple(names[self.intercept :])
+        if holds_own_columns(table, own, self.source):
+            x = ColumnReader(own, {}, {}).read(table)[0]
+        else:
+            x = reader.read(table)[0][:, self.columns]
         return with_intercept(x, self.intercept), None
 
 
@@ -76,7 +81,16 @@ def formula_label(term: TermColumns) -> str:
 @np.errstate(all="ignore")
 def statistic_sizes(estimate: Estimate) -> pd.DataFrame:
     """caret's importance: the size of each predictor's t or z statistic."""
+    first = int(estimate.rows.intercept)
+    names = estimate.kept_names[first:]
+    if isinstance(estimate, GeneralizedEstimate):
+        lost = [] if first else list(names[:1])
+    else:
+        lost = [name for name in names if "Intercept" in name]
+    if lost:
+        raise InputError(
+            f"caret's varImp takes {quote_list(lost)} for the intercept, and silently leaves it "
+            "out. Its measure is the size of each statistic in summary(fit).coefficients."
+        )
     sizes = np.abs(estimate.kept_coefficients / estimate.standard_errors)
-    return pd.DataFrame({"Overall": sizes}, estimate.kept_names).iloc[
-        int(estimate.rows.intercept) :
-    ]
+    return pd.DataFrame({"Overall": sizes[first:]}, names)

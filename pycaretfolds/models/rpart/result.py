@@ -193,6 +193,10 @@ class RpartTree(DirectFit):
         credits = self.tree.credits(flag("competes", competes), flag("surrogates", surrogates))
         return pd.DataFrame({"Overall": credits}, list(self.schema.names))
 
+    def predictors(self) -> list[str]:
+        """Name the columns of its splits, and then those of their surrogates."""
+        return [self.schema.names[column] for column in self.tree.columns_used()]
+
     @public
     def summary(self, cp: float = 0) -> RpartReport:
         """Describe each node and its splits, down to a complexity of ``cp``."""

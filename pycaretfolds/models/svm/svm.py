@@ -72,6 +72,7 @@ def svm(
     data: object = None,
     subset: object = None,
     na_action: str = "na.omit",
+    decision_values: bool = False,
     seed: Seed = None,
 ) -> Svm:
     """Fit a support vector machine to a formula and data, or to x and y, as e1071 does.
@@ -109,6 +110,8 @@ def svm(
         An R formula and its table, in place of ``x`` and ``y``.
     subset, na_action
         With a formula, the rows to use and what happens to incomplete ones, as in ``lm``.
+    decision_values : bool
+        Accepted, with no effect, as in R: it is an argument of ``predict``.
     seed : int or Stream, optional
         Draw as R does after ``set.seed(seed)``; the shared stream is untouched.
 

@@ -61,6 +61,22 @@ class FinalFit:
             return pd.DataFrame(values, index, list(self.classes.values))
         return pd.Series(self.classes.to_pandas(values), index, name="pred")
 
+    def residuals(self) -> "pd.Series[float]":
+        """Subtract the predictions from the outcome, where caret does just that for any method."""
+        causes = {
+            "a computed outcome such as log(y)": self.raw_response is not None,
+            "rows left out by `subset` or `na_action`": self.omits_rows,
+            "`predictionBounds`": self.limits is not None,
+            "`indexFinal`": not self.table.index.equals(self.sample.labels),
+        }
+        for cause in filter(causes.get, causes):
+            raise InputError(
+                f"With {cause}, caret's residuals are wrong for some methods. Subtract "
+                "predict(fit, data) from the outcome."
+            )
+        found: pd.Series[float] = self.response.y - self.predict(None, "raw", None, None)
+        return found.rename(None)
+
     def _warn_of_unusable_rows(self, x: Any) -> None:
         if isinstance(x, np.ndarray) and not (usable := self.fit.can_predict(x)).all():
             warn(

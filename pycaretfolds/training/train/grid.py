@@ -15,8 +15,8 @@ from pycaretfolds.models.protocol import Model
 from pycaretfolds.models.registry import METHODS, model_class
 
 MOST_CANDIDATES = 100_000
-# These only steer what R prints, so every method accepts them and none reads them.
-_PRINTING = ("verbose", "trace")
+# These change no number in R, so every method accepts them and none reads them.
+_IGNORED = ("verbose", "trace", "allowParallel")
 
 
 def expand_grid(
@@ -93,7 +93,7 @@ def reject_unknown_options(
 
 
 def _ignored_by(method: str) -> tuple[str, ...]:
-    return _PRINTING + model_class(method).ignored_options
+    return _IGNORED + model_class(method).ignored_options
 
 
 def chosen_model(

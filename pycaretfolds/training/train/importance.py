@@ -9,7 +9,9 @@ import pandas as pd
 from pycaretfolds.core.arguments import argument_error, flag, reject_unknown
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.core.printable import Printable
+from pycaretfolds.models.linear.final_model import statistic_sizes
 from pycaretfolds.rbase.formatting import format_numbers, format_table
+from pycaretfolds.stats.fitted import FittedModel
 from pycaretfolds.training.train.result import Train
 
 _SHOWN = 20
@@ -52,9 +54,11 @@ def varImp(
     object: Train, useModel: bool = ..., nonpara: bool = ..., scale: bool = ...
 ) -> VarImp: ...
 @overload
-def varImp(object: _Ranking, *, scale: bool = ..., **options: Any) -> pd.DataFrame: ...
 def varImp(
-    object: Train | _Ranking,
+    object: _Ranking | FittedModel, *, scale: bool = ..., **options: Any
+) -> pd.DataFrame: ...
+def varImp(
+    object: Train | _Ranking | FittedModel,
     useModel: bool = True,
     nonpara: bool = True,
     scale: bool = True,
@@ -67,7 +71,8 @@ def varImp(
     ``nonpara=False``, the t statistic of a line takes the smoother's place.
 
     A direct call, a ``finalModel`` or ``rfe`` gives a plain table that is not mapped to 0 to 100,
-    as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method.
+    as in caret. ``scale`` and the ``options`` go to its own ``varImp`` method. For ``lm`` and
+    ``glm``, it holds the size of each t or z statistic.
 
     Parameters
     ----------
@@ -82,13 +87,15 @@ def varImp(
     >>> varImp(model).importance["Overall"].to_dict()
     {'x': 100.0, 'z': 0.0}
     """
-    if isinstance(object, _Ranking):
-        if not (useModel is True and nonpara is True):
-            raise InputError("`useModel` and `nonpara` are for a result of train. Remove them.")
-        return object.varImp(scale=flag("scale", scale), **options)
-    if not isinstance(object, Train):
+    if not isinstance(object, Train | FittedModel | _Ranking):
         raise argument_error("object", "a result of train, or of a call such as rpart", object)
+    if not isinstance(object, Train) and not (useModel is True and nonpara is True):
+        raise InputError("`useModel` and `nonpara` are for a result of train. Remove them.")
+    if not isinstance(object, Train | FittedModel):
+        return object.varImp(scale=flag("scale", scale), **options)
     reject_unknown("varImp", options, ("useModel", "nonpara", "scale"))
+    if isinstance(object, FittedModel):
+        return statistic_sizes(object.estimate)
     table, measure = object.predictor.importance(
         flag("useModel", useModel), flag("nonpara", nonpara)
     )

@@ -14,10 +14,12 @@ from pycaretfolds.rbase.formatting import as_character, format_numbers, format_t
 from pycaretfolds.rbase.printing import padded
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.rbase.stream import Seed
+from pycaretfolds.stats.accessors import HasFittedValues, fitted, residuals
 from pycaretfolds.stats.dispatch import r_method
-from pycaretfolds.stats.fitted import GeneralizedLinearModel, LinearModel
+from pycaretfolds.stats.fitted import FittedModel, GeneralizedLinearModel, LinearModel
 from pycaretfolds.stats.summaries import GeneralizedSummary, LinearSummary
 from pycaretfolds.training.train.control import TrainControl
+from pycaretfolds.training.train.final_fit import FinalFit
 
 _SIZES_SHOWN = 6
 _RULES = {"oneSE": "the one SE rule", "tolerance": "a tolerance rule"}
@@ -179,6 +181,27 @@ class Train(Printable, Generic[M]):
         if one_of("type", type, ("raw", "prob")) == "prob" and not self.levels:
             raise InputError('type="prob" is for classes, but this is a regression model.')
         return self.predictor.predict(newdata, type, na_action, seed)
+
+    def fitted(self) -> "pd.Series[Any] | pd.DataFrame":
+        """Return ``finalModel``'s fitted values if it keeps any, or else ``predict()``."""
+        model: Any = self.finalModel
+        # ksvm keeps numbers on another scale. Any other model's are its predictions.
+        if isinstance(model, FittedModel) or (self.levels and isinstance(model, HasFittedValues)):
+            return fitted(model)
+        return self.predict()
+
+    def residuals(self) -> "pd.Series[float]":
+        """Return a linear ``finalModel``'s residuals, or else the outcome less ``predict()``."""
+        if self.levels:
+            raise InputError(
+                "As in caret, train has residuals only for a numeric outcome. For a glm's, use "
+                "residuals(fit.finalModel)."
+            )
+        if isinstance(self.finalModel, FittedModel):
+            return residuals(self.finalModel)
+        if not isinstance(self.predictor, FinalFit):
+            raise InputError("This model keeps no outcome. Subtract predict(fit, data) from yours.")
+        return self.predictor.residuals()
 
     def chosen_rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return the chosen candidate's rows of ``pred`` or ``resample``."""

@@ -2,8 +2,11 @@
 
 # Return the `arguments`, and any `renames` of terms that the formula needed.
 described_arguments <- function(watched, given, values) {
-  labels <- lapply(given, function(one) label_of(one$expression))
+  expressions <- lapply(given, `[[`, "expression")
   renames <- NULL
+  if (watched$name == "naiveBayes" && is.table(values$data)) {
+    refuse("naiveBayes takes no table of counts. Give it a row for each case.")
+  }
   at <- Position(function(value) inherits(value, "formula"), values)
   if (!is.na(at)) {
     reject_other_options(watched$options)
@@ -28,10 +31,10 @@ described_arguments <- function(watched, given, values) {
   if (watched$name == "set.seed" && RNGkind()[3] != "Rejection") values$sample.kind <- RNGkind()[3]
   if (watched$name == "sample" && draws_labels(values)) {
     values$x <- seq_len(values$x)
-    labels["x"] <- list(NULL)
+    expressions["x"] <- list(NULL)
   }
-  length(labels) <- length(values)
-  list(arguments = Map(described_argument, values, names(values), labels), renames = renames)
+  length(expressions) <- length(values)
+  list(arguments = Map(described_argument, values, names(values), expressions), renames = renames)
 }
 
 # sample(2, n, TRUE, prob) assigns the groups 1 and 2, where Python's sample(2) gives rows 0 and 1.
@@ -77,15 +80,15 @@ LONGEST_LITERAL <- 12
 # By argument, the function that makes it.
 CONTROLS <- c(trControl = "trainControl", rfeControl = "rfeControl")
 
-described_argument <- function(value, name, label = NULL) {
+described_argument <- function(value, name, expression = NULL) {
   if (name %in% POSITIONS && !is.null(value)) {
     from_zero <- function(rows) if (is.numeric(rows)) as.integer(rows) - 1L else rows
     value <- if (is.list(value)) lapply(value, from_zero) else from_zero(value)
   }
-  c(argument_of_kind(value, name), list(label = label))
+  c(argument_of_kind(value, name, expression), list(label = label_of(expression)))
 }
 
-argument_of_kind <- function(value, name) {
+argument_of_kind <- function(value, name, expression) {
   if (inherits(value, "formula")) value <- as_text(`attributes<-`(value, NULL))
   if (inherits(value, "family")) return(made_by(value$family, list(link = value$link)))
   if (name == "file") return(described_file(value))
@@ -97,7 +100,10 @@ argument_of_kind <- function(value, name) {
     return(list(kind = "data", number = data_number(value)))
   }
   if (is.list(value) && !is.object(value)) {
-    return(list(kind = "list", items = lapply(value, described_argument, name)))
+    written <- if (is_call_to(expression, quote(list))) as.list(expression)[-1]
+    if (length(written) != length(value)) written <- vector("list", length(value))
+    items <- Map(described_argument, value, rep(name, length(value)), written)
+    return(list(kind = "list", items = items))
   }
   refuse(
     if (nzchar(name)) paste0("`", name, "`") else "An argument",
@@ -130,11 +136,16 @@ described_control <- function(control, name) {
 }
 
 named_function <- function(value, name) {
-  for (package in intersect(c("caret", "stats", "base"), loadedNamespaces())) {
+  for (package in intersect(c("caret", "stats", "base", "randomForest"), loadedNamespaces())) {
     namespace <- asNamespace(package)
     for (known in intersect(settings$values, names(namespace))) {
       if (identical(value, namespace[[known]])) return(list(kind = "function", name = known))
     }
+  }
+  caret <- if (name == "functions") grep("Funcs$", getNamespaceExports("caret"), value = TRUE)
+  for (known in caret) {
+    is_it <- identical(value, getExportedValue("caret", known))
+    if (is_it) refuse("pycaretfolds does not have caret::", known, ".")
   }
   own <- Filter(function(one) identical(value, globalenv()[[one]]), ls(globalenv()))
   refuse(

@@ -61,10 +61,7 @@ matched_arguments <- function(watched) {
   definition <- get(watched$own, asNamespace(watched$package))
   first <- names(formals(definition))[1]
   if (length(given) && "UseMethod" %in% all.names(body(definition))) {
-    for (class in c(.class2(eval(given[[1]]$value, watched$promises$scope)), "default")) {
-      method <- getS3method(watched$name, class, TRUE, asNamespace(watched$package))
-      if (!is.null(method)) break
-    }
+    method <- dispatched(watched, given)$method
     if (!is.null(method)) {
       numbers <- setNames(as.list(seq_along(given)), names(given))
       if (identical(names(numbers)[1], first)) names(numbers)[1] <- ""
@@ -73,8 +70,25 @@ matched_arguments <- function(watched) {
       first <- names(formals(method))[1]
     }
   }
+  if (!watched$own %in% c(watched$name, names(settings$synonyms))) reject_other_method(watched, given)
   if (is.null(names(given))) names(given) <- character(length(given))
   structure(given, leads = identical(names(given)[1], first))
+}
+
+# The method that the generic chooses for the first argument, and its `name`.
+dispatched <- function(watched, given) {
+  for (class in c(.class2(eval(given[[1]]$value, watched$promises$scope)), "default")) {
+    method <- getS3method(watched$name, class, TRUE, asNamespace(watched$package))
+    if (!is.null(method)) return(list(method = method, name = paste0(watched$name, ".", class)))
+  }
+}
+
+# A script may call a method by name to get another answer, as with summary.lm of a glm.
+reject_other_method <- function(watched, given) {
+  usual <- if (length(given)) dispatched(watched, given)$name
+  if (!is.null(usual) && usual != watched$own) {
+    refuse("It calls ", watched$own, ", where pycaretfolds would do as ", usual, " does.")
+  }
 }
 
 PER_ROW <- c("subset", "weights", "offset")
@@ -91,17 +105,22 @@ evaluated_arguments <- function(watched, given) {
       identical(framed$expressions[[name]], expression) && !is.null(framed$values[[name]])
     is_masked <- watched$package %in% MASKING && at > 1 &&
       any(all.vars(expression) %in% names(values[[1]]))
+    names_column <- watched$name == "roc" && is.data.frame(values[[1]]) &&
+      name %in% c("response", "predictor")
     values[at] <- list(
       if (was_framed) {
         framed$values[[name]]
       } else if (is_masked) {
         in_columns(name, expression, values[[1]], watched$caller)
+      } else if (names_column) {
+        values[[1]][[as.character(expression)]]
       } else {
         eval(given[[at]]$value, watched$promises$scope)
       }
     )
   }
-  setNames(values, names(given))
+  names(values) <- names(given)
+  if (watched$name == "roc" && is.data.frame(values[[1]])) values[-1] else values
 }
 
 in_columns <- function(name, expression, table, caller) {

@@ -50,11 +50,20 @@ record <- function(watched, outcome) {
   send(c(list(call = number, name = watched$name), watched$place[c("file", "line")], found))
 }
 
+# These steer the picture that pROC's roc or gbm's summary draws on the side, and change no number.
+DRAWING_ARGUMENTS <- paste0(
+  "^(plot|add|main|[xy](lab|lim)|l(wd|ty|as)|asp|legacy[.]axes)$|",
+  "^(col|cex|grid|identity|print|(max[.])?auc[.]polygon)([.]|$)"
+)
+
 # NULL for a call such as summary(iris), which has nothing to do with a model.
 details_of <- function(watched, outcome) {
   if (watched$role == "lacking") return(list(lacking = watched$package))
   if (is.null(outcome)) refuse("R stopped in this call, so it has no result.")
+  if (inherits(outcome[[1]], "mlm")) refuse("pycaretfolds fits one outcome at a time.")
   given <- matched_arguments(watched)
+  is_drawing <- watched$name %in% c("roc", "summary") & grepl(DRAWING_ARGUMENTS, names(given))
+  given <- structure(given[!is_drawing], leads = attr(given, "leads"))
   values <- evaluated_arguments(watched, given)
   if (watched$name %in% settings$for_models && !is_modelled(values[[1]])) return(NULL)
   if (Sys.getpid() != state$process) refuse("It ran in a forked worker. Run the loop in sequence.")
@@ -63,6 +72,7 @@ details_of <- function(watched, outcome) {
   c(
     described_arguments(watched, given, values),
     list(
+      draws_picture = any(is_drawing),
       is_model = is_model(outcome[[1]]), leads = attr(given, "leads"), collation = own_collation(),
       streams = lapply(Filter(length, streams), data_number),
       result = plain(described_result(watched, outcome[[1]], values))
@@ -105,6 +115,10 @@ described_result <- function(watched, result, values) {
     return(if (only_prints) applied(stand_in, values) else found)
   }
   spec <- if (name %in% names(settings$direct)) settings$direct[[name]] else spec_of(result)
+  if (name == "knn" && !is.null(attr(result, "prob"))) {
+    return(list(pred = c(result), prob = attr(result, "prob")))
+  }
+  if (name == "findLinearCombos") result$remove <- as.integer(result$remove) # NULL if none
   if (!is.null(spec)) return(list(parts = applied(spec$parts, list(result))))
   for (class in intersect(class(result), names(DESCRIBERS))) {
     return(answering(name, result, DESCRIBERS[[class]](result, watched)))

@@ -5,6 +5,8 @@
 written <- utils::hashtab()
 # By file: a function that gives the number of the top-level expression which is running.
 progress <- new.env()
+# By file: the first and last lines of each top-level expression.
+top_lines <- new.env()
 
 index_file <- function(path, label, running) {
   is_new <- is.null(progress[[label]])
@@ -18,6 +20,7 @@ index_file <- function(path, label, running) {
   parts <- function(id) children[[as.character(id)]]
   code <- function(id) str2lang(getParseText(tokens, id))
   tops <- tokens$id[tokens$parent == 0 & !tokens$terminal]
+  top_lines[[label]] <- tokens[match(tops, tokens$id), c("line1", "line2")]
   functions <- tokens$parent[tokens$token %in% c("FUNCTION", "'\\\\'")]
   bodies <- list()
   bodies[functions] <- lapply(functions, function(id) code(id)[3])

@@ -52,14 +52,14 @@ watch_package <- function(package) {
   roles <- c(
     named_as("lacking", settings$lacking[[package]]),
     named_as("drawing", settings$drawing[[package]]),
-    if (package %in% settings$homes) named_as("mirrored", settings$mirrored)
+    if (package %in% settings$homes) named_as("mirrored", c(settings$mirrored, names(settings$synonyms)))
   )
   roles <- roles[!duplicated(names(roles), fromLast = TRUE) & names(roles) %in% own]
   watch <- function(name, known_as, role) {
     hook <- list(entered, list(name = known_as, own = name, package = package, role = role))
     replace_function(name, package, function(original) begun_with(original, hook))
   }
-  for (name in names(roles)) watch(name, name, roles[[name]])
+  for (name in names(roles)) watch(name, c(settings$synonyms[[name]], name)[1], roles[[name]])
   if (package %in% setdiff(settings$homes, "base")) { # scripts call predict.lm and the like too
     methods <- getNamespaceInfo(package, "S3methods")
     for (row in which(methods[, 1] %in% settings$mirrored & methods[, 3] %in% names(namespace))) {
@@ -247,5 +247,8 @@ framing <- function() {
 note_error <- function(condition) {
   if (Sys.getpid() == state$process) {
     send(list(error = conditionMessage(condition), place = place_of_top()[c("file", "line")]))
+    # With options(error =), R goes on from the next line.
+    tops <- top_lines[[settings$script]]
+    state$finished <- sum(tops$line1 <= tops$line2[state$finished + 1L], na.rm = TRUE)
   }
 }

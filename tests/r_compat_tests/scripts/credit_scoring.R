@@ -42,3 +42,14 @@ multiClassSummary(held, lev = c("no", "yes"))
 defaultSummary(held)
 
 boot::cv.glm(Train, model1, K = 5)$delta
+
+exp(confint.default(model1))
+varImp(model1)
+head(resid(model1))
+coefficients(model2)
+head(fitted.values(model2))
+mnLogLoss(held[-2], lev = c("no", "yes"))
+pdf(NULL)
+drawn <- roc(Test$low, p1, plot = TRUE, print.auc = TRUE, legacy.axes = TRUE, col = "blue", lwd = 2)
+ci(drawn)
+roc(Test, low, lwt)
