@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from pycaretfolds.core.arguments import argument_error, flag, public
+from pycaretfolds.core.arguments import argument_error, flag, na_action_of, public
 from pycaretfolds.core.errors import InputError, quote_list
 from pycaretfolds.core.indexes import index_of
+from pycaretfolds.core.missing import reject_missing
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.core.tables import as_frame, kind_of
 from pycaretfolds.formula import coding
@@ -42,9 +43,12 @@ class DummyVars(Printable):
     _encoder: Encoder = field(repr=False)
 
     @public
-    def predict(self, newdata: object) -> pd.DataFrame:
-        """Return the columns for every row of ``newdata``, with its index. Gaps stay missing."""
-        data, encoder = as_frame(newdata, "newdata"), self._encoder
+    def predict(self, newdata: object, na_action: str = "na.pass") -> pd.DataFrame:
+        """Return the columns for the rows of ``newdata``, with its index.
+
+        Gaps stay missing, unless ``na_action`` is "na.omit" or "na.fail".
+        """
+        data, encoder, rule = as_frame(newdata, "newdata"), self._encoder, na_action_of(na_action)
         scope = Interpreter(data, encoder.memory)
         frame = model_frame(encoder.terms, scope, with_response=False, quiet=False)
         values = encoder.predictors(frame, None)
@@ -52,7 +56,12 @@ class DummyVars(Printable):
         block, filled = np.empty((len(self.names), len(data))), 0
         for term in encoder.layout:
             filled += coding.write_columns(term, values, block[filled:])
-        return pd.DataFrame(block.T, data.index, index_of(self.names), copy=False)
+        table = pd.DataFrame(block.T, data.index, index_of(self.names), copy=False)
+        if frame.complete is None or rule == "na.pass":
+            return table
+        if rule == "na.fail":
+            reject_missing(~frame.complete, "newdata", 'Use na_action="na.pass" to keep them.')
+        return table.iloc[frame.complete]
 
     def __str__(self) -> str:
         lines = [

@@ -105,4 +105,7 @@ dummy_vars <- function(formula, data, ...) {
   )
 }
 
-dummy_columns <- function(dummies, newdata) as_cells(predict(dummies$value, newdata))
+dummy_columns <- function(dummies, newdata, na_action) {
+  columns <- predict(dummies$value, newdata, na.action = na_function(na_action))
+  c(as_cells(columns), list(kept = match(rownames(columns), rownames(newdata))))
+}

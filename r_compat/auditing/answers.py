@@ -9,6 +9,7 @@ import pandas as pd
 from pycaretfolds.core.arguments import r_name
 from pycaretfolds.models.direct.fit import DirectResult
 from pycaretfolds.preprocess.pre_process import PreProcess
+from pycaretfolds.rbase.formatting import as_character
 from pycaretfolds.rbase.names import make_names
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.resampling.folds import Folds, TimeSlices
@@ -175,4 +176,4 @@ def _numbered(values: Any) -> Any:
 
 
 def _plain_column(name: object) -> str:
-    return python_name(r_name(str(name).lstrip("."))) or "X"  # as R's tables are read
+    return python_name(r_name(as_character(name).lstrip("."))) or "X"  # as R's tables are read

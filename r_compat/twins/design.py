@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 import pycaretfolds
-from pycaretfolds.core.arguments import public
+from pycaretfolds.core.arguments import na_action_of, public
 from pycaretfolds.core.printable import Printable
 from r_compat.objects import RObject
 from r_compat.twins.inputs import formula_text, matrix_table, table_of
@@ -39,10 +39,11 @@ class DummyVars(Printable):
     _printout: str
 
     @public
-    def predict(self, newdata: object) -> pd.DataFrame:
-        """Make the columns for every row of ``newdata`` in R."""
-        table = table_of(newdata, "newdata")
-        return matrix_table(run("dummy_columns", dummies=self._object, newdata=table), table.index)
+    def predict(self, newdata: object, na_action: str = "na.pass") -> pd.DataFrame:
+        """Make the columns for the rows of ``newdata`` in R."""
+        table, rule = table_of(newdata, "newdata"), na_action_of(na_action)
+        found = run("dummy_columns", dummies=self._object, newdata=table, na_action=rule)
+        return matrix_table(found, table.index[found["kept"] - 1])
 
     def __str__(self) -> str:
         return self._printout

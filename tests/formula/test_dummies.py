@@ -92,3 +92,17 @@ def test_bad_options_are_refused(mixed, options, message):
 def test_a_new_level_is_refused_even_beside_a_gap(mixed):
     with pytest.raises(InputError, match="a has new levels"):
         dummyVars("~ a + x", mixed).predict({"a": ["top"], "x": [np.nan]})
+
+
+def test_incomplete_rows_can_be_left_out_or_refused(r):
+    air = dataset("airquality")[:12]
+    code = """function(data) {
+        unname(predict(dummyVars(Ozone ~ Solar.R + Wind, data), data, na.action = na.omit))
+    }"""
+    dummies = dummyVars("Ozone ~ Solar.R + Wind", air)
+    kept = dummies.predict(air, "na.omit")
+
+    assert_close(kept, r(code, air))
+    assert kept.index.equals(air["Solar.R"].dropna().index)
+    with pytest.raises(InputError, match="missing"):
+        dummies.predict(air, "na.fail")

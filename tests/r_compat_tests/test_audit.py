@@ -210,6 +210,29 @@ def test_a_method_called_by_name_is_not_taken_for_its_generic():
 
 
 @live
+def test_generics_that_kernlab_masks():
+    result = audited("""suppressMessages({library(caret); library(kernlab)})
+        x <- as.matrix(mtcars[3:6])
+        predict(preProcess(x, "BoxCox"), x[1:3, ])
+        coef(glmnet::glmnet(x, mtcars$mpg), 0.5)
+        predict(MASS::qda(I(mpg > 20) ~ wt, mtcars), mtcars)
+        summary(train(x, mtcars$mpg, ntree = 2, trControl = trainControl("none")))""")
+    assert result, str(result)
+    assert result.calls[3].python == "coef(object, s=0.5)"
+    assert result.calls[-1].function == "train"  # R's summary only lists the forest's parts
+
+
+@live
+def test_a_tibble_that_garbles_gbm_in_r_is_a_mismatch():
+    result = audited("""suppressMessages(library(caret))
+        x <- iris[4:5]
+        fit <- train(x, iris[[3]], "gbm", verbose = FALSE, trControl = trainControl("none"))
+        predict(fit, x)
+        predict(fit, tibble::as_tibble(x))""")
+    assert [call.verdict for call in result.calls] == ["match", "match", "mismatch"]
+
+
+@live
 def test_what_r_has_and_we_lack_is_named():
     result = audited("""suppressMessages(library(caret))
         lm(cbind(mpg, hp) ~ wt, mtcars)

@@ -44,7 +44,10 @@ def test_fitted_values_and_residuals_of_every_method(method):
         )
         for name in ("fitted", "residuals")[: 1 + (task == "regression")]:
             p.set_seed(1), r_compat.set_seed(1)
-            if (method, task) != ("pls", "classification"):  # R gives each class's raw score
+            if (method, task) == ("pls", "classification"):  # R gives each class's raw score
+                with pytest.raises(p.InputError, match="keeps no fitted values"):
+                    p.fitted(ours)
+            else:
                 same_values(getattr(p, name)(ours), getattr(r_compat, name)(theirs))
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arguments import public, whole_number
 from pycaretfolds.core.arrays import Array, FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.core.printable import Printable
 from pycaretfolds.models.compact import column_norms
 from pycaretfolds.models.components.extraction import Components
@@ -105,6 +107,15 @@ class ComponentSummary(Printable):
         count = len(self.explvar)
         used = count if ncomp is None else whole_number("ncomp", ncomp, 1, count)
         return self.projection.iloc[:, :used] @ self.Yloadings.iloc[:, :used].T
+
+    def fitted(self) -> NoReturn:
+        """Refuse: unlike R's, it keeps no rows."""
+        raise InputError(
+            f"{self.method}'s finalModel keeps no fitted values. Use predict(fit) on the result "
+            "of train."
+        )
+
+    residuals = fitted
 
     def __str__(self) -> str:
         explained = self.explvar.to_frame("% of X variance").T.to_string(float_format="%.2f")

@@ -60,7 +60,7 @@ matched_arguments <- function(watched) {
   given <- given_arguments(watched$promises)
   definition <- get(watched$own, asNamespace(watched$package))
   first <- names(formals(definition))[1]
-  if (length(given) && "UseMethod" %in% all.names(body(definition))) {
+  if (length(given) && any(c("UseMethod", "standardGeneric") %in% all.names(body(definition)))) {
     method <- dispatched(watched, given)$method
     if (!is.null(method)) {
       numbers <- setNames(as.list(seq_along(given)), names(given))

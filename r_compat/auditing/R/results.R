@@ -61,6 +61,7 @@ details_of <- function(watched, outcome) {
   if (watched$role == "lacking") return(list(lacking = watched$package))
   if (is.null(outcome)) refuse("R stopped in this call, so it has no result.")
   if (inherits(outcome[[1]], "mlm")) refuse("pycaretfolds fits one outcome at a time.")
+  if (inherits(outcome[[1]], "summaryDefault")) return(NULL) # it only lists an object's parts
   given <- matched_arguments(watched)
   is_drawing <- watched$name %in% c("roc", "summary") & grepl(DRAWING_ARGUMENTS, names(given))
   given <- structure(given[!is_drawing], leads = attr(given, "leads"))

@@ -121,7 +121,9 @@ entered <- function(known) {
   frame <- parent.frame()
   number <- sys.parent()
   if (known$own != known$name && !is.null(frame$.Generic)) { # its generic has been seen
-    is_watched <- identical(innermost()$number, number - 1L)
+    # An S4 generic, such as kernlab's predict, stands some frames below the method.
+    is_watched <- identical(innermost()$number, number - 1L) ||
+      identical(as.list(innermost()$call)[-1], as.list(sys.call(number))[-1])
     if (is_watched) shield(frame, promises_of(frame, sys.function(number)), known$package)
     return(FALSE)
   }
