@@ -216,6 +216,7 @@ def test_generics_that_kernlab_masks():
         predict(preProcess(x, "BoxCox"), x[1:3, ])
         coef(glmnet::glmnet(x, mtcars$mpg), 0.5)
         predict(MASS::qda(I(mpg > 20) ~ wt, mtcars), mtcars)
+        predict(ksvm(Species ~ ., iris, prob.model = TRUE), iris, "probabilities")
         summary(train(x, mtcars$mpg, ntree = 2, trControl = trainControl("none")))""")
     assert result, str(result)
     assert result.calls[3].python == "coef(object, s=0.5)"

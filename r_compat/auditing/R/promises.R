@@ -77,7 +77,13 @@ matched_arguments <- function(watched) {
 
 # The method that the generic chooses for the first argument, and its `name`.
 dispatched <- function(watched, given) {
-  for (class in c(.class2(eval(given[[1]]$value, watched$promises$scope)), "default")) {
+  object <- eval(given[[1]]$value, watched$promises$scope)
+  generic <- get(watched$own, asNamespace(watched$package))
+  if (isS4(object) && isS4(generic)) {
+    method <- selectMethod(generic, class(object), optional = TRUE)
+    if (!is.null(method)) return(list(method = unRematchDefinition(method)))
+  }
+  for (class in c(.class2(object), "default")) {
     method <- getS3method(watched$name, class, TRUE, asNamespace(watched$package))
     if (!is.null(method)) return(list(method = method, name = paste0(watched$name, ".", class)))
   }
