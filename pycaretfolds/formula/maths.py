@@ -22,7 +22,7 @@ from pycaretfolds.formula.values import (
     missing_in,
     to_text,
 )
-from pycaretfolds.rbase import extended
+from pycaretfolds.rbase import c_library, extended
 from pycaretfolds.rbase.bins import quantile, rounded
 from pycaretfolds.rbase.factor import Factor
 
@@ -36,9 +36,7 @@ def _special(name: str) -> _Transform:
 
 _ELEMENTWISE: dict[str, _Transform] = {
     **{name: getattr(np, name) for name in ("abs", "sign", "sqrt", "floor", "trunc")},
-    **{name: getattr(np, name) for name in ("exp", "expm1", "log1p", "log2", "log10")},
-    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name: getattr(np, name) for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
+    **{name: functools.partial(c_library.applied, name) for name in c_library.FUNCTIONS},
     "ceiling": np.ceil,
     "gamma": _special("gamma"),
     "lgamma": _special("gammaln"),
@@ -55,8 +53,10 @@ def _elementwise(transform: _Transform, call: FormulaCall) -> Value:
 
 def _log(call: FormulaCall) -> Value:
     base = call.number("base", math.e)
-    exact = {math.e: np.log, 2.0: np.log2, 10.0: np.log10}.get(base)
-    return _elementwise(exact or (lambda values: np.log(values) / np.log(base)), call)
+    if name := {math.e: "log", 2.0: "log2", 10.0: "log10"}.get(base):
+        return _elementwise(_ELEMENTWISE[name], call)
+    log = _ELEMENTWISE["log"]
+    return _elementwise(lambda values: log(values) / log(np.array([base])), call)
 
 
 def _round(call: FormulaCall) -> Value:

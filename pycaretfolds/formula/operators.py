@@ -11,6 +11,7 @@ from pycaretfolds.formula.durations import beside, unit_of_result
 from pycaretfolds.formula.limits import MOST_LEVELS
 from pycaretfolds.formula.syntax import Node
 from pycaretfolds.formula.values import Meaning, Numbers, Text, is_per_row, missing_in, to_labels
+from pycaretfolds.rbase import c_library
 from pycaretfolds.rbase.factor import Factor, recoded
 
 _Vector = Numbers | Text | Factor
@@ -20,7 +21,7 @@ _ARITHMETIC: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "^": lambda base, power: base ** (float(power[0]) if len(power) == 1 else power),
+    "^": c_library.power,
     "%%": np.mod,
     "%/%": np.floor_divide,
 }

@@ -11,6 +11,7 @@ from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.formula.calls import FormulaCall, Function
 from pycaretfolds.formula.limits import MOST_COLUMNS
 from pycaretfolds.formula.values import Basis, Numbers, Value, is_per_row
+from pycaretfolds.rbase import c_library, extended
 from pycaretfolds.rbase.least_squares import ALIASING_TOLERANCE
 
 _MOST_VARIABLES = 20
@@ -73,7 +74,7 @@ def _poly(call: FormulaCall) -> Value:
 
     def columns() -> Iterable[FloatArray]:
         powers = [
-            recurrences[at].at(x) if recurrences else [x**k for k in range(1, degree + 1)]
+            recurrences[at].at(x) if recurrences else _raw_powers(x, degree)
             for at, x in enumerate(variables)
         ]
         for mix in mixes:
@@ -82,6 +83,10 @@ def _poly(call: FormulaCall) -> Value:
             )
 
     return basis((".".join(map(str, mix)) for mix in mixes), columns)
+
+
+def _raw_powers(x: FloatArray, degree: int) -> list[FloatArray]:
+    return [x, *(c_library.power(x, k) for k in range(2, degree + 1))]
 
 
 def _exponents(count: int, degree: int) -> list[tuple[int, ...]]:
@@ -121,9 +126,9 @@ def _scale(call: FormulaCall) -> Value:
         centre, spread = setting("center"), setting("scale")
         if centre is None:
             is_constant = len(present) and present.min() == present.max()
-            centre = float(present[0] if is_constant else present.sum() / len(present))
+            centre = float(present[0] if is_constant else extended.column_mean(present))
         if spread is None:
-            spread = float(np.linalg.norm(present - centre) / math.sqrt(max(len(present) - 1, 1)))
+            spread = math.sqrt(extended.total((present - centre) ** 2) / max(len(present) - 1, 1))
         if spread == 0:
             raise call.error("would divide by zero, as the values do not vary. Remove the term.")
         return centre, spread

@@ -10,6 +10,7 @@ import numpy as np
 from pycaretfolds.core.arrays import FloatArray
 from pycaretfolds.core.errors import InputError, warn
 from pycaretfolds.preprocess.columns import known
+from pycaretfolds.rbase import c_library
 
 # Built by this very sum, since its rounding decides whether 0.2 lies within a fudge of 0.2.
 BOX_COX_GRID = [-2 + 0.1 * step for step in range(41)]
@@ -53,7 +54,10 @@ class BoxCox:
                     f"Box-Cox needs positive values, but {name!r} has others in the new data. "
                     "As in caret, they become NaN, infinite or meaningless. YeoJohnson takes them."
                 )
-            column[:] = np.log(column) if abs(power) < self.fudge else (column**power - 1) / power
+            if abs(power) < self.fudge:
+                column[:] = c_library.applied("log", column)
+            else:
+                column[:] = (c_library.power(column, power) - 1) / power
         return result
 
 

@@ -57,7 +57,7 @@ _STEPS = [
     ["YeoJohnson"],
     ["zv", "pca"],
 ]
-_INEXACT_STEPS = {"pca", "BoxCox", "YeoJohnson"}
+_INEXACT_STEPS = {"pca", "YeoJohnson"}
 _METRIC_OF = {"twoClassSummary": "ROC", "mnLogLoss": "logLoss"}
 _FORMULAS = ["y ~ .", "y ~ .", "y ~ .", "y ~ . - {c}", "y ~ . + {a}:{c}", "y ~ . + log({c})"]
 _LINEAR_FORMULAS = [*_FORMULAS, "y ~ . - 1", "y ~ . - {c} + poly({c}, 2)", "y ~ . + offset({c})"]
