@@ -177,7 +177,8 @@ def pairs():
         return Case(name, "large", build, {"plain call": target} if target else {})
 
     large = partial(tables.regression, 300_000, 20)
-    for term, target in (("poly(x0, 3)", 0.25), ("scale(x0)", 0.25), ("splines::ns(x0, 3)", None)):
+    targets = {"poly(x0, 3)": 0.25, "scale(x0)": 0.25, "exp(x0)": None, "splines::ns(x0, 3)": None}
+    for term, target in targets.items():
         changed = {"formula": f"y ~ . - x0 + {term}"}
         yield pair(f"kfoldLM, 300,000 x 20, with {term}", large, k_fold, changed, target=target)
     yield pair(

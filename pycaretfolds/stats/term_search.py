@@ -216,7 +216,8 @@ def path_table(
     columns = {
         "Step": changes,
         "Df": df_steps if signs_df else np.abs(df_steps),
-        "Deviance": np.abs(np.diff(deviances, prepend=np.nan)),
+        # Dropping an aliased term changes nothing in R, where two fits here can round apart.
+        "Deviance": np.where(df_steps == 0, 0, np.abs(np.diff(deviances, prepend=np.nan))),
         "Resid. Df": df,
         "Resid. Dev": deviances,
         _score_name(estimate, criterion): scores,

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -151,14 +152,21 @@ class Recording:
         return renames | {old: single(new) for old, new in call.parts["renames"].items().items()}
 
 
+@functools.lru_cache(maxsize=8)
+def _any_of(terms: tuple[str, ...]) -> re.Pattern[str]:
+    """A level may follow a term such as `d$g`, but a plain name must stand alone."""
+    ends = {term: r"(?![\w.])" if re.fullmatch(r"[\w.]+", term) else "" for term in terms}
+    longest_first = sorted(terms, key=len, reverse=True)
+    return re.compile("|".join(rf"(?<![\w.]){re.escape(t)}{ends[t]}" for t in longest_first))
+
+
 def _renamed(found: Any, renames: dict[str, str]) -> Any:
     def text(value: Any) -> Any:
-        for old, new in renames.items() if isinstance(value, str) else ():
-            value = value.replace(old, new)
-        return value
+        return pattern.sub(lambda old: renames[old[0]], value) if isinstance(value, str) else value
 
     if not renames:
         return found
+    pattern = _any_of(tuple(renames))
     if isinstance(found, dict):
         return {
             text(k): _renamed(v, renames) for k, v in found.items() if k != "printout" or not v[0]

@@ -243,3 +243,24 @@ def test_one_predictor_and_a_constant_outcome_get_answers():
 def test_bad_input_is_refused(grid, data, message):
     with pytest.raises(InputError, match=message):
         final("enet", grid, data)
+
+
+@pytest.mark.parametrize("method", ["lm", "lasso"])
+def test_on_nearly_collinear_columns_r_strays_from_itself_too(r, method):
+    """As with spectra, whose neighbouring wavelengths agree to five digits."""
+    rng = np.random.default_rng(1)
+    x = pd.DataFrame(rng.normal(size=(40, 1)) + 1e-6 * rng.normal(size=(40, 6))).add_prefix("x")
+    x = x if method == "lm" else x + 1e-5 * rng.normal(size=x.shape)
+    table = x.assign(y=x["x0"] + rng.normal(size=40))
+    code = """function(d, method) sapply(list(1:40, 40:1), function(rows) {
+        grid <- if (method == "lasso") data.frame(fraction = 1)
+        fit <- train(y ~ ., d[rows, ], method = method, tuneGrid = grid,
+                     trControl = trainControl("none"))
+        unname(predict(fit, transform(d, x0 = x0 + 1)))
+    })"""
+    forwards, backwards = np.asarray(r(code, table, method)).T
+    grid = {"fraction": [1]} if method == "lasso" else None
+    fit = train("y ~ .", table, method, tuneGrid=grid, trControl=trainControl("none"))
+
+    assert not np.array_equal(forwards, backwards)
+    assert_close(predict(fit, table.assign(x0=table["x0"] + 1)), forwards, ILL_CONDITIONED)

@@ -178,3 +178,18 @@ def test_verify_passes_and_notices_another_cost():
     r_compat.verify(residuals, r_compat.verify(svm, "mpg ~ .", CARS)).raise_for_mismatch()
     other = svm("Species ~ .", IRIS, cost=1.00001, probability=True, cross=3, seed=1)
     assert not r_compat.compare(other, report.theirs)
+
+
+def test_the_totals_of_cross_validation(r):
+    code = """function(cars, flowers) {
+        set.seed(1); numbers <- e1071::svm(mpg ~ ., cars, cross = 3)
+        set.seed(1); classes <- e1071::svm(Species ~ ., flowers, cross = 4)
+        c(numbers$tot.MSE, numbers$scorrcoeff, classes$tot.accuracy)
+    }"""
+    cars, flowers = dataset("mtcars"), dataset("iris")
+    numbers = svm("mpg ~ .", cars, cross=3, seed=1)
+    classes = svm("Species ~ .", flowers, cross=4, seed=1)
+    totals = [numbers.tot_MSE, numbers.scorrcoeff, classes.tot_accuracy]
+
+    assert_close(totals, r(code, cars, flowers))
+    assert numbers.tot_accuracy is classes.tot_MSE is None

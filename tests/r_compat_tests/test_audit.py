@@ -234,6 +234,21 @@ def test_a_tibble_that_garbles_gbm_in_r_is_a_mismatch():
 
 
 @live
+def test_a_matrix_from_the_workspace():
+    result = audited("""y <- mtcars$mpg; max <- mtcars$drat
+        x <- unname(as.matrix(mtcars[3:4])); m <- as.matrix(mtcars[6:7])
+        fit <- lm(y ~ x + m * max)
+        anova(fit); summary(fit); confint(fit); predict(fit)
+        step(lm(y ~ x + m[, 1:2] + max), trace = 0)
+        glm(cbind(gear, carb) ~ x, binomial, mtcars)
+        counts <- as.matrix(mtcars[10:11]); coef(glm(counts ~ max, binomial))""")
+    assert result, str(result)
+    assert result.calls[0].python.startswith('lm("y ~ cbind(`1` = x1, `2` = x2) + cbind(wt = mwt')
+    clash = audited("x <- diag(4)[, 1:2]; x1 <- 1:4\nlm(c(1, 3, 2, 5) ~ x + x1)").calls[0]
+    assert "to a variable and to a column of a matrix" in clash.reason
+
+
+@live
 def test_what_r_has_and_we_lack_is_named():
     result = audited("""suppressMessages(library(caret))
         lm(cbind(mpg, hp) ~ wt, mtcars)

@@ -69,3 +69,12 @@ def test_an_offset_that_r_would_lose_from_its_comparison(r):
 def test_a_search_that_cannot_compare_is_refused(model, scope, message):
     with pytest.raises(p.InputError, match=message):
         p.step(model(), scope, trace=0)
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_dropping_an_aliased_term_costs_exactly_nothing(r):
+    table = CARS.assign(
+        mpg=CARS["mpg"] * 1e4 / 3, manual=1 - CARS["am"], both=CARS["wt"] + CARS["hp"]
+    )
+    theirs = r("function(data) step(lm(mpg ~ ., data), trace = 0)$anova$Deviance", table)
+    assert_close(p.step(p.lm("mpg ~ .", table), trace=0).anova["Deviance"], theirs)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pycaretfolds.core.arrays import FloatArray, IntArray
+from pycaretfolds.core.errors import InputError
 from pycaretfolds.rbase.provenance import Provenance
 from pycaretfolds.resampling.folds import Folds
 from pycaretfolds.saved.from_r.columns import predictor_names
@@ -28,6 +29,11 @@ def train_of(saved: Part, made_by: Provenance) -> Train[Any]:
     parameters = [name for name in saved["bestTune"].names if name != "parameter"]
     tables = _Tables(saved["results"].table(), parameters, control.index)
     best_tune = saved["bestTune"].table()
+    if saved["update"] and not tables.has_candidate(best_tune):
+        raise InputError(
+            "update() gave it parameters that were never resampled, so no score is its model's. "
+            "Train it again, with those as `tuneGrid`."
+        )
     best = tables.candidates(best_tune)
     is_known = control.method in SCHEMES
     heading = Heading(
@@ -69,6 +75,10 @@ class _Tables:
             return np.zeros(len(table), np.intp)
         position_of = {key: at for at, key in reversed(list(enumerate(self._keys(self.results))))}
         return np.array([position_of[key] for key in self._keys(table)], np.intp)
+
+    def has_candidate(self, table: pd.DataFrame) -> bool:
+        """Say whether `results` has this one row's parameters, or no candidates at all."""
+        return self.results.empty or self._keys(table)[0] in self._keys(self.results)
 
     def _keys(self, table: pd.DataFrame) -> list[tuple[str, ...]]:
         spelt = [

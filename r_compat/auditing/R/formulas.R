@@ -52,15 +52,24 @@ self_contained <- function(formula, data) {
   if (all(all.vars(formula) %in% c(own, ".")) && !"[" %in% all.names(formula)) {
     return(list(formula = formula, data = table))
   }
-  as_column <- function(code, value) {
-    if (NCOL(value) > 1) {
-      refuse("The formula uses the matrix ", quoted(deparse1(code)), ". Put its columns in `data`.")
-    }
-    value <- drop(value)
-    name <- c(rev(label_of(code)), make.names(deparse1(code)))[1]
+  added_as <- function(name, value) {
     while (name %in% names(table) && !identical(table[[name]], value)) name <- paste0(name, "_")
     table[[name]] <<- value
     as.name(name)
+  }
+  of_columns <- list()
+  as_column <- function(code, value) {
+    name <- c(rev(label_of(code)), make.names(deparse1(code)))[1]
+    if (NCOL(value) == 1) return(added_as(name, drop(value)))
+    suffixes <- if (is.null(colnames(value))) seq_len(ncol(value)) else colnames(value)
+    in_r <- paste0(deparse1(code), suffixes)
+    for (clash in intersect(in_r, c(all.vars(formula), if ("." %in% all.vars(formula)) own))) {
+      refuse("R gives the name ", quoted(clash), " to a variable and to a column of a matrix.")
+    }
+    columns <- Map(added_as, make.names(paste0(name, suffixes)), split(c(value), col(value)))
+    bound <- as.call(c(quote(cbind), setNames(columns, suffixes)))
+    of_columns[in_r] <<- paste0(deparse1(bound), suffixes)
+    bound
   }
   found <- with_constants(formula, own, nrow(table), as_column)
   added <- setdiff(names(table), own)
@@ -70,5 +79,5 @@ self_contained <- function(formula, data) {
     spelt_out <- formula(terms(formula, data = table[own], simplify = TRUE))
     found <- with_constants(spelt_out, own, nrow(table), as_column)
   }
-  c(found, list(data = table))
+  list(formula = found$formula, renames = c(found$renames, of_columns), data = table)
 }

@@ -16,6 +16,7 @@ from pycaretfolds.files.opening import reading
 from pycaretfolds.files.r_reader import read_r_objects
 from pycaretfolds.saved.from_r.methods import METHODS
 from pycaretfolds.saved.from_r.parts import Part, bare
+from support import live
 
 HERE = Path(__file__).parent
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -246,3 +247,19 @@ def test_a_damaged_file_gives_our_error_or_an_answer(method, tmp_path):
         except InputError as error:
             assert str(error)  # noqa: PT017
     assert answered
+
+
+@pytest.mark.live
+def test_a_train_object_that_update_changed(tmp_path):
+    code = """function(paths) {
+        fit <- train(mpg ~ wt + hp, mtcars, method = "knn", trControl = trainControl("cv", 2))
+        saveRDS(update(fit, list(k = 1)), paths[1])
+        saveRDS(wider <- update(fit, list(k = 9)), paths[2])
+        predict(wider, data.frame(wt = 3, hp = 100))
+    }"""
+    paths = [str(tmp_path / name) for name in ("untried.rds", "tried.rds")]
+    theirs = live.run_r(code, np.array(paths))
+
+    assert_close(readRDS(paths[1]).predict({"wt": [3], "hp": [100]}), theirs)
+    with pytest.raises(InputError, match="never resampled"):
+        readRDS(paths[0])
