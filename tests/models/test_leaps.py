@@ -38,10 +38,13 @@ def test_random_calls(method):
 
 
 @pytest.mark.filterwarnings("ignore:.*Backward selection starts without")
-@pytest.mark.parametrize("mess", ["wide", "copy", "constant", "weightless rows"])
+@pytest.mark.parametrize(
+    "mess", ["wide", "copy", "constant", "all but constant", "weightless rows"]
+)
 def test_aliased_columns_at_the_end_and_rows_without_weight(r, method, mess):
     table = random_table(3, 25, 40 if mess == "wide" else 5)
-    extra = {"copy": {"z": table["x1"]}, "constant": {"z": 1.0}}.get(mess, {})
+    added = {"copy": table["x1"], "constant": 1.0, "all but constant": 1 + 1e-12 * table["y"]}
+    extra = {"z": added[mess]} if mess in added else {}
     weights = {"weights": np.arange(25.0) % 4} if mess == "weightless rows" else {}
     train_both(
         r, "y ~ .", table.assign(**extra), method, newdata=table.assign(**extra)[:3], **weights

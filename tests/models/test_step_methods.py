@@ -138,3 +138,20 @@ def test_warnings_of_the_many_fits_come_once():
     with pytest.warns(CaretWarning) as caught:
         train("am ~ .", data, "glmStepAIC", trControl=NONE)
     assert sum("numerically 0 or 1" in str(one.message) for one in caught) == 1
+
+
+@pytest.mark.filterwarnings("ignore::pycaretfolds.CaretWarning")
+def test_a_level_found_only_beside_gaps_costs_no_resample(r):
+    """Once the search drops `drat`, the first row would count again, and R stops."""
+    cars = dataset("mtcars")
+    x = cars[["wt", "drat"]].assign(kind=["odd", *cars["cyl"].map(str)[1:]])
+    x.iloc[0, 1] = np.nan
+    code = """function(x, y) {
+        fit <- function(rows) MASS::stepAIC(lm(y ~ ., cbind(x, y = y)[rows, ]), trace = 0)
+        list(tryCatch(fit(1:32), error = conditionMessage), unname(fitted(fit(-1))))
+    }"""
+    message, without_the_row = r(code, x, cars["mpg"])
+    fit = train(x, cars["mpg"], "lmStepAIC", trControl=trainControl("none"))
+
+    assert "rows in use has changed" in message[0]
+    assert_close(fit.predict(x[1:]), without_the_row)

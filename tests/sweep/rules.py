@@ -303,6 +303,11 @@ RULES = [
         methods=("treebag",), row="test_a_row_with_no_predictor_costs_treebag_its_resample",
     ),
     Rule(
+        "treebag on a new row that lacks every predictor", JUNK, NEW_ROWS, ("we lack", "values"),
+        lambda seen: _has_new_gaps(seen) and seen.r_says("not a multiple of vector length"),
+        methods=("treebag",), row="test_a_row_with_no_predictor_costs_treebag_its_resample",
+    ),
+    Rule(
         "an SVM after Yeo-Johnson", LISTED, NUMBERS, ("values",),
         lambda seen: "YeoJohnson" in seen.case.steps and seen.gap.size <= ILL_CONDITIONED,
         methods=SVMS,
@@ -448,6 +453,14 @@ RULES = [
         "a level found only beside gaps, of a factor that the search dropped", ANSWERED, ("train",),
         R_STOP, lambda seen: seen.r_says("predictions failed.*has new levels? beside"),
         methods=STEPWISE,
+    ),
+    Rule(
+        "a level found only beside gaps, which costs R a resample", ANSWERED, ("fit",),
+        ("R lacks",),
+        lambda seen: "level beside gaps" in seen.case.messes and seen.r_says(
+            rf"failed for {seen.gap.resample}:.*(rows in use has changed|new levels? beside)"
+        ),
+        methods=STEPWISE, row="test_a_level_found_only_beside_gaps_costs_no_resample",
     ),
     Rule(
         "odd names for rpart", ANSWERED, ("train",), R_STOP,

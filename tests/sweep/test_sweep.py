@@ -17,9 +17,12 @@ RARE_CASES = [
     ("gbm", 388),
     ("gbm", 458),
     ("glm", 651),
+    ("leapBackward", 2030),
+    ("lmStepAIC", 2016),
     ("pls", 396),
     ("rpart", 435),
     ("rpart", 528),
+    ("treebag", 2059),
 ]
 
 

@@ -40,14 +40,18 @@ class Selection:
             both, self._means = times_root(both - shift, sample.weights), self._means + shift
         both = compacted(both)[0]
         self._x, self._y = both[:, :-1], both[:, -1]
-        self.independent = independent_columns(self._x, _ALIASED)
+        # leaps measures a column from zero, so one that barely leaves its mean is aliased too.
+        root = np.sqrt(len(sample.y) if sample.weights is None else sample.weights.sum())
+        whole = np.block([[root, root * self._means[:-1]], [np.zeros((len(both), 1)), self._x]])
+        self.independent = independent_columns(whole, _ALIASED)[1:] - 1
+        self._floors = _ALIASED * column_norms(whole[:, 1:])
 
     def forward(self, size: int) -> IntArray:
         """Add, `size` times, the predictor that lowers the squares most."""
-        left, floors, order = self._x.copy(), _ALIASED * column_norms(self._x), []
+        left, order = self._x.copy(), []
         for _ in range(size):
             lengths = column_norms(left)
-            is_free = lengths > floors
+            is_free = lengths > self._floors
             gains = np.where(is_free, np.abs(self._y @ left) / np.where(is_free, lengths, 1), -1)
             order.append(int(np.argmax(gains >= gains.max() * (1 - _TIED))))
             _project_out(left, order[-1])
