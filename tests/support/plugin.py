@@ -17,6 +17,7 @@ import functools
 import itertools
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -45,6 +46,9 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "environment(name): needs the R of environments/NAME.yml")
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        # A shell's background job ignores Ctrl-C, and the tests that press it would never end.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     if config.getoption("numprocesses", None):
         if config.getoption("--record"):
             raise pytest.UsageError("--record must run in one process; drop -n.")
